@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "halfpixel/tensor.h"
+
+namespace halfpixel {
+
+enum class ResizeMode : std::int32_t { nearest, linear, cubic };
+
+enum class CoordinateTransformation : std::int32_t {
+  half_pixel,
+  half_pixel_symmetric,
+  pytorch_half_pixel,
+  asymmetric,
+  tf_half_pixel_for_nn,
+  align_corners,
+  tf_crop_and_resize,
+};
+
+enum class NearestMode : std::int32_t {
+  round_prefer_floor,
+  round_prefer_ceil,
+  floor,
+  ceil,
+  opset10,  // Upsample and Resize-10: floor where the scale is at least 1, else ceil (R3).
+};
+
+enum class AspectRatioPolicy : std::int32_t { stretch, not_larger, not_smaller };
+
+// The inputs and attributes of ONNX Resize, with its names and defaults. An empty list is absent,
+// and an attribute that the mode does not use is ignored. R1 to R7 are in docs/semantics.md.
+struct ResizeOptions {
+  std::vector<double> scales{};  // Exactly one of scales and sizes.
+  std::vector<std::int64_t> sizes{};
+  std::vector<std::int64_t> axes{};
+  std::vector<double> roi{};  // All the starts, then all the ends.
+  ResizeMode mode = ResizeMode::nearest;
+  CoordinateTransformation coordinate_transformation_mode = CoordinateTransformation::half_pixel;
+  NearestMode nearest_mode = NearestMode::round_prefer_floor;
+  AspectRatioPolicy keep_aspect_ratio_policy = AspectRatioPolicy::stretch;
+  bool antialias = false;
+  bool exclude_outside = false;
+  double cubic_coeff_a = -0.75;
+  float extrapolation_value = 0;
+
+  // The input's type if absent.
+  std::optional<ElementType> output_type{};
+  // The output shape that a model declares (R2): one length per axis, -1 where it declares none.
+  Shape declared_shape{};
+};
+
+}  // namespace halfpixel

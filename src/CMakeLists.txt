@@ -1,0 +1,36 @@
+# One object library for each layer; a layer uses only those listed before it.
+function(halfpixel_layer name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cc)
+  add_library(halfpixel_${name} OBJECT ${sources})
+  target_link_libraries(halfpixel_${name} PRIVATE halfpixel_internal)
+  target_sources(halfpixel PRIVATE $<TARGET_OBJECTS:halfpixel_${name}>)
+endfunction()
+
+add_library(halfpixel STATIC)
+add_library(halfpixel::halfpixel ALIAS halfpixel)
+target_include_directories(halfpixel PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_compile_features(halfpixel PUBLIC cxx_std_20)
+target_link_libraries(halfpixel PUBLIC Threads::Threads)
+
+foreach(layer core reference geometry cpu api)
+  halfpixel_layer(${layer})
+endforeach()
+target_compile_definitions(halfpixel_api PRIVATE HALFPIXEL_VERSION="${PROJECT_VERSION}")
+
+# The kernels are compiled once for each instruction set. Highway switches that set on function by
+# function, so no -m flag can leak its instructions into inline code that is shared at link time.
+set(kernel_targets SCALAR)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND kernel_targets AVX2 AVX3_DL)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  list(APPEND kernel_targets NEON)
+endif()
+file(GLOB kernel_sources CONFIGURE_DEPENDS cpu/kernels/*.cc)
+foreach(target ${kernel_targets})
+  add_library(halfpixel_kernels_${target} OBJECT ${kernel_sources})
+  target_link_libraries(halfpixel_kernels_${target} PRIVATE halfpixel_internal halfpixel_highway)
+  target_compile_definitions(halfpixel_kernels_${target} PRIVATE
+    HWY_COMPILE_ONLY_STATIC HWY_BASELINE_TARGETS=HWY_${target} HWY_WANT_AVX3_DL
+    HWY_DISABLE_PCLMUL_AES HALFPIXEL_KERNELS=on_${target})
+  target_sources(halfpixel PRIVATE $<TARGET_OBJECTS:halfpixel_kernels_${target}>)
+endforeach()
