@@ -1,0 +1,76 @@
+# Each target does its own set-up: system packages, a virtual environment and the build.
+#
+#   make test    every C++ and Python test
+#   make demo    resize a photograph, beside ONNX Runtime
+#   make bench   the benchmarks; pass options as ARGS="..."
+#   make lint    formatters, linters and type checks
+#   make clean   remove all that the others made in this folder
+
+PYTHON ?= python3
+JOBS ?= $(shell tools/build_jobs.sh)
+CMAKE_ARGS ?=
+
+VENV := .venv
+BUILD := build
+BIN := $(CURDIR)/$(VENV)/bin
+PIP := "$(BIN)/python" -m pip install --quiet --disable-pip-version-check
+
+PACKAGES := g++ cmake ninja-build python3-dev python3-venv \
+	libboost-dev libhwy-dev libgtest-dev libgmock-dev librapidcheck-dev
+CXX_FILES = $(shell find include src python tests examples bench -name '*.h' -o -name '*.cc')
+
+# CMake builds in parallel itself, and two pips must not share one environment.
+.NOTPARALLEL:
+.PHONY: all test demo bench lint clean packages configure extension
+
+all: extension
+
+test: extension $(VENV)/group-test
+	cmake --build $(BUILD) --parallel $(JOBS)
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
+	"$(BIN)/python" -m pytest
+
+demo: extension $(VENV)/group-demo
+	"$(BIN)/python" examples/demo.py
+
+bench: extension $(VENV)/bench
+	"$(BIN)/python" -m bench $(ARGS)
+
+lint: configure $(VENV)/group-lint
+	@tools/install_packages.sh clang-format-19 clang-tidy-19
+	@echo clang-format-19 && clang-format-19 --dry-run --Werror $(CXX_FILES)
+	"$(BIN)/ruff" check
+	"$(BIN)/ruff" format --check
+	"$(BIN)/mypy"
+	"$(BIN)/python" tools/clang_tidy.py $(BUILD) --jobs $(JOBS)
+
+clean:
+	rm -rf $(BUILD) $(VENV) dist python/halfpixel/_native*.so .hypothesis .*_cache
+	find . -name __pycache__ -prune -exec rm -rf {} +
+
+packages:
+	@tools/install_packages.sh $(PACKAGES)
+
+# One build folder serves the extension and the C++ tests, so the library is compiled once.
+configure: $(VENV)/package
+	cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DHALFPIXEL_PYTHON=ON -DHALFPIXEL_TESTS=ON \
+		-DPython_EXECUTABLE="$(BIN)/python" $(CMAKE_ARGS)
+
+extension: configure
+	cmake --build $(BUILD) --parallel $(JOBS) --target _native
+	cmake --install $(BUILD) --component python --prefix python
+
+# The package is installed in place and without its extension, which the rule above puts there.
+$(VENV)/package: pyproject.toml | packages
+	$(PYTHON) -m venv $(VENV)
+	$(PIP) "pip>=25.1"
+	$(PIP) --group build --editable . --config-settings wheel.cmake=false
+	touch $@
+
+$(VENV)/group-%: $(VENV)/package
+	$(PIP) --group $*
+	touch $@
+
+$(VENV)/bench: bench/requirements.txt $(VENV)/package
+	$(PIP) --requirement $<
+	touch $@

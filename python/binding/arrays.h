@@ -1,0 +1,54 @@
+// Python's arrays as the library's tensors, and back.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "arguments.h"
+#include "halfpixel/tensor.h"
+
+namespace halfpixel::binding {
+
+enum class Access : std::uint8_t { read, write };
+
+// Whether it is a NumPy array or a DLPack producer.
+bool is_array(nb::handle value);
+
+// The argument as a NumPy array that shares its memory. Throws if it is no array, or is masked.
+nb::object to_ndarray(const Argument& argument, Access access);
+
+// Strides count elements. With no data, they must be dense, and the memory is new and not cleared.
+nb::object make_ndarray(ElementType type, std::span<const std::int64_t> shape,
+                        std::span<const std::int64_t> strides, void* data = nullptr);
+
+// An array argument whose memory the library can address.
+class Array {
+ public:
+  // `ndarray` is to_ndarray()'s result. An input in a foreign byte order, or with strides that
+  // split elements, is copied; such an output is refused.
+  Array(nb::object ndarray, const Argument& argument, Access access);
+  Array(const Argument& argument, Access access)
+      : Array(to_ndarray(argument, access), argument, access) {}
+
+  [[nodiscard]] ElementType type() const { return type_; }
+  [[nodiscard]] void* data() const { return PyArray_DATA(as_array(array_)); }
+  [[nodiscard]] std::span<const std::int64_t> shape() const { return shape_.span(); }
+  [[nodiscard]] std::span<const std::int64_t> strides() const { return strides_.span(); }
+  [[nodiscard]] TensorLayout layout() const { return {type_, shape_.vector(), strides_.vector()}; }
+
+  // Throws Error, about `argument`, unless it can hold a result of this shape.
+  void require_shape(const Shape& shape, const Argument& argument) const;
+
+  // Dense strides for `shape` in this array's memory order, as numpy.empty_like gives them.
+  [[nodiscard]] std::vector<std::int64_t> strides_like(const Shape& shape) const;
+
+ private:
+  nb::object array_;
+  ElementType type_;
+  // Copies, since another thread may reshape the array while the GIL is released.
+  FixedList<std::int64_t, kMaxRank> shape_;
+  FixedList<std::int64_t, kMaxRank> strides_;
+};
+
+}  // namespace halfpixel::binding

@@ -1,0 +1,61 @@
+#define HALFPIXEL_DEFINE_NUMPY_API
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <exception>
+
+#include "halfpixel/error.h"
+#include "halfpixel/execution.h"
+#include "numpy_api.h"
+#include "plan_cache.h"
+#include "resize.h"
+#include "running.h"
+
+namespace halfpixel::binding {
+namespace {
+
+void translate_error(const std::exception_ptr& exception, void* /*payload*/) {
+  try {
+    std::rethrow_exception(exception);
+  } catch (const Error& error) {
+    set_python_error(error);
+  }
+}
+
+nb::dict plan_cache_info() {
+  const PlanCacheInfo& info = PlanCache::instance().info();
+  nb::dict result;
+  result["hits"] = info.hits;
+  result["misses"] = info.misses;
+  result["plans"] = info.plans;
+  result["bytes"] = info.bytes;
+  result["max_plans"] = PlanCache::kMaxPlans;
+  result["max_bytes"] = PlanCache::kMaxBytes;
+  return result;
+}
+
+void define_module(nb::module_& module) {
+  if (PyArray_ImportNumPyAPI() != 0) throw nb::python_error();
+  nb::register_exception_translator(translate_error);
+
+  module.attr("__version__") = version();
+  module.def("max_bytes", max_bytes,
+             "The most bytes that a tensor, or the tables of a plan, may take.\n\n"
+             "It starts at HALFPIXEL_MAX_BYTES if that is set, or else at 16 GiB.");
+  module.def(
+      "set_max_bytes",
+      [](nb::handle limit) { set_max_bytes(to_integer({"set_max_bytes", "the limit", limit})); },
+      nb::arg("n"), nb::sig("def set_max_bytes(n: int) -> None"),
+      "Change max_bytes() for the whole process. Anything larger is refused with ValueError.");
+  module.def("available_targets", available_targets);
+  module.def("active_target", active_target);
+  module.def("default_threads", default_threads);
+  module.def("plan_cache_info", plan_cache_info);
+  define_resize(module);
+}
+
+}  // namespace
+}  // namespace halfpixel::binding
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the macro writes the signature.
+NB_MODULE(_native, extension) { halfpixel::binding::define_module(extension); }

@@ -1,0 +1,65 @@
+// The arguments of resize, for every function that takes them.
+#pragma once
+
+#include <cstdint>
+
+#include "arguments.h"
+#include "arrays.h"
+#include "halfpixel/resize_options.h"
+#include "plan_cache.h"
+
+namespace halfpixel::binding {
+
+// ResizeOptions, held on the stack.
+class ResizeAttributes {
+ public:
+  // The indices of resize's parameters.
+  enum Parameter : std::uint8_t {
+    kX,
+    kScales,
+    kSizes,
+    kRoi,
+    kAxes,
+    kMode,
+    kTransformation,
+    kNearestMode,
+    kCubicCoeffA,
+    kExcludeOutside,
+    kAntialias,
+    kExtrapolationValue,
+    kAspectRatioPolicy,
+    kDtype,
+    kOut,
+    kThreads,
+    kDeclaredShape,
+    kParameterCount,
+  };
+  using Arguments = Signature<kParameterCount>::Bound;
+
+  static Arguments bind(const RawCall& call);
+
+  explicit ResizeAttributes(const Arguments& arguments);
+
+  [[nodiscard]] ResizeMode mode() const { return mode_; }
+  [[nodiscard]] ResizeOptions options(ElementType output_type) const;
+  [[nodiscard]] PlanKey key(const Array& input, ElementType output_type, const Array* out) const;
+
+ private:
+  static const ResizeOptions kDefaults;
+
+  FixedList<double> scales_;
+  FixedList<std::int64_t> sizes_;
+  FixedList<double> roi_;
+  FixedList<std::int64_t> axes_;
+  FixedList<std::int64_t> declared_shape_;
+  ResizeMode mode_ = kDefaults.mode;
+  CoordinateTransformation transformation_ = kDefaults.coordinate_transformation_mode;
+  NearestMode nearest_mode_ = kDefaults.nearest_mode;
+  AspectRatioPolicy policy_ = kDefaults.keep_aspect_ratio_policy;
+  bool exclude_outside_ = kDefaults.exclude_outside;
+  bool antialias_ = kDefaults.antialias;
+  double cubic_coeff_a_ = kDefaults.cubic_coeff_a;
+  double extrapolation_value_ = kDefaults.extrapolation_value;
+};
+
+}  // namespace halfpixel::binding

@@ -1,0 +1,23 @@
+"""The one correctly rounded answer for ONNX Resize."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from halfpixel._native import __version__, max_bytes, resize, set_max_bytes
+
+# `backend` is left out so that a star import does not load onnx.
+__all__ = ["__version__", "max_bytes", "resize", "set_max_bytes"]
+
+_LAZY_MODULES = ("backend",)
+
+if TYPE_CHECKING:
+    from halfpixel import backend as backend
+else:
+
+    def __getattr__(name: str) -> object:
+        if name in _LAZY_MODULES:
+            return importlib.import_module(f"{__name__}.{name}")
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*__all__, *_LAZY_MODULES})
