@@ -19,19 +19,25 @@ void expect_error(PyObject* type) {
   PyErr_Clear();
 }
 
-std::size_t index_of_keyword(const Parameters& parameters, PyObject* keyword) {
+// Keywords in source code are interned; those from a dictionary may not be.
+std::size_t index_by_text(const Parameters& parameters, PyObject* keyword) {
+  for (std::size_t index = 0; index < parameters.names.size(); ++index) {
+    if (PyUnicode_CompareWithASCIIString(keyword, parameters.names[index]) == 0) return index;
+  }
+  throw TypeError(std::string(parameters.function) + ": got an unexpected keyword argument " +
+                  describe(keyword));
+}
+
+// Callers mostly keep to the signature's order, so the search starts at the last match.
+std::size_t index_of_keyword(const Parameters& parameters, PyObject* keyword, std::size_t start) {
   const auto names = parameters.interned_names;
-  // Keywords in source code are interned; those from a dictionary may not be.
-  auto found = std::ranges::find(names, keyword);
-  if (found == names.end()) {
-    found = std::ranges::find_if(
-        names, [&](PyObject* name) { return PyUnicode_Compare(name, keyword) == 0; });
+  for (std::size_t index = start; index < names.size(); ++index) {
+    if (names[index] == keyword) return index;
   }
-  if (found == names.end()) {
-    throw TypeError(std::string(parameters.function) + ": got an unexpected keyword argument " +
-                    describe(keyword));
+  for (std::size_t index = start; index > 0; --index) {
+    if (names[index - 1] == keyword) return index - 1;
   }
-  return static_cast<std::size_t>(found - names.begin());
+  return index_by_text(parameters, keyword);
 }
 
 std::string_view to_text(const Argument& argument) {
@@ -46,11 +52,13 @@ std::string_view to_text(const Argument& argument) {
   return {text, static_cast<std::size_t>(size)};
 }
 
+[[noreturn]] void refuse_count(const Argument& argument, std::size_t count) {
+  argument.fail("has " + std::to_string(count) + " values, but a tensor has at most " +
+                std::to_string(kMaxRank) + " axes");
+}
+
 void check_count(const Argument& argument, std::size_t count) {
-  if (count > FixedList<double>::capacity()) {
-    argument.fail("has " + std::to_string(count) + " values, but a tensor has at most " +
-                  std::to_string(kMaxRank) + " axes");
-  }
+  if (count > FixedList<double>::capacity()) refuse_count(argument, count);
 }
 
 // A tuple, since converting an item may run code that changes a list.
@@ -83,7 +91,7 @@ std::span<PyObject* const> items_of(PyObject* list_or_tuple) {
 }
 
 template <class T>
-void append_each(const Argument& argument, FixedList<T>& list, T (*convert)(const Argument&)) {
+void convert_each(const Argument& argument, FixedList<T>& list, T (*convert)(const Argument&)) {
   PyObject* items = argument.value.ptr();
   nb::object copy;
   if (!PyTuple_Check(items) &&
@@ -92,9 +100,9 @@ void append_each(const Argument& argument, FixedList<T>& list, T (*convert)(cons
     items = copy.ptr();
   }
   check_count(argument, items_of(items).size());
-  for (PyObject* item : items_of(items)) {
-    list.push_back(convert({argument.function, argument.name, item}));
-  }
+  std::ranges::transform(items_of(items), list.resize(items_of(items).size()), [&](PyObject* item) {
+    return convert({argument.function, argument.name, item});
+  });
 }
 
 }  // namespace
@@ -135,8 +143,9 @@ void match_arguments(const Parameters& parameters, const RawCall& call,
   PyObject* const* value = call.values;
   for (std::size_t index = 0; index < call.positional_count; ++index) slots[index] = *value++;
   if (call.keywords != nullptr) {
+    std::size_t index = 0;
     for (PyObject* keyword : items_of(call.keywords)) {
-      const std::size_t index = index_of_keyword(parameters, keyword);
+      index = index_of_keyword(parameters, keyword, index);
       if (slots[index] != nullptr) parameter(index).fail_type("was given twice");
       slots[index] = *value++;
     }
@@ -193,12 +202,12 @@ std::size_t to_choice(const Argument& argument, std::span<const std::string_view
   argument.fail("is " + describe(argument.value) + ", but must be one of " + choices);
 }
 
-void append_values(const Argument& argument, FixedList<std::int64_t>& list) {
-  append_each(argument, list, to_integer);
+void read_values(const Argument& argument, FixedList<std::int64_t>& list) {
+  convert_each(argument, list, to_integer);
 }
 
-void append_values(const Argument& argument, FixedList<double>& list) {
-  append_each(argument, list, to_real);
+void read_values(const Argument& argument, FixedList<double>& list) {
+  convert_each(argument, list, to_real);
 }
 
 }  // namespace halfpixel::binding

@@ -95,8 +95,8 @@ std::int64_t to_integer(const Argument& argument);
 double to_real(const Argument& argument);
 bool to_flag(const Argument& argument);
 std::size_t to_choice(const Argument& argument, std::span<const std::string_view> names);
-void append_values(const Argument& argument, FixedList<std::int64_t>& list);
-void append_values(const Argument& argument, FixedList<double>& list);
+void read_values(const Argument& argument, FixedList<std::int64_t>& list);
+void read_values(const Argument& argument, FixedList<double>& list);
 
 // Each of these leaves its target as it is if the argument is absent.
 
@@ -110,7 +110,7 @@ inline void read(const Argument& argument, bool& target) {
 
 template <class T>
 void read(const Argument& argument, FixedList<T>& target) {
-  if (!argument.absent()) append_values(argument, target);
+  if (!argument.absent()) read_values(argument, target);
 }
 
 // `names` is in the order of the enumeration.

@@ -24,7 +24,7 @@ bool is_masked(nb::handle array) {
 bool has_whole_strides(PyArrayObject* array) {
   const npy_intp fraction = PyArray_ITEMSIZE(array) - 1;
   for (int axis = 0; axis < PyArray_NDIM(array); ++axis) {
-    if (PyArray_DIM(array, axis) > 1 && (PyArray_STRIDE(array, axis) & fraction) != 0) return false;
+    if ((PyArray_STRIDE(array, axis) & fraction) != 0 && PyArray_DIM(array, axis) > 1) return false;
   }
   return true;
 }
@@ -73,8 +73,9 @@ nb::object make_ndarray(ElementType type, std::span<const std::int64_t> shape,
   const npy_intp item_size = PyDataType_ELSIZE(as_descr(dtype));
   FixedList<npy_intp, kMaxRank> lengths;
   FixedList<npy_intp, kMaxRank> byte_strides;
-  for (const std::int64_t length : shape) lengths.push_back(length);
-  for (const std::int64_t stride : strides) byte_strides.push_back(stride * item_size);
+  std::ranges::copy(shape, lengths.resize(shape.size()));
+  std::ranges::transform(strides, byte_strides.resize(strides.size()),
+                         [&](std::int64_t stride) { return stride * item_size; });
   return checked(PyArray_NewFromDescr(&PyArray_Type, as_descr(dtype.inc_ref()),
                                       static_cast<int>(shape.size()), lengths.span().data(),
                                       strides.empty() ? nullptr : byte_strides.span().data(), data,
@@ -95,9 +96,12 @@ Array::Array(nb::object ndarray, const Argument& argument, Access access)
   }
   PyArrayObject* array = as_array(array_);
   const int item_shift = std::countr_zero(static_cast<std::size_t>(PyArray_ITEMSIZE(array)));
-  for (int axis = 0; axis < PyArray_NDIM(array); ++axis) {
-    shape_.push_back(PyArray_DIM(array, axis));
-    strides_.push_back(PyArray_STRIDE(array, axis) >> item_shift);
+  const auto rank = static_cast<std::size_t>(PyArray_NDIM(array));
+  std::int64_t* lengths = shape_.resize(rank);
+  std::int64_t* steps = strides_.resize(rank);
+  for (std::size_t axis = 0; axis < rank; ++axis) {
+    lengths[axis] = PyArray_DIMS(array)[axis];
+    steps[axis] = PyArray_STRIDES(array)[axis] >> item_shift;
   }
 }
 

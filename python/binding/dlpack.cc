@@ -2,6 +2,7 @@
 
 #include <nanobind/ndarray.h>
 
+#include <cstdint>
 #include <memory>
 #include <string>
 
@@ -12,7 +13,7 @@ namespace {
 
 using Tensor = nb::ndarray<nb::ro>;
 
-void require_host_memory(const Argument& argument, int device) {
+void require_host_memory(const Argument& argument, std::int64_t device) {
   if (device != nb::device::cpu::value && device != nb::device::cuda_host::value &&
       device != nb::device::rocm_host::value) {
     argument.fail("is on DLPack device type " + std::to_string(device) +
@@ -23,8 +24,8 @@ void require_host_memory(const Argument& argument, int device) {
 nb::object export_capsule(const Argument& argument, Access access) {
   const nb::handle producer = argument.value;
   if (nb::hasattr(producer, "__dlpack_device__")) {
-    require_host_memory(argument,
-                        static_cast<int>(nb::int_(producer.attr("__dlpack_device__")()[0])));
+    const nb::object device = producer.attr("__dlpack_device__")()[0];
+    require_host_memory(argument, to_integer({argument.function, argument.name, device}));
   }
   if (nb::getattr(producer, "requires_grad", Py_False).is(Py_True)) {
     argument.fail("requires grad, but no gradient is computed; pass its detach()");

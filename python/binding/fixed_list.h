@@ -19,9 +19,11 @@ class FixedList {
 
   static constexpr std::size_t capacity() { return kCapacity; }
 
-  void push_back(T value) {
-    if (size_ == kCapacity) throw std::length_error("halfpixel: an argument has too many values");
-    items_[size_++] = value;
+  // Returns the places, for the caller to fill.
+  T* resize(std::size_t size) {
+    if (size > kCapacity) throw std::length_error("halfpixel: an argument has too many values");
+    size_ = size;
+    return items_.data();
   }
 
   [[nodiscard]] std::span<const T> span() const { return {items_.data(), size_}; }

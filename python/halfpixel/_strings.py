@@ -26,7 +26,8 @@ def resize_strings(
     # Position 0 is the empty string, which a crop gives outside the input (R3).
     positions = np.empty_like(x, dtype=np.int64, subok=False)
     positions[...] = np.arange(1, x.size + 1).reshape(x.shape)
-    chosen = resize(positions, **(attributes | {"extrapolation_value": 0}))
+    attributes["extrapolation_value"] = 0
+    chosen = resize(positions, **attributes)
     _check_size("the output", chosen.size * x.itemsize)
 
     if out is None:
