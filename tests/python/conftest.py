@@ -1,0 +1,44 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import halfpixel as hp
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def set_max_bytes():
+    """hp.set_max_bytes, undone after the test."""
+    before = hp.max_bytes()
+    yield hp.set_max_bytes
+    hp.set_max_bytes(before)
+
+
+@pytest.fixture
+def run_python():
+    """Runs a script in a new interpreter, with extra environment variables; returns its output."""
+
+    def run(script, **variables):
+        result = subprocess.run(
+            [sys.executable, "-c", "import numpy as np, halfpixel as hp\n" + script],
+            env=os.environ | variables,
+            capture_output=True,
+            text=True,
+            timeout=300,
+            check=False,
+        )
+        assert result.returncode == 0, result.stderr
+        return result.stdout.strip()
+
+    return run
