@@ -54,4 +54,17 @@ constexpr ElementType part_type(ElementType type) {
   return type;
 }
 
+template <ElementType... kTypes, class Visitor>
+constexpr void for_each_of(const Visitor& visitor) {
+  (visitor.template operator()<kTypes>(), ...);
+}
+
+// Calls visitor.operator()<type>() for each type that can be interpolated, complex ones apart.
+template <class Visitor>
+constexpr void for_each_real_type(const Visitor& visitor) {
+  using enum ElementType;
+  for_each_of<uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, bfloat16, float32,
+              float64>(visitor);
+}
+
 }  // namespace halfpixel

@@ -1,0 +1,102 @@
+"""python -m bench"""
+
+import argparse
+import json
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+from bench import environment, report
+from bench.rows import ROWS
+
+_ROOT = Path(__file__).resolve().parent.parent
+_PARTS = ["one-thread", "all-threads", "hard", "types", "scaling"]
+
+
+def _arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("python -m bench", description="Time halfpixel and its peers.")
+    parser.add_argument("--rows", help="such as 4,5; all by default")
+    parser.add_argument("--parts", help=f"of {','.join(_PARTS)}; with --rows, one-thread by default")
+    parser.add_argument("--only-ours", action="store_true", help="load no peer")
+    parser.add_argument("--seconds", type=float, default=1.0, help="for each race (default 1)")
+    parser.add_argument("--avx2", action="store_true", help="hold everyone to AVX2, if they allow")
+    parser.add_argument("--publish", action="store_true", help="rewrite docs/performance.md")
+    parser.add_argument("--output", type=Path, default=_ROOT / "build" / "bench", metavar="FOLDER")
+    arguments = parser.parse_args()
+    if arguments.publish and (arguments.rows or arguments.only_ours):
+        parser.error("--publish needs every row and every peer")
+    parts = arguments.parts or ("one-thread" if arguments.rows else ",".join(_PARTS))
+    arguments.parts = parts.split(",")
+    arguments.rows = arguments.rows.split(",") if arguments.rows else []
+    for given, known in ((arguments.parts, _PARTS), (arguments.rows, list(map(str, ROWS)))):
+        if unknown := set(given).difference(known):
+            parser.error(f"{', '.join(sorted(unknown))} is not among {','.join(known)}")
+    return arguments
+
+
+def _measure(arguments: argparse.Namespace) -> dict[str, Any]:
+    environment.prepare(arguments.avx2)
+    import halfpixel as hp
+    from bench import contest, peers
+    from bench.studies import STUDIES
+    from halfpixel import _native
+
+    chosen = [int(number) for number in arguments.rows]
+    threads = {"one-thread": 1, "all-threads": _native.default_threads()}
+    with_peers = not arguments.only_ours and not threads.keys().isdisjoint(arguments.parts)
+    rivals = peers.load() if with_peers else {}
+    contests: dict[str, list[report.Record]] = {}
+    studies: dict[str, list[report.Record]] = {}
+    for part in arguments.parts:
+        if part in threads:
+            contests[part] = []
+            for number in chosen or ROWS:
+                record = contest.run(ROWS[number], rivals, threads[part], arguments.seconds)
+                contests[part].append(record)
+                print(report.progress(record), flush=True)
+            print(report.summary(contests[part]), flush=True)
+        else:
+            study, usual = STUDIES[part]
+            rows = [ROWS[n] for n in chosen or usual]
+            plain = [row for row in rows if row.images == 1 and len(row.source) == 2]
+            studies[part] = [record for row in plain for record in study(row, arguments.seconds)]
+    return {
+        "format_version": 1,
+        "command": shlex.join(["python", "-m", "bench", *sys.argv[1:]]),
+        "machine": {
+            "cpu": environment.cpu_name(),
+            "threads": threads["all-threads"],
+            "version": hp.__version__,
+            "target": _native.active_target(),
+            "peers": peers.versions() if with_peers else {},
+        },
+        "contests": contests,
+        "studies": studies,
+    }
+
+
+def main() -> None:
+    arguments = _arguments()
+    results = _measure(arguments)
+    tables = report.sections(results)
+    for name in results["studies"]:
+        print(f"\n{tables[name]}")
+    arguments.output.mkdir(parents=True, exist_ok=True)
+    stem = arguments.output / ("results-avx2" if arguments.avx2 else "results")
+    stem.with_suffix(".json").write_text(json.dumps(results, indent=1))
+    markdown = "\n".join(f"## {name}\n\n{table}\n" for name, table in tables.items())
+    stem.with_suffix(".md").write_text(markdown, encoding="utf-8")
+    if results["machine"]["peers"]:
+        report.draw_chart(results["contests"], stem.with_suffix(".svg"))
+    if arguments.publish:
+        docs = _ROOT / "docs"
+        report.publish(docs / "performance.md", tables, "avx2:" if arguments.avx2 else "")
+        if results["machine"]["peers"] and not arguments.avx2:
+            shutil.copyfile(stem.with_suffix(".svg"), docs / "performance.svg")
+    print(f"\nWrote {stem.with_suffix('.md')}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,151 @@
+"""Results as Markdown tables and a chart."""
+
+import re
+import statistics
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+Record = dict[str, Any]
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    cells = ([str(cell).replace("|", "\\|") for cell in line] for line in lines)
+    return "\n".join(f"| {' | '.join(line)} |" for line in cells)
+
+
+def _time(timing: Record) -> str:
+    return f"{timing['milliseconds']:.3g} ±{timing['spread'] / 2:.0%}"
+
+
+def _share(share: float | None) -> str:
+    return "" if share is None else f"{100 * share:.3g}%"
+
+
+def _relative(record: Record) -> str:
+    over = record.get("limit") and record["relative"] > record["limit"]
+    return f"{record['relative']:.2f}" + (f" **over {record['limit']}**" if over else "")
+
+
+def progress(record: Record) -> str:
+    line = (
+        f"row {record['row']:2}  threads {record['threads']}  ours {_time(record['ours']):>13} ms"
+        f"  floor {record['floor']['milliseconds']:8.3g}"
+    )
+    if peer := record["fastest"]:
+        line += f"  {peer:>14} {_time(record['peers'][peer]):>12}  ratio {record['ratio']:.2f}"
+    return line
+
+
+def summary(records: Sequence[Record]) -> str:
+    ranked = sorted((record["ratio"], record["row"]) for record in records if record["ratio"])
+    if not ranked:
+        return "No peer was run."
+    mean = statistics.geometric_mean(ratio for ratio, _ in ranked)
+    return (
+        f"Geometric mean of {len(ranked)} ratios: **{mean:.2f}**. "
+        f"Worst: row {ranked[0][1]}, **{ranked[0][0]:.2f}**. "
+        f"Best: row {ranked[-1][1]}, {ranked[-1][0]:.2f}."
+    )
+
+
+def _contest(records: Sequence[Record]) -> str:
+    def line(record: Record) -> list[object]:
+        peer = record["fastest"]
+        rival = [peer, _time(record["peers"][peer]), f"{record['ratio']:.2f}"] if peer else [""] * 3
+        floor = f"{record['floor']['milliseconds']:.3g}"
+        return [record["row"], record["description"], _time(record["ours"]), *rival, floor]
+
+    header = ["row", "resize", "halfpixel, ms", "fastest peer", "its ms", "ratio", "floor, ms"]
+    return f"{summary(records)}\n\n{_table(header, map(line, records))}"
+
+
+def _peers(records: Sequence[Record], names: Sequence[str]) -> str:
+    def cell(record: Record, name: str) -> str:
+        if peer := record["peers"].get(name):
+            return f"{peer['milliseconds']:.3g} ({_share(peer['inexact'])})"
+        reasons = {reason.partition(":")[0] for reason in record["excluded"][name].values()}
+        return ", ".join(sorted(reasons))
+
+    rows = ([record["row"], *(cell(record, name) for name in names)] for record in records)
+    return _table(["row", *names], rows)
+
+
+def _study(records: Sequence[Record], kind: str, base: str, extra: dict[str, str]) -> str:
+    def cell(record: Record, key: str) -> object:
+        return record[key] if key.endswith("kibibytes") else _share(record[key])
+
+    rows = (
+        [r["row"], r["name"], _time(r), _relative(r), *(cell(r, key) for key in extra)]
+        for r in records
+    )
+    return _table(["row", kind, "ms", f"times {base}", *extra.values()], rows)
+
+
+_STUDIES = {
+    "hard": (
+        "data",
+        "random",
+        {"built_share": "ties or zeros", "recomputed": "recomputed", "settled": "settled"},
+    ),
+    "types": ("type", "float32", {}),
+    "scaling": (
+        "size",
+        "the row",
+        {"tensor_kibibytes": "tensors, KiB", "extra_kibibytes": "extra memory, KiB"},
+    ),
+}
+
+
+def sections(results: Record) -> dict[str, str]:
+    machine = results["machine"]
+    versions = ", ".join(f"{name} {version}" for name, version in machine["peers"].items())
+    found = {
+        "machine": f"`{results['command']}` on {machine['cpu']} ({machine['threads']} threads), "
+        f"halfpixel {machine['version']} with target `{machine['target']}`. "
+        f"Peers: {versions or 'none'}."
+    }
+    for name, records in results["contests"].items():
+        found[name] = _contest(records)
+        if versions:
+            found[f"{name}-peers"] = _peers(records, list(machine["peers"]))
+    for name, records in results["studies"].items():
+        found[name] = _study(records, *_STUDIES[name])
+    return found
+
+
+def publish(page: Path, tables: dict[str, str], prefix: str) -> None:
+    """Rewrites the text between each pair of marks whose table this run has."""
+
+    def replacement(match: re.Match[str]) -> str:
+        table = tables.get(match[2])
+        return match[0] if table is None else f"{match[1]}\n{table}\n{match[3]}"
+
+    marks = rf"(<!-- bench:{prefix}([\w-]+) -->).*?(<!-- /bench -->)"
+    text = re.sub(marks, replacement, page.read_text(encoding="utf-8"), flags=re.DOTALL)
+    page.write_text(text, encoding="utf-8")
+
+
+def draw_chart(contests: dict[str, list[Record]], path: Path) -> None:
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    rows = next(iter(contests.values()))
+    figure = Figure(figsize=(10, 1.5 + 0.35 * len(rows)), layout="constrained")
+    axes, height = figure.subplots(), 0.8 / len(contests)
+    for index, (name, records) in enumerate(contests.items()):
+        places = [place - 0.4 + (index + 0.5) * height for place in range(len(records))]
+        ratios = [record["ratio"] for record in records]
+        lengths = [ratio - 1 for ratio in ratios]
+        bars = axes.barh(places, lengths, height, left=1, label=name.replace("-", " "))
+        axes.bar_label(bars, [f"{ratio:.2f}" for ratio in ratios], fontsize=7, padding=2)
+    axes.set_yticks(range(len(rows)), [f"{r['row']}. {r['description']}" for r in rows], fontsize=8)
+    axes.invert_yaxis()
+    axes.set_xscale("log", base=2)
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.axvline(1, color="black", linewidth=0.8)
+    axes.set_xlabel("fastest peer's time over halfpixel's (above 1, halfpixel is faster)")
+    figure.legend(loc="outside upper right", ncols=2)
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "halfpixel"}):
+        figure.savefig(path, metadata={"Date": None})

@@ -1,0 +1,72 @@
+"""The command line: a file for each command, and one place where errors become exit statuses."""
+
+import logging
+import signal
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Annotated, NoReturn
+
+import typer
+
+import halfpixel as hp
+from halfpixel._cli import info, resize, run
+from halfpixel._cli.options import NumberListCommand, examples
+from halfpixel._cli.terminal import NoteHandler, report
+
+_BAD_INPUT = 2
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+app.command("resize", cls=NumberListCommand, epilog=resize.EXAMPLES)(resize.resize)
+app.command("run", epilog=run.EXAMPLES)(run.run)
+app.command("info", epilog=info.EXAMPLES)(info.info)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"halfpixel {hp.__version__}")
+        raise typer.Exit
+
+
+@app.callback(
+    epilog=examples(
+        "resize photo.jpg small.png --sizes 224 224 --mode linear --antialias",
+        "run model.onnx x.npy -o y.npy",
+        "info",
+    )
+)
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """The one correctly rounded answer for ONNX Resize."""
+
+
+def execute(arguments: Sequence[str]) -> int:
+    """Runs a command and returns its exit status."""
+    # Only our own notes are shown: codecs warn about flaws that they then read past.
+    handler = NoteHandler()
+    logging.root.addHandler(handler)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            status = app(list(arguments) or ["--help"], "halfpixel", standalone_mode=False)
+    except typer.TyperException as error:
+        report("error", error.format_message())
+    except (ValueError, TypeError, OSError) as error:
+        report("error", str(error))
+    except MemoryError as error:
+        report("error", f"out of memory: {error}")
+    else:
+        handler.show()
+        return int(status or 0)
+    finally:
+        logging.root.removeHandler(handler)
+    return _BAD_INPUT
+
+
+def main() -> NoReturn:
+    # Unwind, as Ctrl-C does, so that temporary files are removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    sys.exit(execute(sys.argv[1:]))

@@ -1,0 +1,40 @@
+"""halfpixel run"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from halfpixel import _files as files
+from halfpixel._cli.options import Threads, examples
+from halfpixel._files.protobuf import read_model
+
+EXAMPLES = examples(
+    "run model.onnx x.npy -o y.npy",
+    "run model.onnx input_0.pb input_1.pb -o output_0.pb",
+    "run pyramid.onnx x.npy -o half.npy -o quarter.npy",
+)
+
+
+def run(
+    model: Annotated[Path, typer.Argument(metavar="MODEL.onnx", help="The model.")],
+    outputs: Annotated[
+        list[Path],
+        typer.Option("--output", "-o", metavar="OUT", help="Once for each output, in order."),
+    ],
+    inputs: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="INPUT...", help="A file for each input, in the model's order."),
+    ] = None,
+    threads: Threads = None,
+) -> None:
+    """Run an ONNX model made of Resize, Upsample and Constant nodes."""
+    from halfpixel._onnx.graph import Graph  # onnx is slow to import.
+
+    inputs = inputs or []
+    files.check_destinations(outputs, [model, *inputs])
+    graph = Graph(read_model(model))
+    if len(outputs) != len(graph.output_names):
+        raise ValueError(f"the model has the outputs {graph.output_names}; give -o once for each")
+    results = graph.run([files.as_array(files.read(path)) for path in inputs], threads)
+    files.write(dict(zip(outputs, results, strict=True)))

@@ -1,0 +1,43 @@
+"""JPEG."""
+
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from PIL import ExifTags, JpegImagePlugin
+
+from halfpixel._files.picture import (
+    Colour,
+    Picture,
+    check_enough_data,
+    notes,
+    plain_samples,
+    to_8_bits,
+    to_pillow,
+    without_alpha,
+)
+from halfpixel._limits import check_claimed_shape
+
+_COLOURS: dict[str, Colour] = {"L": "grey", "RGB": "rgb", "CMYK": "cmyk"}
+_MOST_PIXELS_PER_BYTE = 8 * 64  # Huffman coding spends at least a bit on each 8x8 block.
+_LONGEST_SIDE = 65500
+
+
+def read(path: Path) -> Picture:
+    with JpegImagePlugin.JpegImageFile(path) as image:
+        shape = (image.height, image.width, len(image.getbands()))
+        check_claimed_shape(shape, 1)
+        least_bytes = image.height * image.width // _MOST_PIXELS_PER_BYTE
+        check_enough_data(shape, least_bytes, path.stat().st_size)
+        if "mp" in image.info:  # Cameras append previews and gain maps, so this is no refusal.
+            notes.warning("%s holds further pictures; only the main one was read", path)
+        profile = image.info.get("icc_profile")
+        picture = Picture(np.asarray(image), _COLOURS[image.mode], icc_profile=profile)
+        return picture.upright(image.getexif().get(ExifTags.Base.Orientation))
+
+
+def write(picture: Picture, file: BinaryIO) -> None:
+    if (side := max(picture.pixels.shape[:2])) > _LONGEST_SIDE:
+        raise ValueError(f"a JPEG's side is at most {_LONGEST_SIDE}, not {side}; write .png")
+    image = to_pillow(to_8_bits(without_alpha(plain_samples(picture, "JPEG"))))
+    image.save(file, "JPEG", quality=95, subsampling="4:4:4", icc_profile=picture.icc_profile)

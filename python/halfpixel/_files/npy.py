@@ -1,0 +1,42 @@
+"""NumPy's .npy files."""
+
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from numpy.lib import format as npy_format
+
+from halfpixel._files.picture import Array
+from halfpixel._limits import check_claimed_shape
+
+
+def read(path: Path) -> Array:
+    with path.open("rb") as file:
+        if file.read(len(npy_format.MAGIC_PREFIX)) != npy_format.MAGIC_PREFIX:
+            raise ValueError("it is not a .npy file")
+        file.seek(0)
+        if npy_format.read_magic(file) == (1, 0):
+            shape, _, dtype = npy_format.read_array_header_1_0(file)
+        else:
+            shape, _, dtype = npy_format.read_array_header_2_0(file)
+        if dtype.hasobject:
+            raise ValueError("it holds pickled objects, which are never loaded; save a plain array")
+        if dtype.kind == "V":
+            raise ValueError(f"its elements are raw records ({dtype}); for bfloat16, use .pb")
+        needed = check_claimed_shape(shape, dtype.itemsize)
+        held = path.stat().st_size - file.tell()
+        if held < needed:
+            raise ValueError(
+                f"it is truncated: shape {list(shape)} needs {needed} bytes, and it holds {held}"
+            )
+        file.seek(0)
+        array: Array = npy_format.read_array(file, allow_pickle=False)
+    return array.astype(dtype.newbyteorder("="), copy=False)
+
+
+def write(array: Array, file: BinaryIO) -> None:
+    if array.dtype == object:
+        array = array.astype(str)  # Strings, which NumPy would otherwise pickle.
+    if array.dtype.type.__module__ != "numpy":
+        raise ValueError(f".npy cannot name the type {array.dtype}; write .pb, or another type")
+    np.save(file, array, allow_pickle=False)

@@ -1,0 +1,1 @@
+"""ONNX graphs, nodes and tensors, in terms of the Python API."""

@@ -1,0 +1,119 @@
+"""Checks a model's graph once, then runs its nodes in order."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import onnx
+
+from halfpixel._onnx.operators import STANDARD_DOMAINS, Call, Node, check_supported
+from halfpixel._onnx.tensors import (
+    Array,
+    check_declaration,
+    declared_shape,
+    sparse_to_array,
+    to_array,
+)
+
+Inputs = Mapping[str, Any] | Sequence[Any] | Array
+
+
+def _standard_opset(model: onnx.ModelProto) -> int:
+    for opset in model.opset_import:
+        if opset.domain in STANDARD_DOMAINS:
+            return int(opset.version)
+    raise ValueError("the model imports no opset of the standard domain")
+
+
+class Graph:
+    def __init__(self, model: onnx.ModelProto) -> None:
+        graph = model.graph
+        if not graph.output:
+            raise ValueError("the model has no outputs")
+        check_supported(graph.node)
+        opset = _standard_opset(model)
+        self.nodes = [Node(node, opset) for node in graph.node]
+        self._initializers = {tensor.name: to_array(tensor) for tensor in graph.initializer}
+        for sparse in graph.sparse_initializer:
+            self._initializers[sparse.values.name] = sparse_to_array(sparse)
+        self.input_names = [info.name for info in graph.input]
+        self.required_names = [name for name in self.input_names if name not in self._initializers]
+        self.output_names = [info.name for info in graph.output]
+        self._declarations = {
+            info.name: info
+            for info in (*graph.value_info, *graph.output, *graph.input)
+            if info.HasField("type")
+        }
+        self._check_order()
+
+    def run(self, inputs: Inputs, threads: int | None = None) -> list[Array]:
+        values = self.starting_values(inputs)
+        last_reader = {name: node for node in self.nodes for name in node.inputs if name}
+        fresh = set()
+        for node in self.nodes:
+            try:
+                call = self.bind(node, values)
+                results = call.run(threads)
+            except (TypeError, ValueError) as error:
+                kind = TypeError if isinstance(error, TypeError) else ValueError
+                raise kind(f"{node.label}: {error}") from error
+            for name, result in zip(node.outputs, results, strict=True):
+                values[name] = self._checked(name, result)
+                if not any(result is argument for argument in call.arguments):
+                    fresh.add(name)
+            for name in set(node.inputs).difference(self.output_names):
+                if last_reader.get(name) is node:
+                    del values[name]
+        # A caller who writes to an output must not change a constant, or their own input.
+        return [
+            values[name] if name in fresh else values[name].copy() for name in self.output_names
+        ]
+
+    def bind(self, node: Node, values: Mapping[str, Array]) -> Call:
+        """The node's call, with the output shape that the model declares (R2)."""
+        info = self._declarations.get(node.outputs[0])
+        return node.bind(values, None if info is None else declared_shape(info))
+
+    def starting_values(self, inputs: Inputs) -> dict[str, Array]:
+        """The initializers and the checked inputs, by name."""
+        given = self._by_name(inputs)
+        for name in given:
+            if name not in self.input_names:
+                raise ValueError(f"the model has no input {name!r}; it has {self.input_names}")
+        for name in self.required_names:
+            if name not in given:
+                raise ValueError(f"input {name!r} is missing; the model needs {self.required_names}")
+        return self._initializers | {
+            name: self._checked(
+                name, to_array(value) if isinstance(value, onnx.TensorProto) else np.asarray(value)
+            )
+            for name, value in given.items()
+        }
+
+    def _by_name(self, inputs: Inputs) -> Mapping[str, Any]:
+        if isinstance(inputs, Mapping):
+            return inputs
+        listed = inputs if isinstance(inputs, Sequence) else [inputs]
+        for names in (self.required_names, self.input_names):
+            if len(listed) == len(names):
+                return dict(zip(names, listed, strict=True))
+        raise ValueError(f"the model takes the inputs {self.required_names}, but got {len(listed)}")
+
+    def _checked(self, name: str, array: Array) -> Array:
+        if name in self._declarations:
+            check_declaration(self._declarations[name], array)
+        return array
+
+    def _check_order(self) -> None:
+        defined = {*self.input_names, *self._initializers}
+        for node in self.nodes:
+            for name in node.inputs:
+                if name and name not in defined:
+                    raise ValueError(f"{node.label} reads {name!r}, which nothing before it gives")
+            for name in node.outputs:
+                if name in defined:
+                    raise ValueError(f"{node.label} writes {name!r}, which already has a value")
+                defined.add(name)
+        for name in self.output_names:
+            if name not in defined:
+                raise ValueError(f"nothing in the model gives its output {name!r}")

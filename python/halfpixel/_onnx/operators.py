@@ -1,0 +1,178 @@
+"""The operator table: a node and its inputs become a call of the Python API."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import onnx
+
+import halfpixel as hp
+from halfpixel._onnx.tensors import Array, element_type, sparse_to_array, to_array, type_name
+
+STANDARD_DOMAINS = ("", "ai.onnx")
+
+Values = Mapping[str, Any]
+Shape = Sequence[int] | None
+
+
+@dataclass(frozen=True)
+class Call:
+    """What a node asks for, kept apart from running it so that it can be inspected."""
+
+    function: Callable[..., Any]
+    arguments: tuple[Array, ...]
+    keywords: Values
+
+    def run(self, threads: int | None = None) -> tuple[Array, ...]:
+        execution = {} if threads is None else {"threads": threads}
+        result = self.function(*self.arguments, **self.keywords, **execution)
+        return result if isinstance(result, tuple) else (result,)
+
+
+def _resize(inputs: Values, attributes: Values, output_shape: Shape) -> Call:
+    keywords = dict(attributes)
+    for name in ("roi", "scales", "sizes"):
+        if name in inputs and inputs[name].size:
+            if inputs[name].ndim != 1:
+                raise ValueError(f"{name} has shape {list(inputs[name].shape)}; it needs one axis")
+            keywords[name] = inputs[name].tolist()
+    if output_shape:
+        keywords["_declared_shape"] = output_shape
+    return Call(hp.resize, (inputs["X"],), keywords)
+
+
+def _legacy_resize(inputs: Values, attributes: Values, output_shape: Shape) -> Call:
+    mode = attributes.get("mode", "nearest")
+    if mode not in ("nearest", "linear"):
+        raise ValueError(f"mode is {mode!r}; before opset 11 it is 'nearest' or 'linear'")
+    fixed = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "opset10"}  # R3
+    return _resize(inputs, {**attributes, **fixed}, output_shape)
+
+
+_CONSTANT_TYPES = {"float": np.float32, "int": np.int64, "string": object}
+
+
+def _identity(value: Array, threads: int | None = None) -> Array:
+    return value
+
+
+def _constant(inputs: Values, attributes: Values, output_shape: Shape) -> Call:
+    if len(attributes) != 1:
+        raise ValueError(f"it has the attributes {sorted(attributes)}; it needs exactly one value")
+    ((name, value),) = attributes.items()
+    if not isinstance(value, np.ndarray):
+        value = np.array(value, _CONSTANT_TYPES[name.removeprefix("value_").removesuffix("s")])
+    return Call(_identity, (value,), {})
+
+
+@dataclass(frozen=True)
+class _Operator:
+    versions: Sequence[int]
+    bind: Callable[[Values, Values, Shape], Call]
+
+
+_OPERATORS = {
+    "Resize": (_Operator((10,), _legacy_resize), _Operator((11, 13, 18, 19), _resize)),
+    "Upsample": (_Operator((7, 9), _legacy_resize),),
+    # Its versions differ only in their types and attributes, which the schema gives.
+    "Constant": (_Operator(range(1, onnx.defs.onnx_opset_version() + 1), _constant),),
+}
+
+
+def check_supported(nodes: Sequence[onnx.NodeProto]) -> None:
+    """Names every operator that the table lacks."""
+    unknown = {
+        node.op_type if node.domain in STANDARD_DOMAINS else f"{node.domain}.{node.op_type}"
+        for node in nodes
+    } - _OPERATORS.keys()
+    if unknown:
+        raise ValueError(
+            f"unsupported operator{'s' * (len(unknown) > 1)} {', '.join(sorted(unknown))}; "
+            f"halfpixel runs {', '.join(_OPERATORS)}"
+        )
+
+
+def _attribute_value(value: Any) -> Any:
+    match value:
+        case bytes():
+            return value.decode()
+        case list():
+            return [_attribute_value(item) for item in value]
+        case onnx.TensorProto():
+            return to_array(value)
+        case onnx.SparseTensorProto():
+            return sparse_to_array(value)
+    return value
+
+
+class Node:
+    """A node that has been checked against its operator's schema."""
+
+    def __init__(self, node: onnx.NodeProto, opset: int) -> None:
+        check_supported([node])
+        if not 0 < opset < 2**31 or not onnx.defs.has(node.op_type, opset):
+            raise ValueError(f"{node.op_type} does not exist at opset {opset}")
+        self._schema = onnx.defs.get_schema(node.op_type, opset)
+        version = self._schema.since_version
+        self.label = f"{node.op_type}-{version}" + (f" {node.name!r}" if node.name else "")
+        self.inputs = list(node.input)
+        self.outputs = list(node.output)
+        found = [entry for entry in _OPERATORS[node.op_type] if version in entry.versions]
+        if not found:
+            raise ValueError(
+                f"{self.label} (opset {opset}) is "
+                + ("deprecated by ONNX" if self._schema.deprecated else "not supported")
+            )
+        self._operator = found[0]
+        self._check_counts()
+        self._attributes = self._read_attributes(node)
+
+    @staticmethod
+    def newest_opset(node: onnx.NodeProto) -> int:
+        check_supported([node])
+        return _OPERATORS[node.op_type][-1].versions[-1]
+
+    def bind(self, values: Mapping[str, Array], output_shape: Shape = None) -> Call:
+        """`values` holds the tensors by their names in the graph."""
+        inputs = {}
+        for formal, name in zip(self._schema.inputs, self.inputs, strict=False):
+            if name:
+                actual = type_name(element_type(values[name]))
+                if f"tensor({actual})" not in formal.types:
+                    allowed = sorted(kind.removeprefix("tensor(")[:-1] for kind in formal.types)
+                    raise TypeError(f"{formal.name} has type {actual}; use {', '.join(allowed)}")
+                inputs[formal.name] = values[name]
+        return self._operator.bind(inputs, self._attributes, output_shape)
+
+    def _check_counts(self) -> None:
+        schema = self._schema
+        for kind, count, least, most in (
+            ("inputs", len(self.inputs), schema.min_input, schema.max_input),
+            ("outputs", len(self.outputs), schema.min_output, schema.max_output),
+        ):
+            if not least <= count <= most:
+                wanted = least if least == most else f"{least} to {most}"
+                raise ValueError(f"{self.label} has {count} {kind}; it takes {wanted}")
+        # Exporters leave out Resize-11's roi and scales although its schema requires them.
+        if self.inputs[:1] == [""]:
+            raise ValueError(f"{self.label} lacks its input {schema.inputs[0].name}")
+
+    def _read_attributes(self, node: onnx.NodeProto) -> Values:
+        known = self._schema.attributes
+        values = {}
+        for attribute in node.attribute:
+            name = attribute.name
+            if name not in known:
+                raise ValueError(
+                    f"{self.label} has no attribute {name!r}; it takes {', '.join(sorted(known))}"
+                )
+            if name in values:
+                raise ValueError(f"{self.label} has the attribute {name!r} twice")
+            if attribute.type != known[name].type.value:
+                raise TypeError(f"{self.label}: {name} must have type {known[name].type.name}")
+            values[name] = _attribute_value(onnx.helper.get_attribute_value(attribute))
+        for name, formal in known.items():
+            if formal.required and name not in values:
+                raise ValueError(f"{self.label} lacks the attribute {name!r}")
+        return values

@@ -1,0 +1,173 @@
+// Operations that Highway 1.0.3 lacks, or defines differently from one target to the next. All raw
+// intrinsics are here and in shuffle.h.
+#pragma once
+
+#include "cpu/kernels/simd.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace halfpixel::cpu::HALFPIXEL_KERNELS {
+// NOLINTBEGIN(portability-simd-intrinsics)
+
+// a·b + c with one rounding. Highway's MulAdd has two on the plain target.
+template <class V>
+HWY_INLINE V fused(V a, V b, V c) {
+#if HALFPIXEL_PLAIN
+  return V(std::fma(a.raw, b.raw, c.raw));
+#else
+  return hn::MulAdd(a, b, c);
+#endif
+}
+
+// The larger of the two; `bound` if the value is NaN.
+template <class V>
+HWY_INLINE V at_least(V value, V bound) {
+#if HALFPIXEL_AVX2 || HALFPIXEL_AVX512
+  return hn::Max(value, bound);
+#else
+  return hn::IfThenElse(hn::Gt(value, bound), value, bound);
+#endif
+}
+
+// Ties go to even. The value must be in range.
+HWY_INLINE Vec<std::int32_t> nearest_int(Vec<float> value) {
+#if HALFPIXEL_AVX512
+  return {_mm512_cvtps_epi32(value.raw)};
+#elif HALFPIXEL_AVX2
+  return {_mm256_cvtps_epi32(value.raw)};
+#elif HALFPIXEL_NEON
+  return hn::NearestInt(value);
+#else
+  return Vec<std::int32_t>(static_cast<std::int32_t>((double{value.raw} + 0x1.8p52) - 0x1.8p52));
+#endif
+}
+
+// Stores the first `count` bytes: none if it is not positive, and at most the whole vector.
+template <class D>
+HWY_INLINE void store_first(hn::Vec<D> vector, D tag, std::byte* to, std::ptrdiff_t count) {
+  constexpr auto kBytes = static_cast<std::ptrdiff_t>(hn::MaxLanes(D()) * sizeof(hn::TFromD<D>));
+  if (count >= kBytes) {
+    store_lanes(vector, tag, to);
+  } else if (count > 0) {
+#if HALFPIXEL_AVX512
+    const hn::Repartition<std::uint8_t, D> bytes;
+    hn::BlendedStore(hn::BitCast(bytes, vector), hn::FirstN(bytes, static_cast<std::size_t>(count)),
+                     bytes, reinterpret_cast<std::uint8_t*>(to));
+#else
+    std::array<std::byte, kBytes> staged;
+    store_lanes(vector, tag, staged.data());
+    std::memcpy(to, staged.data(), static_cast<std::size_t>(count));
+#endif
+  }
+}
+
+#if !HALFPIXEL_PLAIN
+
+// Adds to each lane the two products of its 16-bit halves.
+HWY_INLINE Vec<std::int32_t> add_pair_products(Vec<std::int32_t> sum, Vec<std::int16_t> a,
+                                               Vec<std::int16_t> b) {
+#if HALFPIXEL_AVX512
+  // Highway 1.0.3 does not enable AVX-512 VNNI, so its intrinsic can't be inlined here.
+  asm("vpdpwssd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
+  return sum;
+#elif HALFPIXEL_AVX2
+  return {_mm256_add_epi32(sum.raw, _mm256_madd_epi16(a.raw, b.raw))};
+#else
+  const int32x4_t low = vmull_s16(vget_low_s16(a.raw), vget_low_s16(b.raw));
+  return Vec<std::int32_t>(vaddq_s32(sum.raw, vpaddq_s32(low, vmull_high_s16(a.raw, b.raw))));
+#endif
+}
+
+// Pairs byte i of `a` with byte i of `b`, each widened with zeros to 16 bits. The 32-bit lanes of
+// the four results are in an order of their own, which restore_order() undoes.
+class BytePairs {
+ public:
+#if HALFPIXEL_AVX512
+  HWY_INLINE BytePairs() {
+    HALFPIXEL_UNROLL
+    for (std::size_t i = 0; i < 4; ++i) {
+      const auto place = hn::Iota(Tag<std::int32_t>(), static_cast<std::int32_t>(16 * i));
+      indices_[i] = hn::Or(place, hn::ShiftLeft<16>(hn::Add(place, splat(64))));
+    }
+  }
+
+  HWY_INLINE Vecs<std::int16_t, 4> operator()(Vec<std::uint8_t> a, Vec<std::uint8_t> b) const {
+    Vecs<std::int16_t, 4> pairs;
+    HALFPIXEL_UNROLL
+    for (std::size_t i = 0; i < 4; ++i) {
+      pairs[i].raw =
+          _mm512_maskz_permutex2var_epi8(0x5555555555555555, a.raw, indices_[i].raw, b.raw);
+    }
+    return pairs;
+  }
+#else
+  HWY_INLINE Vecs<std::int16_t, 4> operator()(Vec<std::uint8_t> a, Vec<std::uint8_t> b) const {
+    const Tag<std::uint8_t> d;
+    const auto lower = hn::InterleaveLower(d, a, b);
+    const auto upper = hn::InterleaveUpper(d, a, b);
+    return {bits_as<std::int16_t>(hn::InterleaveLower(d, lower, hn::Zero(d))),
+            bits_as<std::int16_t>(hn::InterleaveUpper(d, lower, hn::Zero(d))),
+            bits_as<std::int16_t>(hn::InterleaveLower(d, upper, hn::Zero(d))),
+            bits_as<std::int16_t>(hn::InterleaveUpper(d, upper, hn::Zero(d)))};
+  }
+#endif
+
+  static HWY_INLINE Vecs<std::int32_t, 4> restore_order(const Vecs<std::int32_t, 4>& v) {
+#if HALFPIXEL_AVX2
+    const Tag<std::int32_t> d;
+    return {hn::ConcatLowerLower(d, v[1], v[0]), hn::ConcatLowerLower(d, v[3], v[2]),
+            hn::ConcatUpperUpper(d, v[1], v[0]), hn::ConcatUpperUpper(d, v[3], v[2])};
+#else
+    return v;
+#endif
+  }
+
+#if HALFPIXEL_AVX512
+ private:
+  Vecs<std::int32_t, 4> indices_;
+#endif
+};
+
+// Saturates four vectors to one of bytes.
+template <class Byte>
+HWY_INLINE Vec<Byte> pack_bytes(const Vecs<std::int32_t, 4>& v) {
+#if HALFPIXEL_AVX512
+  const __m512i a = _mm512_packs_epi32(v[0].raw, v[1].raw);
+  const __m512i b = _mm512_packs_epi32(v[2].raw, v[3].raw);
+  const __m512i order = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
+  return {_mm512_permutexvar_epi32(
+      order, std::is_signed_v<Byte> ? _mm512_packs_epi16(a, b) : _mm512_packus_epi16(a, b))};
+#elif HALFPIXEL_AVX2
+  const __m256i a = _mm256_packs_epi32(v[0].raw, v[1].raw);
+  const __m256i b = _mm256_packs_epi32(v[2].raw, v[3].raw);
+  return {_mm256_permutevar8x32_epi32(
+      std::is_signed_v<Byte> ? _mm256_packs_epi16(a, b) : _mm256_packus_epi16(a, b),
+      _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7))};
+#else
+  const hn::Half<Tag<std::int16_t>> half;
+  const hn::Half<Tag<Byte>> half_bytes;
+  const auto a = hn::Combine(Tag<std::int16_t>(), hn::DemoteTo(half, v[1]), hn::DemoteTo(half, v[0]));
+  const auto b = hn::Combine(Tag<std::int16_t>(), hn::DemoteTo(half, v[3]), hn::DemoteTo(half, v[2]));
+  return hn::Combine(Tag<Byte>(), hn::DemoteTo(half_bytes, b), hn::DemoteTo(half_bytes, a));
+#endif
+}
+
+// The even, or the odd, 128-bit blocks of `low` and then of `high`.
+template <bool kOdd, class V>
+HWY_INLINE V alternate_blocks(V low, [[maybe_unused]] V high) {
+#if HALFPIXEL_AVX512
+  const Vec<float> blocks{_mm512_shuffle_f32x4(bits_as<float>(low).raw, bits_as<float>(high).raw,
+                                               kOdd ? 0xDD : 0x88)};
+  return hn::BitCast(hn::DFromV<V>(), blocks);
+#elif HALFPIXEL_AVX2
+  const hn::DFromV<V> d;
+  return kOdd ? hn::ConcatUpperUpper(d, high, low) : hn::ConcatLowerLower(d, high, low);
+#else
+  return kOdd ? high : low;
+#endif
+}
+
+#endif  // !HALFPIXEL_PLAIN
+
+// NOLINTEND(portability-simd-intrinsics)
+}  // namespace halfpixel::cpu::HALFPIXEL_KERNELS
+HWY_AFTER_NAMESPACE();

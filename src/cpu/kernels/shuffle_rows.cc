@@ -1,0 +1,181 @@
+// Filters and copies along a row, where each lane reads its own samples through a shuffle.
+#include "cpu/kernels/intrinsics.h"
+#include "cpu/kernels/shuffle.h"
+#include "cpu/kernels/table.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace halfpixel::cpu::HALFPIXEL_KERNELS {
+
+#if HALFPIXEL_PLAIN
+void add_shuffle_kernels(ResizeKernels& /*kernels*/) {}
+#else
+namespace {
+
+constexpr std::ptrdiff_t kRecordStep = kVectorBytes<float>;
+
+enum class Care : std::uint8_t { none, skip_zeros, sizes };
+
+// One step of a filter over working values.
+template <class T, Care kCare>
+struct LaneStep {
+  using Index = LaneIndex;
+  using Sum = T;
+
+  static HWY_INLINE Vec<Index> advance(int bytes) {
+    return splat(static_cast<Index>(bytes / int{sizeof(Index)}));
+  }
+
+  template <class W>
+  static HWY_INLINE Vec<T> add(Vec<T> sum, const W& window, Vec<Index> indices, Bytes weights) {
+    auto samples = bits_as<T>(window.pick(indices));
+    const auto weight = bits_as<T>(weights);
+    if constexpr (kCare != Care::none) {
+      samples = hn::IfThenElseZero(hn::Ne(weight, splat<T>(0)), samples);
+    }
+    return hn::MulAdd(kCare == Care::sizes ? hn::Abs(weight) : weight, samples, sum);
+  }
+
+  static HWY_INLINE void finish(Vec<T> sum, const std::byte* /*scale*/, std::byte* to) {
+    store<T>(sum, to);
+  }
+};
+
+// One step, of two taps, over 8-bit samples.
+template <bool kSigned>
+struct ByteStep {
+  using Index = std::uint8_t;
+  using Sum = std::int32_t;
+
+  static HWY_INLINE Bytes advance(int bytes) {
+    return bits_as<Index>(splat(static_cast<std::uint16_t>(bytes & 0xFF)));
+  }
+
+  template <class W>
+  static HWY_INLINE Vec<Sum> add(Vec<Sum> sum, const W& window, Bytes indices, Bytes weights) {
+    auto samples = bits_as<std::int16_t>(window.template pick<true>(indices));
+    if constexpr (kSigned) samples = hn::ShiftRight<8>(hn::ShiftLeft<8>(samples));
+    return add_pair_products(sum, samples, bits_as<std::int16_t>(weights));
+  }
+
+  static HWY_INLINE void finish(Vec<Sum> sum, const std::byte* scale, std::byte* to) {
+    const auto value = hn::ConvertTo(Tag<float>(), sum);
+    store<float>(scale != nullptr ? hn::Mul(value, load<float>(scale)) : value, to);
+  }
+};
+
+// Several rows at once share the loads of the table. kSteps is run.steps, or 0 for any number.
+template <class Step, bool kDouble, std::size_t kRows, int kSteps>
+HWY_INLINE void filter_rows(const ShuffleRun& run, const SourceRows& source, int row, Rows target) {
+  using Index = typename Step::Index;
+  std::array<const std::byte*, kRows> from;
+  HALFPIXEL_UNROLL
+  for (std::size_t i = 0; i < kRows; ++i) from[i] = source[row + static_cast<int>(i)];
+  const auto advance = Step::advance(run.step_bytes);
+  const int steps = kSteps != 0 ? kSteps : run.steps;
+  const int steps_per_load = kSteps != 0 ? kSteps : run.steps_per_load;
+  const std::byte* record = run.records;
+  for (int g = 0; g < run.group_count; ++g, record += run.record_bytes) {
+    const ShuffleGroup group = run.groups[g];
+    Vecs<typename Step::Sum, kRows> sums;
+    HALFPIXEL_UNROLL
+    for (auto& sum : sums) sum = splat<typename Step::Sum>(0);
+    int step = 0;
+    do {
+      std::array<Window<Index, kDouble>, kRows> windows;
+      const std::ptrdiff_t offset = group.source + std::ptrdiff_t{step} * run.step_bytes;
+      HALFPIXEL_UNROLL
+      for (std::size_t i = 0; i < kRows; ++i) windows[i] = Window<Index, kDouble>(from[i] + offset);
+      auto indices = load<Index>(record);
+      const int end = std::min(steps, step + steps_per_load);
+      do {
+        const Bytes weights = load<std::uint8_t>(record + (step + 1) * kRecordStep);
+        HALFPIXEL_UNROLL
+        for (std::size_t i = 0; i < kRows; ++i) {
+          sums[i] = Step::add(sums[i], windows[i], indices, weights);
+        }
+        indices = hn::Add(indices, advance);
+      } while (++step < end);
+    } while (step < steps);
+    const std::byte* scale = run.scaled ? record + (steps + 1) * kRecordStep : nullptr;
+    HALFPIXEL_UNROLL
+    for (std::size_t i = 0; i < kRows; ++i) {
+      Step::finish(sums[i], scale, target[row + static_cast<int>(i)] + group.target);
+    }
+  }
+}
+
+template <class Step, bool kDouble, int kSteps>
+void filter_all_rows(const ShuffleRun& job, const SourceRows& source, Rows target) {
+  const ShuffleRun run = job;  // A copy, which the stores can't alias.
+  if (source.count < 4) {
+    for (int row = 0; row < source.count; ++row) {
+      filter_rows<Step, kDouble, 1, 0>(run, source, row, target);
+    }
+    return;
+  }
+  for (int row = 0; row < source.count; row += 4) {
+    filter_rows<Step, kDouble, 4, kSteps>(run, source, std::min(row, source.count - 4), target);
+  }
+}
+
+template <class Step, bool kDouble>
+HWY_INLINE void filter_by_steps(const ShuffleRun& run, const SourceRows& source, Rows target) {
+  // Linear and cubic filters without antialias are worth their own unrolled loops.
+  constexpr int kLinear = std::is_integral_v<typename Step::Sum> ? 1 : 2;
+  const int steps = run.steps_per_load >= run.steps ? run.steps : 0;
+  if (steps == kLinear) {
+    filter_all_rows<Step, kDouble, kLinear>(run, source, target);
+  } else if (steps == 2 * kLinear) {
+    filter_all_rows<Step, kDouble, 2 * kLinear>(run, source, target);
+  } else {
+    filter_all_rows<Step, kDouble, 0>(run, source, target);
+  }
+}
+
+template <class Step>
+void shuffle_filter(const ShuffleRun& run, const SourceRows& source, Rows target) {
+  if (run.double_window) {
+    filter_by_steps<Step, true>(run, source, target);
+  } else {
+    filter_by_steps<Step, false>(run, source, target);
+  }
+}
+
+template <bool kDouble>
+void copy_rows(const ShuffleRun& job, const SourceRows& source, Rows target, int width) {
+  const ShuffleRun run = job;
+  for (int row = 0; row < source.count; ++row) {
+    const std::byte* from = source[row];
+    std::byte* to = target[row];
+    for (int g = 0; g < run.group_count; ++g) {
+      const ShuffleGroup group = run.groups[g];
+      const Window<std::uint8_t, kDouble> window(from + group.source);
+      const Bytes picked = window.pick(load<std::uint8_t>(run.records + g * kRecordStep));
+      store_first(picked, Tag<std::uint8_t>(), to + group.target, width - group.target);
+    }
+  }
+}
+
+void shuffle_copy(const ShuffleRun& run, const SourceRows& source, Rows target, int width) {
+  (run.double_window ? copy_rows<true> : copy_rows<false>)(run, source, target, width);
+}
+
+}  // namespace
+
+void add_shuffle_kernels(ResizeKernels& kernels) {
+  kernels.byte_window = kByteWindow;
+  kernels.lane_window = kLaneWindow;
+  kernels.lane_index_unit = sizeof(LaneIndex);
+  kernels.float32.shuffle_filter = shuffle_filter<LaneStep<float, Care::none>>;
+  kernels.float64.shuffle_filter = shuffle_filter<LaneStep<double, Care::none>>;
+  kernels.float64.shuffle_filter_non_finite = shuffle_filter<LaneStep<double, Care::skip_zeros>>;
+  kernels.magnitudes.shuffle_filter = shuffle_filter<LaneStep<double, Care::sizes>>;
+  kernels.magnitudes.shuffle_filter_non_finite = kernels.magnitudes.shuffle_filter;
+  kernels.shuffle_filter_bytes[ElementType::uint8] = shuffle_filter<ByteStep<false>>;
+  kernels.shuffle_filter_bytes[ElementType::int8] = shuffle_filter<ByteStep<true>>;
+  kernels.shuffle_copy = shuffle_copy;
+}
+#endif
+
+}  // namespace halfpixel::cpu::HALFPIXEL_KERNELS
+HWY_AFTER_NAMESPACE();

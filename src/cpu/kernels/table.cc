@@ -1,0 +1,30 @@
+#include "cpu/kernels/table.h"
+
+#include "cpu/kernels/simd.h"
+
+namespace halfpixel::cpu::HALFPIXEL_KERNELS {
+
+// Call it only on a CPU that has the instruction set.
+const ResizeKernels* resize_kernels() {
+  static const ResizeKernels table = [] {
+    ResizeKernels kernels;
+    kernels.vector_bytes = kVectorBytes<double>;
+    kernels.fused_multiply_add = !HALFPIXEL_PLAIN;
+    kernels.float32.lanes = kLanes<float>;
+    kernels.float32.bytes = sizeof(float);
+    for (Arithmetic* each : {&kernels.float64, &kernels.magnitudes, &kernels.wide}) {
+      each->lanes = kLanes<double>;
+      each->bytes = sizeof(double);
+    }
+    add_load_kernels(kernels);
+    add_filter_kernels(kernels);
+    add_shuffle_kernels(kernels);
+    add_transpose_kernels(kernels);
+    add_rounding_kernels(kernels);
+    add_wide_kernels(kernels);
+    return kernels;
+  }();
+  return &table;
+}
+
+}  // namespace halfpixel::cpu::HALFPIXEL_KERNELS

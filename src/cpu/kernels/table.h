@@ -1,0 +1,15 @@
+// Each kernel file enters its own kernels in the table.
+#pragma once
+
+#include "cpu/resize_kernels.h"
+
+namespace halfpixel::cpu::HALFPIXEL_KERNELS {
+
+void add_load_kernels(ResizeKernels& kernels);
+void add_filter_kernels(ResizeKernels& kernels);
+void add_shuffle_kernels(ResizeKernels& kernels);
+void add_transpose_kernels(ResizeKernels& kernels);
+void add_rounding_kernels(ResizeKernels& kernels);
+void add_wide_kernels(ResizeKernels& kernels);
+
+}  // namespace halfpixel::cpu::HALFPIXEL_KERNELS

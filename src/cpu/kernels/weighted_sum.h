@@ -1,0 +1,65 @@
+// The inner loop of every pass whose weights are the same along a row.
+#pragma once
+
+#include "cpu/kernels/elements.h"
+#include "cpu/resize_kernels.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace halfpixel::cpu::HALFPIXEL_KERNELS {
+
+template <class T>
+inline constexpr ElementType kTypeOf =
+    std::is_same_v<T, float> ? ElementType::float32 : ElementType::float64;
+
+// The taps of one output row.
+template <class Weight>
+struct RowTaps {
+  HWY_INLINE RowTaps(const RowFilter& filter, int row)
+      : first(filter.data + (filter.first[row] - filter.origin) * filter.stride),
+        stride(filter.stride),
+        weights(static_cast<const Weight*>(filter.weights) + row * filter.weight_stride),
+        count(filter.count[row]) {}
+
+  const std::byte* first;
+  std::ptrdiff_t stride;
+  const Weight* weights;
+  int count;
+};
+
+// kCount vectors of sums, from `column` on. Sums start at +0, so none is ever −0 (R6).
+template <class T, std::size_t kCount, ElementType kType = kTypeOf<T>, bool kSizes = false>
+HWY_INLINE Vecs<T, kCount> weighted_sum(const RowTaps<T>& taps, std::ptrdiff_t column) {
+  constexpr std::ptrdiff_t kBytes = facts_of(kType).bytes();
+  Vecs<T, kCount> sums;
+  HALFPIXEL_UNROLL
+  for (auto& sum : sums) sum = splat<T>(0);
+  const std::byte* row = taps.first + column * kBytes;
+  int tap = 0;
+  do {
+    const T weight = taps.weights[tap];
+    // R7. Only float64 arithmetic meets non-finite samples.
+    if (sizeof(T) == 4 || std::bit_cast<UnsignedOf<8 * sizeof(T)>>(weight) != 0) {
+      const auto factor = kSizes ? hn::Abs(splat(weight)) : splat(weight);
+      HALFPIXEL_UNROLL
+      for (std::size_t i = 0; i < kCount; ++i) {
+        const auto samples = load_elements<T, kType>(row + i * kLanes<T> * kBytes);
+        sums[i] = hn::MulAdd(factor, samples, sums[i]);
+      }
+    }
+    row += taps.stride;
+  } while (++tap < taps.count);
+  return sums;
+}
+
+// Notes the lanes of `doubtful`, whose bit 0 is `column`, that lie within the row.
+HWY_INLINE void note_doubts(Doubts& doubts, std::uint64_t doubtful, int row, std::ptrdiff_t column,
+                            std::ptrdiff_t width) {
+  for (; doubtful != 0; doubtful &= doubtful - 1) {
+    const std::ptrdiff_t place = column + std::countr_zero(doubtful);
+    if (place >= width) return;
+    doubts.places[doubts.count++] = static_cast<std::uint32_t>((std::ptrdiff_t{row} << 16) + place);
+  }
+}
+
+}  // namespace halfpixel::cpu::HALFPIXEL_KERNELS
+HWY_AFTER_NAMESPACE();

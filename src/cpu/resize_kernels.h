@@ -1,0 +1,188 @@
+// What each instruction set provides for Resize. Kernels see rows and tables, never modes.
+//
+// Kernels work in whole vectors. They may read kOverrun bytes past the end of any row, and write as
+// far past the end of a buffer's row, in rising order. They never write past a row of the output.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "core/element_type.h"
+
+namespace halfpixel::cpu {
+
+inline constexpr std::ptrdiff_t kOverrun = 256;
+
+struct Rows {
+  std::byte* data = nullptr;
+  std::ptrdiff_t stride = 0;
+
+  [[nodiscard]] std::byte* operator[](std::ptrdiff_t row) const { return data + row * stride; }
+};
+
+// Some rows of the input tensor, each of `width` contiguous elements.
+struct SourceRows {
+  const std::byte* data = nullptr;
+  std::ptrdiff_t stride = 0;
+  const std::int32_t* index = nullptr;  // Which rows; null for the first `count`.
+  int count = 0;
+  int width = 0;
+
+  [[nodiscard]] const std::byte* operator[](int row) const {
+    return data + (index != nullptr ? index[row] : row) * stride;
+  }
+};
+
+// Output row j is the weighted sum of count[j] input rows, from row first[j] − origin.
+struct RowFilter {
+  const std::byte* data = nullptr;
+  std::ptrdiff_t stride = 0;
+  int width = 0;  // Elements in a row.
+  int outputs = 0;
+  const std::int32_t* first = nullptr;
+  const std::int32_t* count = nullptr;
+  std::int32_t origin = 0;
+  // In the kernel's own type, weight_stride of them for each output row.
+  const void* weights = nullptr;
+  std::ptrdiff_t weight_stride = 0;
+  // Kernels with 16-bit weights multiply row j by scales[j].
+  const float* scales = nullptr;
+  // Double-double only; see AxisTaps. A null low is 0, and a null inverse is 1.
+  const double* weights_low = nullptr;
+  const double* inverse_high = nullptr;
+  const double* inverse_low = nullptr;
+  // Double-double buffers hold high parts, low parts and Σ|weight · sample|, this far apart.
+  std::ptrdiff_t plane = 0;
+  int input_planes = 3;  // The rest are implied: a low part of 0, a magnitude of |high|.
+};
+
+// Consecutive outputs of a row, made by shuffling a window of the input into one vector.
+struct ShuffleGroup {
+  std::int32_t source = 0;  // Byte offsets in the two rows.
+  std::int32_t target = 0;
+};
+
+// Each group has a record: a vector of shuffle indices, then a vector of weights for each step,
+// then (if scaled) a vector of factors. A step is one tap, or two with 16-bit weights.
+struct ShuffleRun {
+  const ShuffleGroup* groups = nullptr;
+  const std::byte* records = nullptr;
+  int group_count = 0;
+  int record_bytes = 0;
+  int steps = 0;
+  int steps_per_load = 0;  // How many of them one window serves.
+  int step_bytes = 0;      // How far each moves through the input.
+  bool double_window = false;
+  bool scaled = false;
+};
+
+// What a tile's samples are like.
+struct SampleRange {
+  double largest = 0;   // In size, among the finite.
+  double smallest = 0;  // In size, among the nonzero; 0 if there are none, or it was not sought.
+  bool negative = false;
+  bool non_finite = false;
+};
+
+// How to turn a tile's sums S into outputs. docs/semantics.md proves each method.
+struct Rounding {
+  enum class Method : std::uint8_t {
+    as_is,       // S is the exact result.
+    divide,      // S is exact, and (S + offset) · (scale + scale_low) rounds as the result does.
+    bracket,     // The result lies between S · scale + offset and S · high_scale + high_offset.
+    per_element  // It lies within magnitude · error + error_floor of S · scale + offset.
+  };
+
+  Method method = Method::as_is;
+  double scale = 1, scale_low = 0, offset = 0;
+  double high_scale = 1, high_offset = 0;
+  double error = 0, error_floor = 0;
+  Rows magnitudes{};
+  std::int32_t zero_point = 0;
+  bool non_finite = false;  // Whether a sum may be NaN.
+};
+
+// The same for double-double sums. The result lies within magnitude · error + error_floor of
+// (S − input_zero) · (scale + scale_low). It differs from a multiple of any power of two h by a
+// multiple of some number that is at least min(grain, h · inverse_denominator).
+struct WideRounding {
+  TypeFacts output{};
+  double input_zero = 0, scale = 1, scale_low = 0;
+  double error = 0, error_floor = 0;
+  double grain = 0, inverse_denominator = 0;
+};
+
+// The outputs of a tile whose rounding is in doubt, as row · 2^16 + column. A kernel gives up once
+// there are more than `limit`, having passed it by at most kSpare.
+struct Doubts {
+  static constexpr int kSpare = 64;
+
+  std::uint32_t* places = nullptr;
+  int count = 0;
+  int limit = 0;
+
+  [[nodiscard]] bool too_many() const { return count > limit; }
+};
+
+template <class Function>
+class ByType {
+ public:
+  Function*& operator[](ElementType type) { return table_[static_cast<std::size_t>(type)]; }
+  Function* operator[](ElementType type) const { return table_[static_cast<std::size_t>(type)]; }
+
+ private:
+  std::array<Function*, static_cast<std::size_t>(ElementType::bfloat16) + 1> table_{};
+};
+
+using LoadKernel = void(const SourceRows&, Rows);
+using FilterKernel = void(const RowFilter&, Rows);
+using ShuffleKernel = void(const ShuffleRun&, const SourceRows&, Rows);
+using RoundKernel = void(const RowFilter&, const Rounding&, Rows, Doubts&);
+// Moves `lanes` rows of `width` elements to or from `width` vectors. Only `rows` of the rows exist.
+using TransposeKernel = void(Rows rows, int count, int width, std::byte* vectors);
+
+// The kernels of one working precision. Null where a type or a method is not covered.
+struct Arithmetic {
+  int lanes = 1;
+  int bytes = 0;
+  ByType<LoadKernel> load;             // Input elements, as working values.
+  ByType<FilterKernel> filter_source;  // load, then filter, in one pass.
+  FilterKernel* filter = nullptr;
+  ShuffleKernel* shuffle_filter = nullptr;
+  ShuffleKernel* shuffle_filter_non_finite = nullptr;  // Skips zero weights (R7).
+  TransposeKernel* to_vectors = nullptr;
+  TransposeKernel* from_vectors = nullptr;
+  ByType<RoundKernel> filter_and_round;
+};
+
+struct ResizeKernels {
+  int vector_bytes = 0;
+  bool fused_multiply_add = false;
+  // A shuffle takes one window or two. Zero where there are no shuffles.
+  int byte_window = 0;
+  int lane_window = 0;      // In bytes; for shuffles of working values.
+  int lane_index_unit = 0;  // The bytes that one of their indices moves, and takes.
+
+  Arithmetic float32;
+  Arithmetic float64;
+  Arithmetic magnitudes;  // float64, on the sizes of samples and weights.
+  Arithmetic wide;        // Double-double.
+
+  // From 8-bit samples and 16-bit weights, in exact integers, to float32.
+  ByType<FilterKernel> filter_bytes;
+  ByType<ShuffleKernel> shuffle_filter_bytes;
+
+  // Writes `width` bytes of each row.
+  void (*shuffle_copy)(const ShuffleRun&, const SourceRows&, Rows, int width) = nullptr;
+
+  // Widens the range to take in these samples.
+  ByType<void(const SourceRows&, bool find_smallest, SampleRange&)> scan;
+  // What `wide.load` leaves out of 64-bit integers.
+  ByType<LoadKernel> load_low;
+  // Replaces the high parts with rounded results: bits for 64-bit types, else doubles.
+  void (*round_wide)(Rows, std::ptrdiff_t plane, int count, int width, const WideRounding&,
+                     Doubts&) = nullptr;
+};
+
+}  // namespace halfpixel::cpu

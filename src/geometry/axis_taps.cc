@@ -1,0 +1,306 @@
+#include "geometry/axis_taps.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <string>
+#include <type_traits>
+
+#include "core/binary_number.h"
+#include "core/resize_spec.h"
+#include "geometry/coordinates.h"
+#include "halfpixel/error.h"
+#include "halfpixel/execution.h"
+
+namespace halfpixel {
+namespace {
+
+int bits_of(const BigInt& value) { return value == 0 ? 0 : static_cast<int>(msb(abs(value))) + 1; }
+int bits_of(Int128 value) { return bit_length(static_cast<Uint128>(value < 0 ? -value : value)); }
+
+// An axis in whole numbers: sample k lies |spacing·k − (step·j + start)| / unit from entry j, on
+// the scale of the filter. The cubic coefficient is a_top / a_bottom.
+template <class Int>
+struct Lattice {
+  Int spacing, step, start, unit, a_top, a_bottom;
+
+  template <class To>
+  [[nodiscard]] Lattice<To> as() const {
+    return {static_cast<To>(spacing), static_cast<To>(step),  static_cast<To>(start),
+            static_cast<To>(unit),    static_cast<To>(a_top), static_cast<To>(a_bottom)};
+  }
+};
+
+Lattice<BigInt> lattice_of(const ResizeSpec& spec, const AxisSpec& axis, const CoordinateLine& line,
+                           std::int64_t begin) {
+  BigInt top = numerator(axis.scale);  // Of g, in R5.
+  BigInt bottom = denominator(axis.scale);
+  if (!spec.antialias || spec.mode == ResizeMode::nearest || top >= bottom) top = bottom = 1;
+  Lattice<BigInt> lattice{top * line.denominator,
+                          top * line.step,
+                          top * (line.start + line.step * begin),
+                          bottom * line.denominator,
+                          numerator(spec.cubic_coeff_a),
+                          denominator(spec.cubic_coeff_a)};
+  BigInt common = lattice.unit;
+  for (const BigInt* each : {&lattice.spacing, &lattice.step, &lattice.start}) {
+    common = gcd(common, abs(*each));
+  }
+  for (BigInt* each : {&lattice.spacing, &lattice.step, &lattice.start, &lattice.unit}) {
+    *each /= common;
+  }
+  return lattice;
+}
+
+// Splits value · 2^-scale into two doubles, to within 2^-105 of itself.
+struct DoublePair {
+  double high, low;
+};
+
+DoublePair split(std::int64_t value, int /*scale*/) {
+  const auto high = static_cast<double>(value);
+  return {high, static_cast<double>(value - static_cast<std::int64_t>(high))};
+}
+
+DoublePair split(Int128 value, int scale) {
+  const auto high = static_cast<double>(value);
+  const auto low = static_cast<double>(value - static_cast<Int128>(high));
+  return scale == 0 ? DoublePair{high, low}
+                    : DoublePair{std::ldexp(high, -scale), std::ldexp(low, -scale)};
+}
+
+DoublePair split(const BigInt& value, int scale) {
+  const int dropped = std::max(0, bits_of(value) - 120);
+  const auto top = static_cast<Int128>(abs(value) >> dropped);
+  return split(value < 0 ? -top : top, scale - dropped);
+}
+
+template <class Int>
+void store_limbs(Int value, std::uint64_t* limbs, int count) {
+  if constexpr (std::is_same_v<Int, BigInt>) {
+    if (value < 0) value += BigInt(1) << (64 * count);
+    for (int i = 0; i < count; ++i, value >>= 64) {
+      limbs[i] = static_cast<std::uint64_t>(value & ~std::uint64_t{0});
+    }
+  } else {
+    for (int i = 0; i < count; ++i) limbs[i] = static_cast<std::uint64_t>(Int128{value} >> (64 * i));
+  }
+}
+
+// Fills a table whose vectors are sized, in an integer type that holds every intermediate.
+template <class Int>
+class TableBuilder {
+ public:
+  TableBuilder(const ResizeSpec& spec, std::size_t axis, Lattice<Int> lattice, AxisTaps& taps)
+      : spec_(spec), axis_(axis), lattice_(std::move(lattice)), taps_(taps) {}
+
+  void build() {
+    weights_.resize(static_cast<std::size_t>(taps_.stride));
+    const Int offset = nearest_offset();
+    for (std::size_t j = 0; j < taps_.first.size(); ++j) {
+      const Int position = lattice_.step * static_cast<std::int64_t>(j) + lattice_.start;
+      if (spec_.mode != ResizeMode::nearest) {
+        add_filtered(j, position);
+        continue;
+      }
+      const auto index = floor_divide<Int>(2 * position + offset, 2 * lattice_.unit);
+      taps_.first[j] = static_cast<std::int32_t>(clamped(static_cast<std::int64_t>(index)));
+      weights_[0] = 1;
+      if (!taps_.count.empty()) store(j, weights_.data(), 1);
+    }
+  }
+
+ private:
+  [[nodiscard]] std::int64_t clamped(std::int64_t sample) const {
+    return std::clamp<std::int64_t>(sample, 0, spec_.axes[axis_].input_length - 1);
+  }
+
+  // R4: every way of rounding p/q is ⌊(2p + offset) / 2q⌋.
+  [[nodiscard]] Int nearest_offset() const {
+    const Int& q = lattice_.unit;
+    switch (spec_.nearest_mode) {
+      case NearestMode::round_prefer_floor: return q - 1;
+      case NearestMode::round_prefer_ceil: return q;
+      case NearestMode::floor: return 0;
+      case NearestMode::ceil: return 2 * q - 1;
+      case NearestMode::opset10: break;
+    }
+    return spec_.axes[axis_].scale >= 1 ? Int{0} : 2 * q - 1;
+  }
+
+  // K(d / unit), times a constant that clears its denominators; d is inside K's support.
+  [[nodiscard]] Int filter(const Int& d) const {
+    const auto& [spacing, step, start, unit, a_top, a_bottom] = lattice_;
+    if (spec_.mode == ResizeMode::linear) return unit - d;
+    if (d >= unit) return a_top * (d - unit) * (d - 2 * unit) * (d - 2 * unit);
+    return ((a_top + 2 * a_bottom) * d - (a_top + 3 * a_bottom) * unit) * d * d +
+           a_bottom * unit * unit * unit;
+  }
+
+  void add_filtered(std::size_t j, const Int& position) {
+    const Int reach = spec_.mode == ResizeMode::linear ? lattice_.unit : 2 * lattice_.unit;
+    const auto sample_below = [&](const Int& place) {
+      return static_cast<std::int64_t>(floor_divide(place, lattice_.spacing));
+    };
+    const std::int64_t lowest = sample_below(position - reach) + 1;
+    const std::int64_t highest = sample_below(position + reach - 1);
+    const std::int64_t first = clamped(lowest);
+    Int* begin = weights_.data();
+    Int* end = begin + (clamped(highest) - first + 1);
+    std::fill(begin, end, Int{0});
+    Int distance = lattice_.spacing * lowest - position;
+    for (std::int64_t k = lowest; k <= highest; ++k, distance += lattice_.spacing) {
+      if (clamped(k) != k && spec_.exclude_outside) continue;
+      begin[clamped(k) - first] += filter(distance < 0 ? -distance : distance);
+    }
+    while (begin != end && *begin == 0) ++begin;
+    while (begin != end && end[-1] == 0) --end;
+    taps_.first[j] = static_cast<std::int32_t>(first + (begin - weights_.data()));
+    store(j, begin, static_cast<int>(end - begin));
+  }
+
+  void store(std::size_t j, Int* weights, int count) {
+    Int sum = std::accumulate(weights, weights + count, Int{0});
+    if (sum == 0) {
+      throw Error("resize: the weights of output " +
+                  std::to_string(taps_.begin + static_cast<std::int64_t>(j)) + " on axis " +
+                  std::to_string(axis_) + " sum to zero, so it has no value (R5)");
+    }
+    if (sum < 0) {
+      sum = -sum;
+      for (int t = 0; t < count; ++t) weights[t] = -weights[t];
+    }
+    // Keeps sums of many limbs within the range of a double.
+    const int scale = std::is_same_v<Int, BigInt> ? std::max(0, bits_of(BigInt(sum)) - 62) : 0;
+    const auto limbs = static_cast<std::size_t>(taps_.limbs);
+    const std::size_t row = j * static_cast<std::size_t>(taps_.stride);
+    Int total = 0;
+    for (int t = 0; t < count; ++t) {
+      const std::size_t at = row + static_cast<std::size_t>(t);
+      store_limbs(weights[t], &taps_.numerators[at * limbs], taps_.limbs);
+      const DoublePair pair = split(weights[t], scale);
+      taps_.high[at] = pair.high;
+      if (!taps_.low.empty()) taps_.low[at] = pair.low;
+      total += weights[t] < 0 ? -weights[t] : weights[t];
+    }
+    store_limbs(sum, &taps_.sums[j * limbs], taps_.limbs);
+    const DoublePair divisor = split(sum, scale);
+    const double inverse = 1 / divisor.high;
+    taps_.inverse_high[j] = inverse;
+    taps_.inverse_low[j] = (std::fma(-inverse, divisor.high, 1) - inverse * divisor.low) * inverse;
+    taps_.count[j] = count;
+    taps_.width = std::max(taps_.width, count);
+    taps_.weight_bits = std::max(taps_.weight_bits, bits_of(total));
+    if (total != sum) {
+      taps_.has_negative_weights = true;
+      taps_.gain = std::max(taps_.gain, split(total, scale).high * inverse * (1 + 0x1p-50));
+    }
+  }
+
+  const ResizeSpec& spec_;
+  std::size_t axis_;
+  Lattice<Int> lattice_;
+  AxisTaps& taps_;
+  std::vector<Int> weights_;
+};
+
+std::int64_t common_denominator(const AxisTaps& taps) {
+  constexpr std::int64_t kLimit = std::int64_t{1} << 30;
+  if (taps.limbs != 1) return 0;
+  std::int64_t common = 1;
+  const std::uint64_t* numerators = taps.numerators.data();
+  for (std::size_t j = 0; j < taps.sums.size(); ++j, numerators += taps.stride) {
+    const auto sum = static_cast<std::int64_t>(taps.sums[j]);
+    if (common % sum == 0) continue;
+    std::int64_t factor = sum;
+    for (int t = 0; t < taps.count[j] && factor != 1; ++t) {
+      factor = std::gcd(factor, static_cast<std::int64_t>(numerators[t]));
+    }
+    if (sum / factor >= kLimit) return 0;
+    common = std::lcm(common, sum / factor);
+    if (common >= kLimit) return 0;
+  }
+  return common;
+}
+
+void require_affordable(const BigInt& bytes, std::size_t axis) {
+  if (bytes <= max_bytes()) return;
+  throw Error("resize: the tables for axis " + std::to_string(axis) + " would take " + bytes.str() +
+              " bytes, above the limit of " + std::to_string(max_bytes()) +
+              "; raise it with set_max_bytes or HALFPIXEL_MAX_BYTES");
+}
+
+// Tables below this size are no threat, whatever limit a user has set with tensors in mind.
+constexpr std::int64_t kSmallTableBytes = std::int64_t{1} << 20;
+
+}  // namespace
+
+bool copies_elements(const ResizeSpec& spec) {
+  return spec.input_type == spec.output_type &&
+         (spec.mode == ResizeMode::nearest ||
+          std::ranges::none_of(spec.axes, [](const AxisSpec& axis) { return axis.resized; }));
+}
+
+std::size_t AxisTaps::bytes() const {
+  return 4 * (first.size() + count.size()) +
+         8 * (numerators.size() + sums.size() + high.size() + low.size() + 2 * inverse_high.size());
+}
+
+AxisTaps axis_taps(const ResizeSpec& spec, std::size_t axis_index) {
+  const AxisSpec& axis = spec.axes[axis_index];
+  const CoordinateLine line = coordinate_line(axis, spec.transformation);
+  const IndexRange range = spec.transformation == CoordinateTransformation::tf_crop_and_resize
+                               ? outputs_inside(axis, line)
+                               : IndexRange{0, axis.output_length};
+  const std::int64_t entries = range.end - range.begin;
+  AxisTaps taps;
+  taps.begin = range.begin;
+  if (entries == 0) return taps;
+
+  const Lattice<BigInt> lattice = lattice_of(spec, axis, line, range.begin);
+  const bool cubic = spec.mode == ResizeMode::cubic;
+  const BigInt support = (cubic ? 4 : 2) * lattice.unit;
+  const BigInt reached = (support + lattice.spacing - 1) / lattice.spacing;
+  // |K| <= 1 + |a|, and the steps of filter() stay below (2|a| + 6) · a_bottom · unit³.
+  const BigInt peak = cubic ? (abs(lattice.a_top) + 2 * lattice.a_bottom) * pow(lattice.unit, 3)
+                            : lattice.unit;
+  const int weight_bits = bits_of(peak * reached);
+  const int place_bits =
+      bits_of(2 * (abs(lattice.start) + abs(lattice.step) * entries + support + lattice.spacing));
+
+  const bool weighted = !copies_elements(spec);
+  if (spec.mode != ResizeMode::nearest) {
+    taps.stride = static_cast<int>(std::min<BigInt>(reached, axis.input_length));
+    taps.limbs = weight_bits / 64 + 1;
+  }
+  // The kernels' own tables add up to 24 bytes to each weight.
+  const BigInt bytes =
+      entries * (weighted ? BigInt(taps.stride + 1LL) * (8 * taps.limbs + 40) : BigInt(12));
+  if (bytes > kSmallTableBytes) require_affordable(bytes, axis_index);
+
+  const auto size = static_cast<std::size_t>(entries);
+  taps.first.resize(size);
+  if (weighted) {
+    const std::size_t weights = size * static_cast<std::size_t>(taps.stride);
+    taps.count.resize(size);
+    taps.numerators.resize(weights * static_cast<std::size_t>(taps.limbs));
+    taps.sums.resize(size * static_cast<std::size_t>(taps.limbs));
+    taps.high.resize(weights);
+    taps.low.resize(weight_bits > 53 ? weights : 0);
+    taps.inverse_high.resize(size);
+    taps.inverse_low.resize(size);
+  }
+
+  const int bits = std::max(weight_bits, place_bits);
+  if (bits <= 62) {
+    TableBuilder(spec, axis_index, lattice.as<std::int64_t>(), taps).build();
+  } else if (bits <= 126) {
+    TableBuilder(spec, axis_index, lattice.as<Int128>(), taps).build();
+  } else {
+    TableBuilder(spec, axis_index, lattice, taps).build();
+  }
+  if (weighted) taps.common_denominator = common_denominator(taps);
+  return taps;
+}
+
+}  // namespace halfpixel

@@ -1,0 +1,18 @@
+find_package(GTest CONFIG)
+find_package(rapidcheck CONFIG)
+if(NOT GTest_FOUND OR NOT rapidcheck_FOUND)
+  message(FATAL_ERROR "The tests need GoogleTest and RapidCheck. Install them (on Debian or Ubuntu: "
+    "apt-get install libgtest-dev librapidcheck-dev), or set HALFPIXEL_TESTS=OFF.")
+endif()
+include(GoogleTest)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
+file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cc)
+add_executable(halfpixel_tests ${support_sources} ${test_sources})
+target_include_directories(halfpixel_tests PRIVATE .)
+target_link_libraries(halfpixel_tests PRIVATE
+  halfpixel halfpixel_internal GTest::gtest_main rapidcheck)
+# The time goes in the library and the support code; optimising the tests only slows the build.
+set_source_files_properties(${test_sources} PROPERTIES COMPILE_OPTIONS -O1)
+
+gtest_discover_tests(halfpixel_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
