@@ -1,5 +1,6 @@
 """Checks a model's graph once, then runs its nodes in order."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -56,7 +57,9 @@ class Graph:
                 results = call.run(threads)
             except (TypeError, ValueError) as error:
                 kind = TypeError if isinstance(error, TypeError) else ValueError
-                raise kind(f"{node.label}: {error}") from error
+                # The API's messages start with their function's name; the node's says more.
+                reason = re.sub(r"^\w+: ", "", str(error))
+                raise kind(f"{node.label}: {reason}") from error
             for name, result in zip(node.outputs, results, strict=True):
                 values[name] = self._checked(name, result)
                 if not any(result is argument for argument in call.arguments):
@@ -82,7 +85,9 @@ class Graph:
                 raise ValueError(f"the model has no input {name!r}; it has {self.input_names}")
         for name in self.required_names:
             if name not in given:
-                raise ValueError(f"input {name!r} is missing; the model needs {self.required_names}")
+                raise ValueError(
+                    f"input {name!r} is missing; the model needs {self.required_names}"
+                )
         return self._initializers | {
             name: self._checked(
                 name, to_array(value) if isinstance(value, onnx.TensorProto) else np.asarray(value)

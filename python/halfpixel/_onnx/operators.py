@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, SupportsInt, cast
 
 import numpy as np
 import onnx
@@ -169,9 +169,14 @@ class Node:
                 )
             if name in values:
                 raise ValueError(f"{self.label} has the attribute {name!r} twice")
-            if attribute.type != known[name].type.value:
-                raise TypeError(f"{self.label}: {name} must have type {known[name].type.name}")
-            values[name] = _attribute_value(onnx.helper.get_attribute_value(attribute))
+            wanted = int(cast(SupportsInt, known[name].type))  # onnx's stubs omit __int__.
+            if attribute.type != wanted:
+                kind = onnx.AttributeProto.AttributeType.Name(wanted)
+                raise TypeError(f"{self.label}: {name} must have type {kind}")
+            try:
+                values[name] = _attribute_value(onnx.helper.get_attribute_value(attribute))
+            except ValueError as error:
+                raise ValueError(f"{self.label}: {name}: {error}") from error
         for name, formal in known.items():
             if formal.required and name not in values:
                 raise ValueError(f"{self.label} lacks the attribute {name!r}")
