@@ -7,6 +7,9 @@ from hypothesis import HealthCheck, settings
 
 import halfpixel as hp
 
+pytest.register_assert_rewrite("command_line")
+from command_line import CommandLine  # noqa: E402
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -42,3 +45,10 @@ def run_python():
         return result.stdout.strip()
 
     return run
+
+
+@pytest.fixture
+def cli(capfd, tmp_path, monkeypatch):
+    """The command line, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    return CommandLine(capfd)

@@ -16,7 +16,8 @@ from halfpixel._cli.terminal import NoteHandler, report
 
 _BAD_INPUT = 2
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+# Rich's help would cut the long option names short on a terminal of 80 columns.
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command("resize", cls=NumberListCommand, epilog=resize.EXAMPLES)(resize.resize)
 app.command("run", epilog=run.EXAMPLES)(run.run)
 app.command("info", epilog=info.EXAMPLES)(info.info)
@@ -50,7 +51,8 @@ def execute(arguments: Sequence[str]) -> int:
     handler = NoteHandler()
     logging.root.addHandler(handler)
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
             status = app(list(arguments) or ["--help"], "halfpixel", standalone_mode=False)
     except typer.TyperException as error:
         report("error", error.format_message())

@@ -18,7 +18,7 @@ EXAMPLES = examples("info", "info --json")
 def info(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Show the version, instruction set, thread count and byte limit in use."""
+    """Show the version, instruction set, threads and byte limit."""
     facts = {
         "version": hp.__version__,
         "target": _native.active_target(),

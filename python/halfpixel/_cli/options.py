@@ -19,7 +19,8 @@ Threads = Annotated[
 
 
 def examples(*commands: str) -> str:
-    return "\n\n".join(["Examples:", *(f"halfpixel {command}" for command in commands)])
+    """The backspace keeps Typer from rewrapping the lines."""
+    return "\n".join(["\b", "Examples:", *(f"halfpixel {command}" for command in commands)])
 
 
 def number_list(description: str) -> Any:
@@ -47,7 +48,10 @@ class NumberListCommand(TyperCommand):
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         lists = {
-            name for option in self.params if option.metavar == _LIST_METAVAR for name in option.opts
+            name
+            for option in self.params
+            if option.metavar == _LIST_METAVAR
+            for name in option.opts
         }
         joined: list[str] = []
         for word in args:

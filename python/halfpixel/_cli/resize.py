@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-import ml_dtypes
 import numpy as np
 import typer
 
@@ -11,19 +10,22 @@ import halfpixel as hp
 from halfpixel import _files as files
 from halfpixel._cli.options import Threads, examples, number_list, parse_numbers
 from halfpixel._cli.pictures import resize_picture
+from halfpixel._files.picture import notes
 
 EXAMPLES = examples(
     "resize photo.jpg small.png --sizes 224 224 --mode linear --antialias",
     "resize icon.png large.png --scales 4 4 --mode cubic",
-    "resize x.npy y.npy --scales 2 2 --axes -2 -1 --mode linear --dtype float32",
+    "resize x.npy y.npy --scales 2 2 --axes -2 -1 --dtype float32",
 )
 
 
 def _element_type(name: str | None) -> np.dtype[Any] | None:
     if name is None:
         return None
+    import ml_dtypes  # noqa: F401 - It gives NumPy the name bfloat16, and is slow to import.
+
     try:
-        return np.dtype(ml_dtypes.bfloat16 if name == "bfloat16" else name)
+        return np.dtype(name)
     except (TypeError, SyntaxError):
         raise ValueError(f"--dtype is {name!r}; name a type such as uint8 or float32") from None
 
@@ -96,6 +98,12 @@ def resize(
         "threads": threads,
     }
     options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    if antialias and mode == "nearest":
+        notes.warning("--antialias has no effect without --mode linear or cubic")
+    if roi is not None and coordinate_transformation_mode != "tf_crop_and_resize":
+        notes.warning(
+            "--roi has no effect without --coordinate-transformation-mode tf_crop_and_resize"
+        )
     files.check_destinations([destination], [source])
     content = files.read(source)
     if files.is_picture(source) or files.is_picture(destination):

@@ -11,7 +11,7 @@ from halfpixel._files.protobuf import read_model
 
 EXAMPLES = examples(
     "run model.onnx x.npy -o y.npy",
-    "run model.onnx input_0.pb input_1.pb -o output_0.pb",
+    "run model.onnx input_0.pb -o output_0.pb",
     "run pyramid.onnx x.npy -o half.npy -o quarter.npy",
 )
 
@@ -24,7 +24,7 @@ def run(
     ],
     inputs: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="INPUT...", help="A file for each input, in the model's order."),
+        typer.Argument(metavar="INPUT", help="A file for each input, in the model's order."),
     ] = None,
     threads: Threads = None,
 ) -> None:

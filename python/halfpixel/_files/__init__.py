@@ -66,11 +66,11 @@ def as_picture(content: Array | Picture) -> Picture:
 
 def check_destinations(paths: Sequence[Path], sources: Sequence[Path]) -> None:
     """Refuses, before any work is done, what write() could not or should not write."""
-    if len({path.resolve() for path in paths}) < len(paths):
-        raise ValueError("two outputs name the same file")
     for path in paths:
         check_destination(path, sources)
         _check_extension(path)
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise ValueError("two outputs name the same file")
 
 
 def _encode(suffix: str, content: Array | Picture, file: BinaryIO) -> None:

@@ -33,7 +33,9 @@ def check_destination(path: Path, sources: Sequence[Path]) -> None:
     with _blaming("write", path):
         if not path.parent.is_dir():
             raise ValueError(f"the folder {path.parent} does not exist")
-        if not path.exists():
+        try:
+            path.stat()  # Unlike exists(), this reports a loop of links.
+        except FileNotFoundError:
             return
         if not path.is_file():
             raise ValueError("it is a folder" if path.is_dir() else "it is not a regular file")

@@ -1,15 +1,17 @@
 """JPEG."""
 
+import io
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-from PIL import ExifTags, JpegImagePlugin
+from PIL import JpegImagePlugin
 
 from halfpixel._files.picture import (
     Colour,
     Picture,
     check_enough_data,
+    exif_orientation,
     notes,
     plain_samples,
     to_8_bits,
@@ -33,11 +35,14 @@ def read(path: Path) -> Picture:
             notes.warning("%s holds further pictures; only the main one was read", path)
         profile = image.info.get("icc_profile")
         picture = Picture(np.asarray(image), _COLOURS[image.mode], icc_profile=profile)
-        return picture.upright(image.getexif().get(ExifTags.Base.Orientation))
+        return picture.upright(exif_orientation(image))
 
 
 def write(picture: Picture, file: BinaryIO) -> None:
     if (side := max(picture.pixels.shape[:2])) > _LONGEST_SIDE:
         raise ValueError(f"a JPEG's side is at most {_LONGEST_SIDE}, not {side}; write .png")
     image = to_pillow(to_8_bits(without_alpha(plain_samples(picture, "JPEG"))))
-    image.save(file, "JPEG", quality=95, subsampling="4:4:4", icc_profile=picture.icc_profile)
+    # Given a real file, Pillow writes to its descriptor, and misses a write that a full disk cuts.
+    buffer = io.BytesIO()
+    image.save(buffer, "JPEG", quality=95, subsampling="4:4:4", icc_profile=picture.icc_profile)
+    file.write(buffer.getbuffer())

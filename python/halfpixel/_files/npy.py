@@ -39,4 +39,5 @@ def write(array: Array, file: BinaryIO) -> None:
         array = array.astype(str)  # Strings, which NumPy would otherwise pickle.
     if array.dtype.type.__module__ != "numpy":
         raise ValueError(f".npy cannot name the type {array.dtype}; write .pb, or another type")
-    np.save(file, array, allow_pickle=False)
+    # Many readers other than NumPy ignore the header's Fortran-order flag.
+    np.save(file, np.asarray(array, order="C"), allow_pickle=False)

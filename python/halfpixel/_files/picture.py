@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import ExifTags, Image
 
 Array = NDArray[Any]
 Colour = Literal["grey", "rgb", "cmyk"]
@@ -24,6 +24,7 @@ class Picture:
     colour: Colour
     has_alpha: bool = False  # The channel after the colours; never premultiplied.
     icc_profile: bytes | None = None
+    png_colour_chunks: bytes = b""  # PNG's own ways to name a colour space, as they were stored.
     palette: Array | None = None  # If set, every pixel is one of these colours: palette[indices].
     indices: Array | None = None
 
@@ -58,6 +59,14 @@ class Picture:
 
         indices = None if self.indices is None else turned(self.indices)
         return replace(self, pixels=turned(self.pixels), indices=indices)
+
+
+def exif_orientation(image: Image.Image) -> object:
+    try:
+        return image.getexif().get(ExifTags.Base.Orientation)
+    except Exception:  # Pillow raises many types here, and the pixels are sound all the same.
+        notes.warning("the EXIF data is damaged, so no rotation was applied")
+        return None
 
 
 def full_scale(dtype: np.dtype[Any]) -> int:

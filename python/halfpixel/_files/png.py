@@ -1,5 +1,7 @@
 """PNG. Pillow cuts 16-bit colour to 8 bits, so it gives only the metadata and the palette."""
 
+import io
+import struct
 import zlib
 from dataclasses import replace
 from pathlib import Path
@@ -7,14 +9,36 @@ from typing import BinaryIO
 
 import imagecodecs
 import numpy as np
-from PIL import ExifTags, Image, PngImagePlugin
+from PIL import Image, PngImagePlugin
 
-from halfpixel._files.picture import Picture, check_enough_data, plain_samples, without_cmyk
+from halfpixel._files.picture import (
+    Picture,
+    check_enough_data,
+    exif_orientation,
+    plain_samples,
+    without_cmyk,
+)
 from halfpixel._limits import check_claimed_shape
 
 _HEADER_BYTES = 33  # The signature and the IHDR chunk.
 _BIT_DEPTH_OFFSET = 24
 _BEST_DEFLATE_RATIO = 1032
+_CHUNK_FRAME_BYTES = 12  # Length, type and checksum.
+
+# Editors write profiles and XMP above Pillow's 1 MiB for one chunk. Its limit on the total stays.
+PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY
+
+
+def _colour_chunks(data: bytes) -> bytes:
+    kept, start = b"", _HEADER_BYTES
+    while True:
+        length, kind = struct.unpack_from(">I4s", data, start)
+        if kind == b"IDAT":
+            return kept
+        end = start + _CHUNK_FRAME_BYTES + length
+        if kind in (b"cHRM", b"cICP", b"gAMA", b"sRGB"):
+            kept += data[start:end]
+        start = end
 
 
 def read(path: Path) -> Picture:
@@ -29,24 +53,30 @@ def read(path: Path) -> Picture:
         check_enough_data(shape, samples * bits // 8 // _BEST_DEFLATE_RATIO, len(data))
         image.load()
         picture = Picture.from_array(imagecodecs.png_decode(data))
-        picture = replace(picture, icc_profile=image.info.get("icc_profile"))
+        profile = image.info.get("icc_profile")
+        picture = replace(picture, icc_profile=profile, png_colour_chunks=_colour_chunks(data))
         if image.mode == "P":
             image.apply_transparency()
             entries = image.getpalette("RGBA" if picture.has_alpha else "RGB")
             palette = np.array(entries, np.uint8).reshape(-1, picture.channels)
             picture = replace(picture, palette=palette, indices=np.asarray(image))
-        return picture.upright(image.getexif().get(ExifTags.Base.Orientation))
+        return picture.upright(exif_orientation(image))
+
+
+def _encode_samples(picture: Picture) -> bytes:
+    if picture.palette is None or picture.indices is None:
+        return bytes(imagecodecs.png_encode(np.ascontiguousarray(picture.pixels)))
+    image = Image.fromarray(picture.indices)
+    image.putpalette(picture.palette.tobytes(), "RGBA" if picture.has_alpha else "RGB")
+    buffer = io.BytesIO()
+    image.save(buffer, "PNG")
+    return buffer.getvalue()
 
 
 def write(picture: Picture, file: BinaryIO) -> None:
-    if picture.palette is not None and picture.indices is not None:
-        image = Image.fromarray(picture.indices)
-        image.putpalette(picture.palette.tobytes(), "RGBA" if picture.has_alpha else "RGB")
-        image.save(file, "PNG", icc_profile=picture.icc_profile)
-        return
     picture = without_cmyk(plain_samples(picture, "PNG"))
-    data = imagecodecs.png_encode(np.ascontiguousarray(picture.pixels))
-    file.write(data[:_HEADER_BYTES])
+    data = _encode_samples(picture)
+    file.write(data[:_HEADER_BYTES] + picture.png_colour_chunks)
     if picture.icc_profile:
         PngImagePlugin.putchunk(file, b"iCCP", b"ICC\0\0" + zlib.compress(picture.icc_profile))
     file.write(data[_HEADER_BYTES:])

@@ -1,6 +1,7 @@
 """TIFF, at any depth."""
 
 import math
+import struct
 from pathlib import Path
 from typing import BinaryIO
 
@@ -27,12 +28,29 @@ _COLOURS: dict[int, Colour] = {
     PHOTOMETRIC.SEPARATED: "cmyk",
 }
 _PHOTOMETRICS = {"grey": "minisblack", "rgb": "rgb", "cmyk": "separated"}
+_FIRST_PRIVATE_TAG = 32768
+_MOST_CLASSIC_BYTES = 2**32 - 2**25  # Offsets have 32 bits; tags and Deflate need some room.
+
+
+def _check_directory(tiff: tifffile.TiffFile, page: tifffile.TiffPage) -> None:
+    """tifffile skips tags and pages that lie past the file's end, and uses defaults instead."""
+    file, layout = tiff.filehandle, tiff.tiff
+    file.seek(page.offset)
+    (count,) = struct.unpack(layout.tagnoformat, file.read(layout.tagnosize))
+    for _ in range(count):
+        (code,) = struct.unpack_from(f"{layout.byteorder}H", file.read(layout.tagsize))
+        if code < _FIRST_PRIVATE_TAG and code not in page.tags:
+            raise ValueError(f"it is truncated or damaged: tag {code} cannot be read")
+    next_page = file.read(layout.offsetsize).ljust(layout.offsetsize, b"\0")
+    if struct.unpack(layout.offsetformat, next_page)[0] >= file.size:
+        raise ValueError("it is truncated: its second page is missing")
 
 
 def _only_page(tiff: tifffile.TiffFile) -> tifffile.TiffPage:
     if not tiff.pages:
         raise ValueError("it is truncated, or holds no picture")
     page = tiff.pages.first
+    _check_directory(tiff, page)
     frames = sum(not other.aspage().is_reduced for other in tiff.pages)  # Thumbnails don't count.
     frames = max(frames, page.imagedepth, (tiff.imagej_metadata or {}).get("images", 1))
     if frames > 1:
@@ -112,5 +130,6 @@ def write(picture: Picture, file: BinaryIO) -> None:
         extrasamples=extras or None,
         iccprofile=picture.icc_profile,
         compression="zlib",
+        bigtiff=pixels.nbytes > _MOST_CLASSIC_BYTES,
         metadata=None,
     )
