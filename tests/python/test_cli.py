@@ -173,7 +173,7 @@ def test_run_finds_external_data_beside_the_model(cli):
     cli.succeeds("run folder/m.onnx x.npy -o a.npy -o b.npy")
     assert (np.load("a.npy").shape, np.load("b.npy").shape) == ((2, 2), (1, 1))
     Path("folder/data").write_bytes(b"cut")
-    cli.fails("run folder/m.onnx x.npy -o a.npy -o b.npy", "cannot read folder/m.onnx")
+    cli.fails("run folder/m.onnx x.npy -o a.npy -o b.npy", "tensor 's'")
 
 
 def test_run_writes_all_of_its_outputs_or_none(cli):

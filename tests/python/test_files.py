@@ -72,6 +72,8 @@ def test_a_tensor_with_external_data(cli):
         (PIXELS, "y.jpg --dtype int8", "JPEG cannot hold int8"),
         (PIXELS[None], "y.png", "shape [1, 6, 5, 3] is not a picture's"),
         (np.zeros((1, 70000), np.uint8), "y.jpg", "at most 65500, not 70000"),
+        (np.zeros((1, 1000001), np.uint8), "y.png", "at most 1000000, not 1000001"),
+        (PIXELS.astype(complex), "y.tif", "TIFF cannot hold complex128"),
     ],
 )
 def test_arrays_that_a_format_cannot_hold(cli, x, output, reason):
@@ -132,6 +134,18 @@ def test_a_damaged_file_is_read_or_refused_cleanly(cli, name, set_max_bytes):
         Path(name).write_bytes(data.tobytes())
         refusals += cli.attempt(command)[1].startswith("error")
     assert refusals
+
+
+@pytest.mark.parametrize("name", SOUND_FILES)
+def test_half_a_file_is_called_truncated(cli, name):
+    Path(name).write_bytes(SOUND_FILES[name][: len(SOUND_FILES[name]) // 2])
+    cli.fails(command_that_reads(name), "truncated")
+
+
+def test_a_jpeg_whose_end_is_zeros(cli):
+    """An interrupted download leaves this, and the decoder takes the zeros for data."""
+    Path("x.jpg").write_bytes(SOUND_FILES["baseline.jpg"][:-20] + bytes(2000))
+    cli.fails(f"resize x.jpg y.npy {COPY}", "truncated")
 
 
 def test_a_tiff_that_has_lost_its_second_page(cli):

@@ -122,6 +122,28 @@ def test_less_common_pngs(cli, row, bits, colour_type, chunks, expected):
     assert np.load("y.npy").tolist() == [expected]
 
 
+def test_an_interlaced_png(cli):
+    # Of a 2x2 picture, Adam7 stores the top left, the top right, and then the bottom row.
+    header = struct.pack(">IIBBBBB", 2, 2, 8, 0, 0, 0, 1)
+    save_png("x.png", [[1], [2], [3, 4]], 2, 8, 0, IHDR=header)
+    cli.succeeds(f"resize x.png y.npy {COPY}")
+    assert np.load("y.npy").tolist() == [[1, 2], [3, 4]]
+
+
+def test_a_decoder_keeps_its_warnings_to_itself(cli):
+    save_png("x.png", [[1, 2]], 1, 8, 4, tRNS=b"\0\0", sRGB=b"\x09")
+    cli.succeeds(f"resize x.png y.npy {COPY}")
+    assert np.load("y.npy").tolist() == [[[1, 2]]]
+
+
+@pytest.mark.parametrize("name", ["y.png", "y.tif"])
+@pytest.mark.parametrize("mask", [RGB > 127, RGB[..., 0] > 127], ids=["rgb", "grey"])
+def test_a_mask_is_written_in_black_and_white(cli, name, mask):
+    np.save("x.npy", mask)
+    cli.succeeds(f"resize x.npy {name} {COPY}")
+    assert_same(opened(name), mask * np.uint8(255))
+
+
 @pytest.mark.parametrize(
     ("stored", "options", "expected"),
     [
@@ -218,10 +240,10 @@ def test_cmyk(cli, name):
     assert_same(opened("y.png"), opened("y.tif").convert("RGB"))
 
 
-def grey_paper_profile():
-    """A CMYK profile whose paper is a middle grey, and whose every ink is black."""
+def grey_ink_profile():
+    """A CMYK profile in which cyan prints the middle grey, L* = 50, and all other inks black."""
     identity = struct.pack(">9i", *(65536 * np.eye(3, dtype=int)).flat)
-    lab_corners = bytes([128, 128, 128] + [0, 128, 128] * 15)
+    lab_corners = b"".join(bytes([light, 128, 128]) for light in [255, *[0] * 7, 128, *[0] * 7])
     curve = bytes(range(256))
     table = b"mft1\0\0\0\0\4\3\2\0" + identity + curve * 4 + lab_corners + curve * 3
     header = struct.pack(">I4xI12s12x4s88x", 144 + len(table), 2 << 24, b"prtrCMYKLab ", b"acsp")
@@ -229,7 +251,7 @@ def grey_paper_profile():
 
 
 def test_cmyk_becomes_rgb_through_its_profile(cli):
-    Image.new("CMYK", (1, 1)).save("x.tif", icc_profile=grey_paper_profile())
+    Image.new("CMYK", (1, 1), (255, 0, 0, 0)).save("x.tif", icc_profile=grey_ink_profile())
     cli.succeeds(f"resize x.tif y.png {COPY}", "CMYK was converted to RGB")
     assert opened("y.png").getpixel((0, 0)) == pytest.approx((119, 119, 119), abs=1)
     assert "icc_profile" not in opened("y.png").info

@@ -51,8 +51,7 @@ def execute(arguments: Sequence[str]) -> int:
     handler = NoteHandler()
     logging.root.addHandler(handler)
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+        with warnings.catch_warnings(action="ignore"):
             status = app(list(arguments) or ["--help"], "halfpixel", standalone_mode=False)
     except typer.TyperException as error:
         report("error", error.format_message())

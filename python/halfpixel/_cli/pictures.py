@@ -56,7 +56,7 @@ def resize_picture(picture: Picture, options: dict[str, Any]) -> Picture:
         notes.warning("values were not rescaled from %s to %s", picture.pixels.dtype, pixels.dtype)
     result = picture.with_pixels(pixels)
     if options["mode"] != "nearest":
-        if picture.has_alpha and pixels.size:
+        if picture.has_alpha and pixels.size and not np.iscomplexobj(pixels):
             _weight_by_alpha(picture, pixels, options)
     elif picture.palette is not None and picture.indices is not None:
         # The indices of a label mask are its meaning, so keep them where they give these pixels.

@@ -5,6 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
+
 from halfpixel._files import jpeg, npy, png, protobuf, tiff
 from halfpixel._files.access import check_destination, reading, write_atomically
 from halfpixel._files.picture import Array, Picture
@@ -80,6 +82,8 @@ def _encode(suffix: str, content: Array | Picture, file: BinaryIO) -> None:
     picture = as_picture(content)
     if picture.pixels.size == 0:
         raise ValueError(f"a picture cannot have the empty shape {list(picture.pixels.shape)}")
+    if picture.pixels.dtype == bool:
+        picture = picture.with_pixels(picture.pixels * np.uint8(255))
     _PICTURE_WRITERS[suffix](picture, file)
 
 

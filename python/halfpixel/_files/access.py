@@ -9,13 +9,22 @@ from pathlib import Path
 from typing import BinaryIO
 
 
+def _reason(action: str, error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    if action == "read" and not isinstance(error, ValueError):
+        return f"it is truncated, damaged or of an unsupported kind ({error})"
+    return str(error)
+
+
 @contextmanager
 def _blaming(action: str, path: Path) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # Codecs raise nearly every type on damaged data.
-        reason = getattr(error, "strerror", None) or str(error) or type(error).__name__
-        raise ValueError(f"cannot {action} {path}: {reason}") from error
+        raise ValueError(f"cannot {action} {path}: {_reason(action, error)}") from error
 
 
 @contextmanager

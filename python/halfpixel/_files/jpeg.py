@@ -23,14 +23,20 @@ from halfpixel._limits import check_claimed_shape
 _COLOURS: dict[str, Colour] = {"L": "grey", "RGB": "rgb", "CMYK": "cmyk"}
 _MOST_PIXELS_PER_BYTE = 8 * 64  # Huffman coding spends at least a bit on each 8x8 block.
 _LONGEST_SIDE = 65500
+_END_MARKER = b"\xff\xd9"
 
 
 def read(path: Path) -> Picture:
-    with JpegImagePlugin.JpegImageFile(path) as image:
+    data = path.read_bytes()
+    file = io.BytesIO(data)
+    with JpegImagePlugin.JpegImageFile(file) as image:
         shape = (image.height, image.width, len(image.getbands()))
         check_claimed_shape(shape, 1)
         least_bytes = image.height * image.width // _MOST_PIXELS_PER_BYTE
-        check_enough_data(shape, least_bytes, path.stat().st_size)
+        check_enough_data(shape, least_bytes, len(data))
+        # Pillow has read up to the scan, past any thumbnail. It would decode padding as samples.
+        if data.find(_END_MARKER, file.tell()) < 0:
+            raise ValueError("it is truncated: its end marker is missing")
         if "mp" in image.info:  # Cameras append previews and gain maps, so this is no refusal.
             notes.warning("%s holds further pictures; only the main one was read", path)
         profile = image.info.get("icc_profile")

@@ -15,10 +15,13 @@ def read(path: Path) -> Array:
         if file.read(len(npy_format.MAGIC_PREFIX)) != npy_format.MAGIC_PREFIX:
             raise ValueError("it is not a .npy file")
         file.seek(0)
-        if npy_format.read_magic(file) == (1, 0):
-            shape, _, dtype = npy_format.read_array_header_1_0(file)
-        else:
-            shape, _, dtype = npy_format.read_array_header_2_0(file)
+        try:
+            if npy_format.read_magic(file) == (1, 0):
+                shape, _, dtype = npy_format.read_array_header_1_0(file)
+            else:
+                shape, _, dtype = npy_format.read_array_header_2_0(file)
+        except ValueError as error:
+            raise ValueError("its header is truncated or damaged") from error
         if dtype.hasobject:
             raise ValueError("it holds pickled objects, which are never loaded; save a plain array")
         if dtype.kind == "V":

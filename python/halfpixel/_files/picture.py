@@ -86,8 +86,6 @@ def plain_samples(picture: Picture, format_name: str) -> Picture:
     """As 8- or 16-bit colours and alpha, which is all that PNG and JPEG can start from."""
     if picture.channels != COLOUR_CHANNELS[picture.colour] + picture.has_alpha:
         raise ValueError(f"{format_name} cannot hold these {picture.channels} channels; write .tif")
-    if picture.pixels.dtype == bool:
-        return picture.with_pixels(picture.pixels * np.uint8(255))
     if picture.pixels.dtype not in (np.uint8, np.uint16):
         raise ValueError(
             f"{format_name} cannot hold {picture.pixels.dtype} samples; "

@@ -23,6 +23,7 @@ from halfpixel._limits import check_claimed_shape
 _HEADER_BYTES = 33  # The signature and the IHDR chunk.
 _BIT_DEPTH_OFFSET = 24
 _BEST_DEFLATE_RATIO = 1032
+_LONGEST_SIDE = 1_000_000  # libpng's limit.
 _CHUNK_FRAME_BYTES = 12  # Length, type and checksum.
 
 # Editors write profiles and XMP above Pillow's 1 MiB for one chunk. Its limit on the total stays.
@@ -74,6 +75,8 @@ def _encode_samples(picture: Picture) -> bytes:
 
 
 def write(picture: Picture, file: BinaryIO) -> None:
+    if (side := max(picture.pixels.shape[:2])) > _LONGEST_SIDE:
+        raise ValueError(f"a PNG's side is at most {_LONGEST_SIDE}, not {side}; write .tif")
     picture = without_cmyk(plain_samples(picture, "PNG"))
     data = _encode_samples(picture)
     file.write(data[:_HEADER_BYTES] + picture.png_colour_chunks)

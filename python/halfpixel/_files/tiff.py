@@ -99,7 +99,7 @@ def _samples(page: tifffile.TiffPage) -> Array:
     return samples
 
 
-def read(path: Path) -> Picture:
+def _read(path: Path) -> Picture:
     with tifffile.TiffFile(path) as tiff:
         page = _only_page(tiff)
         _check_size(page, path.stat().st_size)
@@ -115,9 +115,16 @@ def read(path: Path) -> Picture:
         return picture.upright(page.tags.valueof("Orientation"))
 
 
+def read(path: Path) -> Picture:
+    try:
+        return _read(path)
+    except tifffile.TiffFileError as error:
+        raise ValueError(f"it is truncated or damaged: {error}") from error
+
+
 def write(picture: Picture, file: BinaryIO) -> None:
     pixels = picture.pixels
-    if pixels.dtype.kind not in "biufc" or pixels.dtype.type.__module__ != "numpy":
+    if pixels.dtype.kind not in "iuf" or pixels.dtype.type.__module__ != "numpy":
         raise ValueError(f"TIFF cannot hold {pixels.dtype} samples; write .pb")
     extras = [EXTRASAMPLE.UNSPECIFIED] * (picture.channels - COLOUR_CHANNELS[picture.colour])
     if picture.has_alpha:
