@@ -1,9 +1,11 @@
 #include "running.h"
 
 #include <algorithm>
+#include <chrono>
 #include <limits>
 #include <new>
 #include <string>
+#include <thread>
 
 #include "halfpixel/error.h"
 
@@ -17,6 +19,16 @@ Execution to_execution(const Argument& threads) {
   }
   return {.threads =
               static_cast<int>(std::min<std::int64_t>(count, std::numeric_limits<int>::max()))};
+}
+
+void take_gil_back(PyThreadState* state) {
+  try {
+    PyEval_RestoreThread(state);
+  } catch (...) {
+    // At exit, Python ends a daemon thread here by unwinding it. That would release the callers'
+    // objects without the GIL, so the thread sleeps until the process ends.
+    for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
+  }
 }
 
 Workspace::Workspace(std::size_t bytes) {

@@ -14,8 +14,10 @@ namespace halfpixel::binding {
 
 Execution to_execution(const Argument& threads);
 
-// Calls `job` with the GIL released. It is not taken back in a destructor: Python ends a daemon
-// thread that asks for it at exit by unwinding, which a destructor would turn into an abort.
+// Never returns to a daemon thread once Python is exiting.
+void take_gil_back(PyThreadState* state);
+
+// Calls `job` with the GIL released.
 template <class Job>
 void without_gil(const Job& job) {
   std::exception_ptr failure;
@@ -25,7 +27,7 @@ void without_gil(const Job& job) {
   } catch (...) {
     failure = std::current_exception();
   }
-  PyEval_RestoreThread(state);
+  take_gil_back(state);
   if (failure) std::rethrow_exception(failure);
 }
 
