@@ -1,6 +1,7 @@
 # One object library for each layer; a layer uses only those listed before it.
 function(halfpixel_layer name)
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cc)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cc)
+  list(FILTER sources EXCLUDE REGEX "/cpu/kernels/[^/]*$")
   add_library(halfpixel_${name} OBJECT ${sources})
   target_link_libraries(halfpixel_${name} PRIVATE halfpixel_internal)
   target_sources(halfpixel PRIVATE $<TARGET_OBJECTS:halfpixel_${name}>)

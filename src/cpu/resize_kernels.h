@@ -28,9 +28,10 @@ struct SourceRows {
   const std::int32_t* index = nullptr;  // Which rows; null for the first `count`.
   int count = 0;
   int width = 0;
+  std::int32_t origin = 0;  // The index of the row at `data`.
 
   [[nodiscard]] const std::byte* operator[](int row) const {
-    return data + (index != nullptr ? index[row] : row) * stride;
+    return data + (index != nullptr ? index[row] - origin : row) * stride;
   }
 };
 
@@ -43,6 +44,7 @@ struct RowFilter {
   const std::int32_t* first = nullptr;
   const std::int32_t* count = nullptr;
   std::int32_t origin = 0;
+  const std::int32_t* row_index = nullptr;  // If given, the first row is looked up in it.
   // In the kernel's own type, weight_stride of them for each output row.
   const void* weights = nullptr;
   std::ptrdiff_t weight_stride = 0;
@@ -80,7 +82,7 @@ struct ShuffleRun {
 // What a tile's samples are like.
 struct SampleRange {
   double largest = 0;   // In size, among the finite.
-  double smallest = 0;  // In size, among the nonzero; 0 if there are none, or it was not sought.
+  double quantum = 0;  // A power of two that divides all the finite; 0 if all are, or not sought.
   bool negative = false;
   bool non_finite = false;
 };
@@ -177,7 +179,7 @@ struct ResizeKernels {
   void (*shuffle_copy)(const ShuffleRun&, const SourceRows&, Rows, int width) = nullptr;
 
   // Widens the range to take in these samples.
-  ByType<void(const SourceRows&, bool find_smallest, SampleRange&)> scan;
+  ByType<void(const SourceRows&, bool find_quantum, SampleRange&)> scan;
   // What `wide.load` leaves out of 64-bit integers.
   ByType<LoadKernel> load_low;
   // Replaces the high parts with rounded results: bits for 64-bit types, else doubles.

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <thread>
 
-#include "cpu/scoped_target.h"
+#include "cpu/planning.h"
 #include "halfpixel/resize.h"
 #include "support/allocations.h"
 #include "support/executors.h"

@@ -30,7 +30,7 @@ testing::AssertionResult sample_matches_reference(const ResizeCase& resize, int 
     reference::resize_element(resize.input.bytes.data(), resize.input.layout(), resize.options,
                               index, &expected.bytes[position * facts_of(output.type).bytes()]);
   }
-  constexpr std::array kSettings{RunSetting{1, Edge::end}, RunSetting{7, Edge::start}};
+  constexpr std::array kSettings{RunSetting{1, Edge::end}, RunSetting{7, Edge::start, 1}};
   return kernels_give(resize, expected, kSettings);
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/layout.h"
-#include "cpu/scoped_target.h"
+#include "cpu/planning.h"
 #include "support/executors.h"
 
 namespace halfpixel::test {
@@ -12,8 +12,9 @@ namespace {
 // An element left unwritten cannot match both. All ones is a NaN in every float type.
 std::byte poison_for(Edge edge) { return edge == Edge::end ? std::byte{0xff} : std::byte{0x5a}; }
 
-ResizePlan plan_for(const cpu::Target& target, const ResizeCase& resize) {
-  const cpu::ScopedTarget scope(target);
+ResizePlan plan_for(const cpu::Target& target, const ResizeCase& resize, int scramble = 0) {
+  // The size varies the choices from case to case.
+  const cpu::ScopedTarget scope(target, scramble * (resize.input.bytes.size() + 1000));
   return {{resize.input.type, resize.input.shape, resize.input_strides},
           resize.options,
           resize.output_strides};
@@ -72,21 +73,20 @@ testing::AssertionResult kernels_refuse(const ResizeCase& resize, const Error& r
 }  // namespace
 
 Outcome run_on(const cpu::Target& target, const ResizeCase& resize, const RunSetting& setting) {
-  return run_plan(plan_for(target, resize), resize, setting);
+  return run_plan(plan_for(target, resize, setting.scramble), resize, setting);
 }
 
 testing::AssertionResult target_gives(const cpu::Target& target, const ResizeCase& resize,
                                       const Tensor& expected,
                                       std::span<const RunSetting> settings) {
   try {
-    const ResizePlan plan = plan_for(target, resize);
     for (const RunSetting& setting : settings) {
-      const Outcome outcome = run_plan(plan, resize, setting);
+      const Outcome outcome = run_on(target, resize, setting);
       testing::AssertionResult result = same_bits(outcome.output, expected);
       if (result && !outcome.wrote_elsewhere) continue;
       return testing::AssertionFailure()
              << "on " << target.name << " with " << setting.threads << " threads"
-             << (setting.host_executor ? " of a host" : "") << ":"
+             << (setting.host_executor ? " of a host" : "") << ", scramble " << setting.scramble << ":"
              << (outcome.wrote_elsewhere ? " it wrote outside its buffers" : "") << result.message()
              << reproducer(resize);
     }

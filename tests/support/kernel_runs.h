@@ -17,14 +17,15 @@ namespace halfpixel::test {
 
 struct RunSetting {
   int threads = 1;
-  Edge edge =
-      Edge::end;  // Of each buffer, the one that meets a guard page. It sets the poison too.
+  // Of each buffer, the one that meets a guard page. It sets the poison too.
+  Edge edge = Edge::end;
+  int scramble = 0;  // If not 0, the plan takes arbitrary methods and tile sizes.
   bool host_executor = false;
 };
 
 inline constexpr std::array kAllSettings{
-    RunSetting{1, Edge::end},   RunSetting{1, Edge::start}, RunSetting{2, Edge::end},
-    RunSetting{3, Edge::start}, RunSetting{7, Edge::end},   RunSetting{5, Edge::start, true}};
+    RunSetting{1, Edge::end},   RunSetting{1, Edge::start, 1}, RunSetting{2, Edge::end, 2},
+    RunSetting{3, Edge::start}, RunSetting{7, Edge::end, 3},   RunSetting{5, Edge::start, 4, true}};
 
 struct Outcome {
   Tensor output;

@@ -31,7 +31,7 @@ void load_rows(const SourceRows& rows, Rows target) {
 }
 
 // Floats of one sign are ordered as their bits are, so a scan needs integers only.
-template <ElementType kType, bool kSmallest, bool kFiniteOnly>
+template <ElementType kType, bool kQuantum, bool kFiniteOnly>
 class Extremes {
  public:
   using Bits = StorageOf<kType>;
@@ -59,8 +59,15 @@ class Extremes {
     return std::max(top, most_negative());
   }
 
-  [[nodiscard]] HWY_INLINE Bits smallest() const {
-    return static_cast<Bits>(hn::GetLane(hn::MinOfLanes(Tag<Bits>(), below_min_)) + 1U);
+  // The last place of the smallest nonzero sample, times the low zeros that all fractions share.
+  [[nodiscard]] HWY_INLINE int quantum_exponent() const {
+    constexpr TypeFacts kFacts = facts_of(kType);
+    const auto smallest = hn::GetLane(hn::MinOfLanes(Tag<Bits>(), below_min_)) + std::uint64_t{1};
+    std::array<Bits, kLanes<Bits>> lanes;
+    hn::StoreU(any_, Tag<Bits>(), lanes.data());
+    std::uint64_t any = std::uint64_t{1} << (kFacts.precision - 1);
+    for (const Bits lane : lanes) any |= lane;
+    return decode_bits(kFacts, smallest).exponent + std::countr_zero(any);
   }
 
  private:
@@ -72,12 +79,14 @@ class Extremes {
     unsigned_max_ = hn::Max(unsigned_max_, bits);
     signed_max_ = hn::Max(signed_max_, bits_as<Signed>(bits));
     // Zero wraps around to the top, out of the way.
-    if constexpr (kSmallest) {
+    if constexpr (kQuantum) {
       below_min_ = hn::Min(below_min_, hn::Sub(hn::And(bits, splat(kSizeMask)), splat(Bits{1})));
+      any_ = hn::Or(any_, bits);
     }
   }
 
   Vec<Bits> unsigned_max_ = splat(Bits{0});
+  Vec<Bits> any_ = splat(Bits{0});
   Vec<Signed> signed_max_ = splat(Signed{0});
   Vec<Bits> below_min_ = splat(std::numeric_limits<Bits>::max());
 };
@@ -89,23 +98,23 @@ HWY_INLINE double value_of(StorageOf<kType> bits) {
 }
 
 // False if it met a non-finite sample.
-template <ElementType kType, bool kSmallest, bool kFiniteOnly>
+template <ElementType kType, bool kQuantum, bool kFiniteOnly>
 bool widen_range(const SourceRows& source, SampleRange& range) {
-  const Extremes<kType, kSmallest, kFiniteOnly> extremes(source);
+  const Extremes<kType, kQuantum, kFiniteOnly> extremes(source);
   const auto largest = extremes.largest();
   if (largest >= extremes.kInfinity) return false;
   range.largest = std::max(range.largest, value_of<kType>(largest));
   range.negative = range.negative || extremes.most_negative() != 0;
-  if (kSmallest && largest != 0) {
-    const double smallest = value_of<kType>(extremes.smallest());
-    range.smallest = range.smallest == 0 ? smallest : std::min(range.smallest, smallest);
+  if (kQuantum && largest != 0) {
+    const double quantum = std::ldexp(1.0, extremes.quantum_exponent());
+    range.quantum = range.quantum == 0 ? quantum : std::min(range.quantum, quantum);
   }
   return true;
 }
 
 template <ElementType kType>
-void scan(const SourceRows& source, bool find_smallest, SampleRange& range) {
-  if (find_smallest ? widen_range<kType, true, false>(source, range)
+void scan(const SourceRows& source, bool find_quantum, SampleRange& range) {
+  if (find_quantum ? widen_range<kType, true, false>(source, range)
                     : widen_range<kType, false, false>(source, range)) {
     return;
   }

@@ -11,11 +11,16 @@ template <class T>
 inline constexpr ElementType kTypeOf =
     std::is_same_v<T, float> ? ElementType::float32 : ElementType::float64;
 
+HWY_INLINE std::ptrdiff_t first_row(const RowFilter& filter, int row) {
+  const std::ptrdiff_t place = filter.first[row] - filter.origin;
+  return filter.row_index != nullptr ? filter.row_index[place] : place;
+}
+
 // The taps of one output row.
 template <class Weight>
 struct RowTaps {
   HWY_INLINE RowTaps(const RowFilter& filter, int row)
-      : first(filter.data + (filter.first[row] - filter.origin) * filter.stride),
+      : first(filter.data + first_row(filter, row) * filter.stride),
         stride(filter.stride),
         weights(static_cast<const Weight*>(filter.weights) + row * filter.weight_stride),
         count(filter.count[row]) {}

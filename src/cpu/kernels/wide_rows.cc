@@ -104,7 +104,10 @@ HWY_INLINE Rounded round_to_float(Pair value, V error, const WideRounding& round
   const V middle = hn::Add(below, half_unit);
   const V tie = type.bits == 64 ? middle : round_to_precision(middle, type);
   const auto decided = hn::Or(same, must_be_tie(error, half_unit, rounding));
-  return {hn::IfThenElse(same, below, tie), hn::And(decided, hn::IsFinite(half_unit))};
+  V result = hn::IfThenElse(same, below, tie);
+  // A narrower type is stored by way of a sum, which would lose the sign of a true zero.
+  if (type.bits != 64) result = hn::Add(result, hn::CopySign(splat(0x1p-1000), result));
+  return {result, hn::And(decided, hn::IsFinite(half_unit))};
 }
 
 HWY_INLINE V nearest_whole(V value) {

@@ -1,0 +1,70 @@
+// When a tile's sums are exact, and how far off they can be otherwise. The proofs are in
+// docs/semantics.md, under the same names.
+#pragma once
+
+#include <optional>
+
+#include "core/exact_element.h"
+#include "cpu/resize/strategy.h"
+
+namespace halfpixel::cpu {
+
+// For an integer type, all that it holds. For a float type, the empty range that a scan widens.
+SampleRange range_before_scan(ElementType type);
+
+// Whether weights and ratio keep every intermediate within the range of a double, as all the bounds
+// assume. If not, each output has to be settled exactly.
+bool can_be_estimated(const Nest& nest, const OutputMap& map);
+
+// For passes in float32 or float64.
+class EstimateBounds {
+ public:
+  EstimateBounds(const Nest& nest, const Strategy& strategy, const OutputMap& map, bool fused);
+
+  // The power of two that the passes must multiply by.
+  [[nodiscard]] double factor() const { return factor_; }
+
+  // Whether some samples give exact sums, so that a scan should find their quantum.
+  [[nodiscard]] bool may_be_exact() const { return whole_; }
+
+  // Gives nothing if the sums may be inexact, or if no proof covers their division.
+  [[nodiscard]] std::optional<Rounding> exact(const SampleRange& range) const;
+  [[nodiscard]] Rounding bracket(const SampleRange& range) const;
+  [[nodiscard]] Rounding per_element(const SampleRange& range, Rows magnitudes) const;
+
+  // No result is larger than this, or further than this from its estimate.
+  [[nodiscard]] double largest_result(const SampleRange& range) const;
+  [[nodiscard]] double largest_error(const SampleRange& range) const;
+
+ private:
+  [[nodiscard]] Rounding common(Rounding::Method method, const SampleRange& range) const;
+
+  TypeFacts output_;
+  OutputMap map_;
+  int precision_;
+  bool whole_ = true;
+  bool negative_weights_ = false;
+  double gain_ = 1;
+  double denominator_ = 1;
+  double odd_denominator_ = 1;
+  double factor_ = 1;
+  double ratio_ = 1;
+  double offset_ = 0;
+  double relative_error_ = 0;
+  double divisor_ = 1, inverse_high_ = 1, inverse_low_ = 0;
+};
+
+// For passes in double-double.
+class WideBounds {
+ public:
+  WideBounds(const Nest& nest, const OutputMap& map);
+
+  // The range must have its quantum.
+  [[nodiscard]] WideRounding rounding(const SampleRange& range) const;
+
+ private:
+  WideRounding rounding_;
+  double least_safe_quantum_ = 0;
+};
+
+}  // namespace halfpixel::cpu

@@ -1,0 +1,34 @@
+// Gives kernels the contiguous rows that they need. A tile goes through a buffer if the tensor's
+// own rows are strided, or if reading whole vectors would pass the end of its memory.
+#pragma once
+
+#include <cstddef>
+
+#include "cpu/resize/tiling.h"
+#include "cpu/workspace.h"
+
+namespace halfpixel::cpu {
+
+// What one thread works with.
+struct Worker {
+  std::byte* workspace = nullptr;
+  const std::byte* input_end = nullptr;
+};
+
+class Staging {
+ public:
+  Staging(const Nest& nest, const TileExtent& extent, WorkspaceLayout& layout);
+
+  // The samples that a tile reads in one slice of the input: its needed rows, in order.
+  [[nodiscard]] SourceRows read(const Worker& worker, const Tile& tile, const std::byte* slice) const;
+
+  // Where to put a tile's outputs; then call write().
+  [[nodiscard]] Rows target(const Worker& worker, const Tile& tile) const;
+  void write(const Worker& worker, const Tile& tile) const;
+
+ private:
+  const Nest& nest_;
+  RowBuffer input_, output_;
+};
+
+}  // namespace halfpixel::cpu

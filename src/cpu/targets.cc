@@ -1,0 +1,88 @@
+#include "cpu/targets.h"
+
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+#include "halfpixel/error.h"
+
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
+
+// The build compiles the kernels once into each of these namespaces.
+#define HALFPIXEL_DECLARE_KERNELS(space) \
+  namespace space {                      \
+  const ResizeKernels* resize_kernels(); \
+  }
+#define HALFPIXEL_TARGET(name, space) Target{name, space::resize_kernels()}
+
+namespace halfpixel::cpu {
+
+HALFPIXEL_DECLARE_KERNELS(on_AVX3_DL)
+HALFPIXEL_DECLARE_KERNELS(on_AVX2)
+HALFPIXEL_DECLARE_KERNELS(on_NEON)
+HALFPIXEL_DECLARE_KERNELS(on_SCALAR)
+
+namespace {
+
+#if defined(__x86_64__)
+// Clang's __builtin_cpu_supports does not know this one in every version.
+bool has_f16c() {
+  unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
+  return __get_cpuid(1, &eax, &ebx, &ecx, &edx) != 0 && (ecx & bit_F16C) != 0;
+}
+
+bool runs_avx2() {
+  __builtin_cpu_init();
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+         __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") && has_f16c();
+}
+
+// Ice Lake, Zen 4 and later.
+bool runs_avx512() {
+  return runs_avx2() && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+         __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi") &&
+         __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512vnni") &&
+         __builtin_cpu_supports("avx512bitalg") && __builtin_cpu_supports("avx512vpopcntdq");
+}
+#endif
+
+std::vector<Target> find_targets() {
+  std::vector<Target> targets;
+#if defined(__x86_64__)
+  if (runs_avx512()) targets.push_back(HALFPIXEL_TARGET("avx512", on_AVX3_DL));
+  if (runs_avx2()) targets.push_back(HALFPIXEL_TARGET("avx2", on_AVX2));
+#elif defined(__aarch64__)
+  targets.push_back(HALFPIXEL_TARGET("neon", on_NEON));
+#endif
+  targets.push_back(HALFPIXEL_TARGET("plain", on_SCALAR));
+  return targets;
+}
+
+const Target& choose_target() {
+  const char* wanted = std::getenv("HALFPIXEL_TARGET");
+  if (wanted == nullptr || *wanted == '\0') return runnable_targets().front();
+  std::string names;
+  for (const Target& target : runnable_targets()) {
+    if (target.name == wanted) return target;
+    names += (names.empty() ? "" : ", ") + std::string(target.name);
+  }
+  throw Error("HALFPIXEL_TARGET is '" + std::string(wanted) + "', but this CPU and build run only " +
+              names);
+}
+
+}  // namespace
+
+std::span<const Target> runnable_targets() {
+  // Never destroyed, since a static destructor may still run a plan.
+  static const auto* const targets = new std::vector<Target>(find_targets());
+  return *targets;
+}
+
+const Target& chosen_target() {
+  static const Target& target = choose_target();
+  return target;
+}
+
+}  // namespace halfpixel::cpu
