@@ -18,7 +18,9 @@ _PARTS = ["one-thread", "all-threads", "hard", "types", "scaling"]
 def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m bench", description="Time halfpixel and its peers.")
     parser.add_argument("--rows", help="such as 4,5; all by default")
-    parser.add_argument("--parts", help=f"of {','.join(_PARTS)}; with --rows, one-thread by default")
+    parser.add_argument(
+        "--parts", help=f"of {','.join(_PARTS)}; with --rows, one-thread by default"
+    )
     parser.add_argument("--only-ours", action="store_true", help="load no peer")
     parser.add_argument("--seconds", type=float, default=1.0, help="for each race (default 1)")
     parser.add_argument("--avx2", action="store_true", help="hold everyone to AVX2, if they allow")

@@ -62,7 +62,8 @@ def _answer(row: ResizeRow, x: Array, index: tuple[int, ...]) -> float:
         return math.nan
     factors = itertools.product(*(weights.values() for weights, _ in windows))
     total = sum(
-        Fraction(sample) * math.prod(factor) for sample, factor in zip(samples, factors, strict=True)
+        Fraction(sample) * math.prod(factor)
+        for sample, factor in zip(samples, factors, strict=True)
     )
     return _round(Fraction(total, math.prod(denominator for _, denominator in windows)), x.dtype)
 

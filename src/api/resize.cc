@@ -40,7 +40,8 @@ ResizePlan::ResizePlan(const TensorLayout& input, const ResizeOptions& options,
                        const std::vector<std::int64_t>& output_strides) {
   const DefaultFloatEnvironment environment;
   const ResizeSpec spec = read_resize_options(input, options);
-  TensorLayout output = with_strides({spec.output_type, spec.output_shape(), output_strides}, kOutput);
+  TensorLayout output =
+      with_strides({spec.output_type, spec.output_shape(), output_strides}, kOutput);
   require_distinct_elements(output, kOutput);
   state_ = std::make_shared<const State>(spec, with_strides(input, kInput), std::move(output));
 }
@@ -59,9 +60,10 @@ ResizeStatistics ResizePlan::run(const void* input, void* output, std::span<std:
     throw Error("resize: the workspace has " + std::to_string(workspace.size()) +
                 " bytes, but the plan needs " + std::to_string(needed) + "; ask workspace_bytes()");
   }
-  for (const auto& [data, range, what] : {std::tuple{input, state_->input_range, kInput},
-                                          {output, state_->output_range, kOutput}}) {
-    if (data == nullptr && range.end != range.begin) throw Error(std::string(what) + " is a null pointer");
+  for (const auto& [data, range, what] :
+       {std::tuple{input, state_->input_range, kInput}, {output, state_->output_range, kOutput}}) {
+    if (data == nullptr && range.end != range.begin)
+      throw Error(std::string(what) + " is a null pointer");
   }
   if (overlap(input, state_->input_range, output, state_->output_range)) {
     throw Error("resize: the output overlaps the input in memory; a Resize cannot work in place");
@@ -70,7 +72,8 @@ ResizeStatistics ResizePlan::run(const void* input, void* output, std::span<std:
                              workspace.data(), execution);
 }
 
-ResizeStatistics ResizePlan::run(const void* input, void* output, const Execution& execution) const {
+ResizeStatistics ResizePlan::run(const void* input, void* output,
+                                 const Execution& execution) const {
   const std::size_t bytes = workspace_bytes(execution);
   // Left uninitialised, since most of it serves hard data only and is never touched.
   const auto workspace = std::make_unique_for_overwrite<std::byte[]>(bytes);

@@ -133,11 +133,13 @@ class ExactEvaluator {
       if (number.exponent < least_exponent_ || number.exponent > greatest_exponent_) return {};
       return {value, number.exponent - least_exponent_};
     }
-    if constexpr (kInput.bits < 64) return {static_cast<std::int64_t>(value - element_.map.input_zero)};
+    if constexpr (kInput.bits < 64)
+      return {static_cast<std::int64_t>(value - element_.map.input_zero)};
     return {value};
   }
 
-  [[nodiscard]] constexpr Int128 innermost_sum(const ExactTaps& taps, const std::byte* sample) const {
+  [[nodiscard]] constexpr Int128 innermost_sum(const ExactTaps& taps,
+                                               const std::byte* sample) const {
     Int128 sum = 0;
     for (int tap = 0; tap < taps.count; ++tap, sample += taps.stride) {
       const Term each = term(sample);

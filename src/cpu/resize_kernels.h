@@ -81,13 +81,13 @@ struct ShuffleRun {
 
 // What a tile's samples are like.
 struct SampleRange {
-  double largest = 0;   // In size, among the finite.
+  double largest = 0;  // In size, among the finite.
   double quantum = 0;  // A power of two that divides all the finite; 0 if all are, or not sought.
   bool negative = false;
   bool non_finite = false;
 };
 
-// How to turn a tile's sums S into outputs. docs/semantics.md proves each method.
+// How to turn a tile's sums S into outputs. docs/proofs.md proves each method.
 struct Rounding {
   enum class Method : std::uint8_t {
     as_is,       // S is the exact result.

@@ -24,7 +24,8 @@ void copy_strided(const std::byte* from, std::byte* to, std::span<const CopyAxis
 template <class Body>
 void with_known_size(std::size_t bytes, const Body& body) {
   const auto tries = [&]<std::size_t... kSizes>(std::index_sequence<kSizes...>) {
-    return ((bytes == kSizes && (body(std::integral_constant<std::size_t, kSizes>()), true)) || ...);
+    return ((bytes == kSizes && (body(std::integral_constant<std::size_t, kSizes>()), true)) ||
+            ...);
   };
   if (!tries(std::index_sequence<1, 2, 3, 4, 6, 8, 12, 16>())) body(bytes);
 }

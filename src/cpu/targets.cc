@@ -15,7 +15,8 @@
   namespace space {                      \
   const ResizeKernels* resize_kernels(); \
   }
-#define HALFPIXEL_TARGET(name, space) Target{name, space::resize_kernels()}
+#define HALFPIXEL_TARGET(name, space) \
+  Target { name, space::resize_kernels() }
 
 namespace halfpixel::cpu {
 
@@ -68,8 +69,8 @@ const Target& choose_target() {
     if (target.name == wanted) return target;
     names += (names.empty() ? "" : ", ") + std::string(target.name);
   }
-  throw Error("HALFPIXEL_TARGET is '" + std::string(wanted) + "', but this CPU and build run only " +
-              names);
+  throw Error("HALFPIXEL_TARGET is '" + std::string(wanted) +
+              "', but this CPU and build run only " + names);
 }
 
 }  // namespace

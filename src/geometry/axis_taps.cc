@@ -83,7 +83,8 @@ void store_limbs(Int value, std::uint64_t* limbs, int count) {
       limbs[i] = static_cast<std::uint64_t>(value & ~std::uint64_t{0});
     }
   } else {
-    for (int i = 0; i < count; ++i) limbs[i] = static_cast<std::uint64_t>(Int128{value} >> (64 * i));
+    for (int i = 0; i < count; ++i)
+      limbs[i] = static_cast<std::uint64_t>(Int128{value} >> (64 * i));
   }
 }
 
@@ -262,8 +263,8 @@ AxisTaps axis_taps(const ResizeSpec& spec, std::size_t axis_index) {
   const BigInt support = (cubic ? 4 : 2) * lattice.unit;
   const BigInt reached = (support + lattice.spacing - 1) / lattice.spacing;
   // |K| <= 1 + |a|, and the steps of filter() stay below (2|a| + 6) · a_bottom · unit³.
-  const BigInt peak = cubic ? (abs(lattice.a_top) + 2 * lattice.a_bottom) * pow(lattice.unit, 3)
-                            : lattice.unit;
+  const BigInt peak =
+      cubic ? (abs(lattice.a_top) + 2 * lattice.a_bottom) * pow(lattice.unit, 3) : lattice.unit;
   const int weight_bits = bits_of(peak * reached);
   const int place_bits =
       bits_of(2 * (abs(lattice.start) + abs(lattice.step) * entries + support + lattice.spacing));

@@ -86,9 +86,9 @@ testing::AssertionResult target_gives(const cpu::Target& target, const ResizeCas
       if (result && !outcome.wrote_elsewhere) continue;
       return testing::AssertionFailure()
              << "on " << target.name << " with " << setting.threads << " threads"
-             << (setting.host_executor ? " of a host" : "") << ", scramble " << setting.scramble << ":"
-             << (outcome.wrote_elsewhere ? " it wrote outside its buffers" : "") << result.message()
-             << reproducer(resize);
+             << (setting.host_executor ? " of a host" : "") << ", scramble " << setting.scramble
+             << ":" << (outcome.wrote_elsewhere ? " it wrote outside its buffers" : "")
+             << result.message() << reproducer(resize);
     }
   } catch (const Error& error) {
     return testing::AssertionFailure()

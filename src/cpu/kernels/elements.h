@@ -56,7 +56,8 @@ template <ElementType kType>
 HWY_INLINE Vecs<double, 2> load_halves(const std::byte* from) {
   constexpr bool kSigned = kType == ElementType::int64;
   const auto words = load<std::uint64_t>(from);
-  const auto top = hn::Xor(hn::ShiftRight<32>(words), splat<std::uint64_t>(kSigned ? 1U << 31U : 0));
+  const auto top =
+      hn::Xor(hn::ShiftRight<32>(words), splat<std::uint64_t>(kSigned ? 1U << 31U : 0));
   return {hn::Mul(hn::Sub(low_word_value(top), splat(kSigned ? 0x1p31 : 0.0)), splat(0x1p32)),
           low_word_value(words)};
 }

@@ -72,7 +72,8 @@ void filter_bytes(const RowFilter& job, Rows target) {
 template <ElementType kType>
 void add_type(ResizeKernels& kernels) {
   constexpr TypeFacts kFacts = facts_of(kType);
-  if constexpr (kFacts.bits <= 32) kernels.float64.filter_source[kType] = filter_rows<double, kType>;
+  if constexpr (kFacts.bits <= 32)
+    kernels.float64.filter_source[kType] = filter_rows<double, kType>;
   if constexpr (kFacts.is_int() && kFacts.bits <= 16) {
     kernels.float32.filter_source[kType] = filter_rows<float, kType>;
   }

@@ -143,10 +143,12 @@ HWY_INLINE Vec<Byte> pack_bytes(const Vecs<std::int32_t, 4>& v) {
       std::is_signed_v<Byte> ? _mm256_packs_epi16(a, b) : _mm256_packus_epi16(a, b),
       _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7))};
 #else
-  const hn::Half<Tag<std::int16_t>> half;
-  const hn::Half<Tag<Byte>> half_bytes;
-  const auto a = hn::Combine(Tag<std::int16_t>(), hn::DemoteTo(half, v[1]), hn::DemoteTo(half, v[0]));
-  const auto b = hn::Combine(Tag<std::int16_t>(), hn::DemoteTo(half, v[3]), hn::DemoteTo(half, v[2]));
+  const hn::Half<Tag<std::int16_t> > half;
+  const hn::Half<Tag<Byte> > half_bytes;
+  const auto a =
+      hn::Combine(Tag<std::int16_t>(), hn::DemoteTo(half, v[1]), hn::DemoteTo(half, v[0]));
+  const auto b =
+      hn::Combine(Tag<std::int16_t>(), hn::DemoteTo(half, v[3]), hn::DemoteTo(half, v[2]));
   return hn::Combine(Tag<Byte>(), hn::DemoteTo(half_bytes, b), hn::DemoteTo(half_bytes, a));
 #endif
 }
@@ -155,8 +157,8 @@ HWY_INLINE Vec<Byte> pack_bytes(const Vecs<std::int32_t, 4>& v) {
 template <bool kOdd, class V>
 HWY_INLINE V alternate_blocks(V low, [[maybe_unused]] V high) {
 #if HALFPIXEL_AVX512
-  const Vec<float> blocks{_mm512_shuffle_f32x4(bits_as<float>(low).raw, bits_as<float>(high).raw,
-                                               kOdd ? 0xDD : 0x88)};
+  const Vec<float> blocks{
+      _mm512_shuffle_f32x4(bits_as<float>(low).raw, bits_as<float>(high).raw, kOdd ? 0xDD : 0x88)};
   return hn::BitCast(hn::DFromV<V>(), blocks);
 #elif HALFPIXEL_AVX2
   const hn::DFromV<V> d;

@@ -44,8 +44,10 @@ class Extremes {
     const auto rest = hn::FirstN(Tag<Bits>(), static_cast<std::size_t>(source.width - whole));
     for (int row = 0; row < source.count; ++row) {
       const std::byte* from = source[row];
-      for (std::ptrdiff_t x = 0; x < whole; x += kLanes<Bits>) add(load<Bits>(from + x * sizeof(Bits)));
-      if (whole < source.width) add(hn::IfThenElseZero(rest, load<Bits>(from + whole * sizeof(Bits))));
+      for (std::ptrdiff_t x = 0; x < whole; x += kLanes<Bits>)
+        add(load<Bits>(from + x * sizeof(Bits)));
+      if (whole < source.width)
+        add(hn::IfThenElseZero(rest, load<Bits>(from + whole * sizeof(Bits))));
     }
   }
 
@@ -115,7 +117,7 @@ bool widen_range(const SourceRows& source, SampleRange& range) {
 template <ElementType kType>
 void scan(const SourceRows& source, bool find_quantum, SampleRange& range) {
   if (find_quantum ? widen_range<kType, true, false>(source, range)
-                    : widen_range<kType, false, false>(source, range)) {
+                   : widen_range<kType, false, false>(source, range)) {
     return;
   }
   range.non_finite = true;

@@ -166,13 +166,13 @@ void add_shuffle_kernels(ResizeKernels& kernels) {
   kernels.byte_window = kByteWindow;
   kernels.lane_window = kLaneWindow;
   kernels.lane_index_unit = sizeof(LaneIndex);
-  kernels.float32.shuffle_filter = shuffle_filter<LaneStep<float, Care::none>>;
-  kernels.float64.shuffle_filter = shuffle_filter<LaneStep<double, Care::none>>;
-  kernels.float64.shuffle_filter_non_finite = shuffle_filter<LaneStep<double, Care::skip_zeros>>;
-  kernels.magnitudes.shuffle_filter = shuffle_filter<LaneStep<double, Care::sizes>>;
+  kernels.float32.shuffle_filter = shuffle_filter<LaneStep<float, Care::none> >;
+  kernels.float64.shuffle_filter = shuffle_filter<LaneStep<double, Care::none> >;
+  kernels.float64.shuffle_filter_non_finite = shuffle_filter<LaneStep<double, Care::skip_zeros> >;
+  kernels.magnitudes.shuffle_filter = shuffle_filter<LaneStep<double, Care::sizes> >;
   kernels.magnitudes.shuffle_filter_non_finite = kernels.magnitudes.shuffle_filter;
-  kernels.shuffle_filter_bytes[ElementType::uint8] = shuffle_filter<ByteStep<false>>;
-  kernels.shuffle_filter_bytes[ElementType::int8] = shuffle_filter<ByteStep<true>>;
+  kernels.shuffle_filter_bytes[ElementType::uint8] = shuffle_filter<ByteStep<false> >;
+  kernels.shuffle_filter_bytes[ElementType::int8] = shuffle_filter<ByteStep<true> >;
   kernels.shuffle_copy = shuffle_copy;
 }
 #endif

@@ -99,7 +99,8 @@ HWY_INLINE Rounded round_to_float(Pair value, V error, const WideRounding& round
   const TypeFacts& type = rounding.output;
   const V below = round_sum(value.high, hn::Sub(value.low, error), type);
   const V above = round_sum(value.high, hn::Add(value.low, error), type);
-  const auto same = hn::RebindMask(Tag<double>(), hn::Eq(bits_as<Word>(below), bits_as<Word>(above)));
+  const auto same =
+      hn::RebindMask(Tag<double>(), hn::Eq(bits_as<Word>(below), bits_as<Word>(above)));
   const V half_unit = hn::Mul(hn::Sub(above, below), splat(0.5));
   const V middle = hn::Add(below, half_unit);
   const V tie = type.bits == 64 ? middle : round_to_precision(middle, type);
@@ -171,8 +172,8 @@ void round_planes(Rows sums, std::ptrdiff_t plane, int count, int width, WideRou
       const auto zero = hn::Lt(hn::Add(hn::Abs(value.high), error), splat(rounding.grain / 2));
       value = {hn::IfThenZeroElse(zero, value.high), hn::IfThenZeroElse(zero, value.low)};
       error = hn::IfThenZeroElse(zero, error);
-      const Rounded rounded =
-          kFloat ? round_to_float(value, error, rounding) : round_to_integer(value, error, rounding);
+      const Rounded rounded = kFloat ? round_to_float(value, error, rounding)
+                                     : round_to_integer(value, error, rounding);
       // Magnitudes can't cancel, so one is NaN only if a sample with weight is.
       const auto is_nan = hn::IsNaN(magnitude);
       store<double>(hn::IfThenElse(is_nan, nan_result, rounded.value), at);

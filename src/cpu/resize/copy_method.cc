@@ -53,12 +53,14 @@ class CopyMethod final : public Method {
   [[nodiscard]] const Tiling& tiling() const override { return tiling_; }
   [[nodiscard]] std::size_t table_bytes() const override { return shuffles_.bytes(); }
   [[nodiscard]] double cycles() const override {
-    const double memory = static_cast<double>(nest_.x.length) * nest_.channels() * nest_.input_bytes() / 16;
+    const double memory =
+        static_cast<double>(nest_.x.length) * nest_.channels() * nest_.input_bytes() / 16;
     return (nest_.x.taps != nullptr ? std::max(row_cycles_, memory) : memory) *
            static_cast<double>(nest_.y.length * nest_.images());
   }
 
-  void run(const Worker& worker, const Tile& tile, ResizeStatistics& /*statistics*/) const override {
+  void run(const Worker& worker, const Tile& tile,
+           ResizeStatistics& /*statistics*/) const override {
     const std::byte* slice = tile.input;
     std::int64_t index = tile.outer_index;
     for (const Dimension& each : nest_.outer) {
@@ -97,8 +99,9 @@ class CopyMethod final : public Method {
     const Dimension channel = nest_.channel;
     const auto bytes = static_cast<std::size_t>(nest_.input_bytes());
     if (x.taps == nullptr) {
-      const std::array<CopyAxis, 2> axes{{{channel.length, channel.input_stride, channel.output_stride},
-                                          {pixels.count, x.input_stride, x.output_stride}}};
+      const std::array<CopyAxis, 2> axes{
+          {{channel.length, channel.input_stride, channel.output_stride},
+           {pixels.count, x.input_stride, x.output_stride}}};
       copy_strided(from + pixels.begin * x.input_stride, to, axes, bytes);
       return;
     }

@@ -1,4 +1,5 @@
-// Below, u is the unit roundoff 2^-p of the working type, and a sum's magnitude is Σ|weight · sample|.
+// Below, u is the unit roundoff 2^-p of the working type, and a sum's magnitude is Σ|weight ·
+// sample|.
 #include "cpu/resize/error_bounds.h"
 
 #include <algorithm>
@@ -14,11 +15,13 @@ namespace {
 constexpr double kSecondOrder = 1 + 0x1p-8;
 
 double ratio_of(const OutputMap& map) {
-  return std::ldexp(static_cast<double>(map.numerator) / static_cast<double>(map.denominator), map.exponent);
+  return std::ldexp(static_cast<double>(map.numerator) / static_cast<double>(map.denominator),
+                    map.exponent);
 }
 
 // The roundings that a term meets in one pass.
-double pass_roundings(const Dimension& dimension, std::int64_t denominator, WeightType type, bool fused) {
+double pass_roundings(const Dimension& dimension, std::int64_t denominator, WeightType type,
+                      bool fused) {
   if (dimension.taps == nullptr) return 0;
   if (type == WeightType::int16) {
     // An integer sum is exact. It may round on becoming a float, and then meet a rounded scale.
@@ -37,7 +40,8 @@ double all_roundings(const Nest& nest, const Strategy& strategy, bool fused) {
   };
   // The slices' weights round to float64 and to the working type, and each product rounds.
   const double outer = nest.outer.empty() ? 0 : nest.outer_taps() + 2;
-  return outer + pass_roundings(nest.x, strategy.denominators.x, type(!strategy.vertical_first), fused) +
+  return outer +
+         pass_roundings(nest.x, strategy.denominators.x, type(!strategy.vertical_first), fused) +
          pass_roundings(nest.y, strategy.denominators.y, type(strategy.vertical_first), fused);
 }
 
@@ -63,10 +67,12 @@ bool can_be_estimated(const Nest& nest, const OutputMap& map) {
     weight_bits += taps->weight_bits;
     gain *= taps->gain;
   }
-  return weight_bits <= 600 && gain <= 0x1p30 && nest.outer_taps() <= 0x1p40 && std::abs(map.exponent) <= 200;
+  return weight_bits <= 600 && gain <= 0x1p30 && nest.outer_taps() <= 0x1p40 &&
+         std::abs(map.exponent) <= 200;
 }
 
-EstimateBounds::EstimateBounds(const Nest& nest, const Strategy& strategy, const OutputMap& map, bool fused)
+EstimateBounds::EstimateBounds(const Nest& nest, const Strategy& strategy, const OutputMap& map,
+                               bool fused)
     : output_(facts_of(nest.output_type)),
       map_(map),
       precision_(strategy.precision == WeightType::float32 ? 24 : 53),
@@ -93,10 +99,13 @@ EstimateBounds::EstimateBounds(const Nest& nest, const Strategy& strategy, const
   // The scale rounds as a float64 twice and a bracket's once more, or else to float32 once; then
   // come the product and the sum, and per_element adds its error in a step of its own.
   const double last_roundings = precision_ == 24 ? (fused ? 2 : 3) : 7;
-  relative_error_ = (all_roundings(nest, strategy, fused) + last_roundings) * std::ldexp(kSecondOrder, -precision_);
+  relative_error_ = (all_roundings(nest, strategy, fused) + last_roundings) *
+                    std::ldexp(kSecondOrder, -precision_);
 
   // Rounded down, so that both parts are positive and an infinite sum stays infinite.
-  const auto narrow = [&](double value) { return precision_ == 24 ? static_cast<float>(value) : value; };
+  const auto narrow = [&](double value) {
+    return precision_ == 24 ? static_cast<float>(value) : value;
+  };
   inverse_high_ = narrow(1 / divisor_);
   if (std::fma(-inverse_high_, divisor_, 1) < 0) {
     inverse_high_ = precision_ == 24 ? std::nextafter(static_cast<float>(inverse_high_), 0.0F)
@@ -173,7 +182,8 @@ WideBounds::WideBounds(const Nest& nest, const OutputMap& map) {
   double error = wide_pass_error(nest.x.width()) + wide_pass_error(nest.y.width());
   if (!nest.outer.empty()) {
     // A slice's weight is two products of pairs for each dimension.
-    error += wide_pass_error(1) + nest.outer_taps() * wide_pass_error(2) + 40.0 * static_cast<double>(nest.outer.size());
+    error += wide_pass_error(1) + nest.outer_taps() * wide_pass_error(2) +
+             40.0 * static_cast<double>(nest.outer.size());
   }
   // Taking off the zero point, the ratio, and adding the error to the low part.
   constexpr double kLastSteps = 32;
@@ -183,7 +193,8 @@ WideBounds::WideBounds(const Nest& nest, const OutputMap& map) {
   rounding_.output = facts_of(nest.output_type);
   rounding_.input_zero = static_cast<double>(map.input_zero);
   rounding_.scale = std::ldexp(ratio, map.exponent);
-  rounding_.scale_low = std::ldexp(std::fma(-ratio, denominator, numerator) / denominator, map.exponent);
+  rounding_.scale_low =
+      std::ldexp(std::fma(-ratio, denominator, numerator) / denominator, map.exponent);
   rounding_.error = (error + kLastSteps) * 0x1p-106 * kSecondOrder * rounding_.scale;
   rounding_.error_floor = kLastSteps * 0x1p-106 * std::abs(rounding_.input_zero) * rounding_.scale;
 

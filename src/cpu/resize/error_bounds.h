@@ -1,5 +1,5 @@
 // When a tile's sums are exact, and how far off they can be otherwise. The proofs are in
-// docs/semantics.md, under the same names.
+// docs/proofs.md, under the same names.
 #pragma once
 
 #include <optional>

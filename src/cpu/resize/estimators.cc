@@ -56,7 +56,8 @@ Doubts Estimator::run(const Worker& worker, const Tile& tile) const {
   if (!can_retry || !doubts.too_many()) return doubts;
   const Arithmetic& sizes = context_.kernels.magnitudes;
   const Rows magnitudes = magnitudes_.in(worker.workspace);
-  sizes.filter(passes_.run({worker, tile, sizes, worker.workspace + magnitude_buffers_}), magnitudes);
+  sizes.filter(passes_.run({worker, tile, sizes, worker.workspace + magnitude_buffers_}),
+               magnitudes);
   return finish(bounds_.per_element(range, magnitudes), doubt_share_);
 }
 
@@ -81,7 +82,9 @@ Doubts WideEstimator::run(const Worker& worker, const Tile& part) const {
 
   const Rows target = context_.staging.target(worker, part);
   if (RoundKernel* store = kernels.float64.filter_and_round[context_.nest.output_type]) {
-    store(last, {.zero_point = static_cast<std::int32_t>(context_.map.output_zero), .non_finite = true}, target, doubts);
+    store(last,
+          {.zero_point = static_cast<std::int32_t>(context_.map.output_zero), .non_finite = true},
+          target, doubts);
     return doubts;
   }
   for (int row = 0; row < last.outputs; ++row) {

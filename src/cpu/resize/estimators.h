@@ -21,7 +21,8 @@ struct FilterContext {
 class Estimator {
  public:
   // `doubt_share` is the share of a tile at which settling costs as much as a WideEstimator.
-  Estimator(const FilterContext& context, const Strategy& strategy, double doubt_share, WorkspaceLayout& layout);
+  Estimator(const FilterContext& context, const Strategy& strategy, double doubt_share,
+            WorkspaceLayout& layout);
 
   // If the doubts are too many, the tile is left unfinished.
   [[nodiscard]] Doubts run(const Worker& worker, const Tile& tile) const;
@@ -34,7 +35,8 @@ class Estimator {
   EstimateBounds bounds_;
   Passes passes_;
   double doubt_share_;
-  double retry_share_ = 0;  // Likewise for a retry with a bound for each output; 0 if there is none.
+  double retry_share_ =
+      0;  // Likewise for a retry with a bound for each output; 0 if there is none.
   std::ptrdiff_t buffers_ = 0, doubts_ = 0, magnitude_buffers_ = 0;
   RowBuffer magnitudes_;
 };
@@ -42,7 +44,8 @@ class Estimator {
 // In double-double, on parts of tiles.
 class WideEstimator {
  public:
-  WideEstimator(const FilterContext& context, const Strategy& strategy, TileShape shape, WorkspaceLayout& layout);
+  WideEstimator(const FilterContext& context, const Strategy& strategy, TileShape shape,
+                WorkspaceLayout& layout);
 
   [[nodiscard]] TileShape shape() const { return shape_; }
   [[nodiscard]] Doubts run(const Worker& worker, const Tile& part) const;

@@ -10,19 +10,22 @@ namespace {
 std::uint64_t bits_for(ElementType type, float value, const OutputMap& map) {
   const auto bits = std::bit_cast<std::uint32_t>(value);
   if (type == ElementType::boolean) return (bits << 1U) != 0 ? 1 : 0;
-  return round_to_bits(facts_of(part_type(type)), decode_bits(facts_of(ElementType::float32), bits), map.output_zero);
+  return round_to_bits(facts_of(part_type(type)), decode_bits(facts_of(ElementType::float32), bits),
+                       map.output_zero);
 }
 
 }  // namespace
 
-Extrapolation::Extrapolation(const TensorLayout& output, std::span<const std::optional<AxisTaps>> taps,
-                             float value, const OutputMap& map)
+Extrapolation::Extrapolation(const TensorLayout& output,
+                             std::span<const std::optional<AxisTaps>> taps, float value,
+                             const OutputMap& map)
     : element_bytes_(static_cast<std::size_t>(facts_of(output.type).bytes())),
       element_{bits_for(output.type, value, map), 0} {
   // Each axis in turn cuts a slab off both ends of what is left.
   Box rest;
   for (std::size_t axis = 0; axis < taps.size(); ++axis) {
-    rest.axes.push_back({output.shape[axis], 0, output.strides[axis] * facts_of(output.type).bytes()});
+    rest.axes.push_back(
+        {output.shape[axis], 0, output.strides[axis] * facts_of(output.type).bytes()});
   }
   for (std::size_t axis = 0; axis < taps.size(); ++axis) {
     const std::optional<AxisTaps>& table = taps[axis];
@@ -46,7 +49,8 @@ Extrapolation::Extrapolation(const TensorLayout& output, std::span<const std::op
 
 void Extrapolation::fill(std::byte* output) const {
   for (const Box& box : boxes_) {
-    copy_strided(reinterpret_cast<const std::byte*>(element_.data()), output + box.offset, box.axes, element_bytes_);
+    copy_strided(reinterpret_cast<const std::byte*>(element_.data()), output + box.offset, box.axes,
+                 element_bytes_);
   }
 }
 

@@ -1,5 +1,6 @@
-// Weighted sums, rounded once (R5 to R8). Each tile takes the cheapest steps that prove its outputs:
-// an estimate, then a far closer one if many are in doubt, then exact integers for what is left.
+// Weighted sums, rounded once (R5 to R8). Each tile takes the cheapest steps that prove its
+// outputs: an estimate, then a far closer one if many are in doubt, then exact integers for what is
+// left.
 #include <optional>
 
 #include "cpu/resize/estimators.h"
@@ -18,7 +19,8 @@ std::optional<double> float32_cycles(const Nest& nest, const OutputMap& map,
   if (bounds.largest_result(range) >= 0x1p29 || std::abs(map.exponent) > 40) return std::nullopt;
   if (bounds.exact(range)) return strategy.cycles;
   const double error = bounds.largest_error(range);
-  if (!facts_of(nest.output_type).is_int() || error > 0x1p-10 * std::min(16.0, bounds.largest_result(range))) {
+  if (!facts_of(nest.output_type).is_int() ||
+      error > 0x1p-10 * std::min(16.0, bounds.largest_result(range))) {
     return std::nullopt;
   }
   return strategy.cycles + 2 * error * settling_cycles(nest);
@@ -28,7 +30,8 @@ std::optional<double> float32_cycles(const Nest& nest, const OutputMap& map,
 Strategy first_strategy(const Nest& nest, const OutputMap& map, Planning& planning) {
   const ResizeKernels& kernels = *planning.target().resize;
   const auto covers = [&](const Arithmetic& arithmetic) {
-    return arithmetic.load[nest.input_type] != nullptr && arithmetic.filter_and_round[nest.output_type] != nullptr;
+    return arithmetic.load[nest.input_type] != nullptr &&
+           arithmetic.filter_and_round[nest.output_type] != nullptr;
   };
   if (!covers(kernels.float64) || !can_be_estimated(nest, map)) {
     return choose_strategy(nest, WeightType::wide, planning);
@@ -60,13 +63,17 @@ class FilterMethod final : public Method {
     }
     const Strategy wide = choose_strategy(nest, WeightType::wide, planning);
     estimator_.emplace(context, first, wide.cycles / settling_cycles(nest), layout);
-    wide_.emplace(context, wide, choose_tile_shape(nest, tile_wishes(nest, wide, planning)), layout);
+    wide_.emplace(context, wide, choose_tile_shape(nest, tile_wishes(nest, wide, planning)),
+                  layout);
   }
 
   [[nodiscard]] const Tiling& tiling() const override { return tiling_; }
-  [[nodiscard]] std::size_t table_bytes() const override { return estimator_ ? estimator_->table_bytes() : 0; }
+  [[nodiscard]] std::size_t table_bytes() const override {
+    return estimator_ ? estimator_->table_bytes() : 0;
+  }
   [[nodiscard]] double cycles() const override {
-    return output_cycles_ * static_cast<double>(nest_.images() * nest_.y.length * nest_.x.length * nest_.channels());
+    return output_cycles_ *
+           static_cast<double>(nest_.images() * nest_.y.length * nest_.x.length * nest_.channels());
   }
 
   void run(const Worker& worker, const Tile& tile, ResizeStatistics& statistics) const override {
@@ -84,7 +91,8 @@ class FilterMethod final : public Method {
     }
     const int width = tile.pixels.count * nest_.channels();
     if (wide_) {
-      tiling_.for_each_part(tile, wide_->shape(), [&](const Tile& part) { finish(part, wide_->run(worker, part)); });
+      tiling_.for_each_part(tile, wide_->shape(),
+                            [&](const Tile& part) { finish(part, wide_->run(worker, part)); });
       statistics.recomputed += std::int64_t{tile.rows.count} * width;
       return;
     }
@@ -109,7 +117,8 @@ class FilterMethod final : public Method {
 
 std::unique_ptr<Method> make_filter_method(const Nest& nest, const OutputMap& map,
                                            Planning& planning, WorkspaceLayout& layout) {
-  return std::make_unique<FilterMethod>(nest, map, first_strategy(nest, map, planning), planning, layout);
+  return std::make_unique<FilterMethod>(nest, map, first_strategy(nest, map, planning), planning,
+                                        layout);
 }
 
 }  // namespace halfpixel::cpu

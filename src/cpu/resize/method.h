@@ -1,4 +1,5 @@
-// A way to compute the tiles of a nest. It is immutable once made, and serves any number of threads.
+// A way to compute the tiles of a nest. It is immutable once made, and serves any number of
+// threads.
 #pragma once
 
 #include <cstddef>

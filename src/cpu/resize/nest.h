@@ -38,10 +38,10 @@ struct Span {
 struct Nest {
   ElementType input_type{};  // A complex number is two channels.
   ElementType output_type{};
-  Dimension channel;             // Never resized.
+  Dimension channel;  // Never resized.
   Dimension x, y;
-  std::vector<Dimension> outer;  // Further resized dimensions, innermost first.
-  std::vector<Dimension> batch;  // Further unchanged ones.
+  std::vector<Dimension> outer;      // Further resized dimensions, innermost first.
+  std::vector<Dimension> batch;      // Further unchanged ones.
   std::ptrdiff_t output_offset = 0;  // Of the first output inside the crop.
   std::ptrdiff_t input_end = 0;      // Of the tensor's memory.
   bool contiguous_input_rows = false;

@@ -43,7 +43,8 @@ Passes::Passes(const Nest& nest, const ResizeKernels& kernels, const Staging& st
       kernels_(kernels),
       staging_(staging),
       strategy_(std::move(strategy)),
-      x_(nest.x.taps, type_of(strategy_, !strategy_.vertical_first), strategy_.denominators.x, 1, 0),
+      x_(nest.x.taps, type_of(strategy_, !strategy_.vertical_first), strategy_.denominators.x, 1,
+         0),
       y_(nest.y.taps, type_of(strategy_, strategy_.vertical_first), strategy_.denominators.y,
          strategy_.vertical_first ? 1 : factor, extent.rows),
       copy_(nullptr, strategy_.precision, 1, factor, std::max(extent.rows, extent.source_rows)),
@@ -96,7 +97,8 @@ RowFilter Passes::run(const PassRun& run) const {
     } else {
       run.arithmetic.filter(vertical, columns);
     }
-    RowFilter last = over(copy_.filter(0, tile.rows.count), along_rows(run, columns, tile.rows.count), width);
+    RowFilter last =
+        over(copy_.filter(0, tile.rows.count), along_rows(run, columns, tile.rows.count), width);
     last.plane = plane_;
     return last;
   }
@@ -131,7 +133,8 @@ RowFilter Passes::down_columns(const Tile& tile, Rows rows, int width) const {
 void Passes::filter_source(const PassRun& run, const SourceRows& source, RowFilter filter,
                            Rows target) const {
   const ElementType type = nest_.input_type;
-  FilterKernel* kernel = strategy_.from_bytes ? kernels_.filter_bytes[type] : run.arithmetic.filter_source[type];
+  FilterKernel* kernel =
+      strategy_.from_bytes ? kernels_.filter_bytes[type] : run.arithmetic.filter_source[type];
   if (kernel != nullptr) {
     filter.data = source.data;
     filter.stride = source.stride;
@@ -159,13 +162,15 @@ void Passes::add_slices(const PassRun& run, std::size_t axis, std::int64_t index
   const auto j = static_cast<std::size_t>(index % dimension.length);
   const auto denominator = static_cast<double>(strategy_.denominators.outer[axis]);
   for (int tap = 0; tap < taps.count[j]; ++tap) {
-    const std::size_t at = j * static_cast<std::size_t>(taps.stride) + static_cast<std::size_t>(tap);
+    const std::size_t at =
+        j * static_cast<std::size_t>(taps.stride) + static_cast<std::size_t>(tap);
     if (taps.high[at] == 0) continue;  // R7
     DoublePair weight = product({taps.high[at], taps.low.empty() ? 0 : taps.low[at]},
                                 {taps.inverse_high[j], taps.inverse_low[j]});
     if (denominator != 0) weight = {nearest_whole(weight.high * denominator), 0};
     add_slices(run, axis + 1, index / dimension.length,
-               {slice.data + (taps.first[j] + tap) * dimension.input_stride, product(slice.weight, weight)},
+               {slice.data + (taps.first[j] + tap) * dimension.input_stride,
+                product(slice.weight, weight)},
                is_first);
   }
 }
@@ -192,7 +197,8 @@ void Passes::add_slice(const PassRun& run, const Slice& slice, bool is_first) co
   run.arithmetic.filter(
       {.data = sum.data,
        .stride = term.data - sum.data,
-       .width = static_cast<int>((source.count - 1) * sum.stride / run.arithmetic.bytes) + source.width,
+       .width =
+           static_cast<int>((source.count - 1) * sum.stride / run.arithmetic.bytes) + source.width,
        .outputs = 1,
        .first = &kFirst,
        .count = &kCount,
@@ -208,7 +214,8 @@ Rows Passes::along_rows(const PassRun& run, Rows rows, int count) const {
   if (strategy_.horizontal == Horizontal::shuffled) {
     const bool finite = run.range != nullptr && !run.range->non_finite;
     (finite ? arithmetic.shuffle_filter : arithmetic.shuffle_filter_non_finite)(
-        shuffles_.run(run.tile.strip), {.data = rows.data, .stride = rows.stride, .count = count}, target);
+        shuffles_.run(run.tile.strip), {.data = rows.data, .stride = rows.stride, .count = count},
+        target);
     return target;
   }
   RowFilter filter = x_.filter(run.tile.pixels.begin, run.tile.pixels.count);
@@ -223,23 +230,28 @@ Rows Passes::along_rows(const PassRun& run, Rows rows, int count) const {
   }
   const std::ptrdiff_t pixel_bytes = nest_.channel.length * arithmetic.bytes;
   for (int row = 0; row < count; ++row) {
-    arithmetic.filter(over(filter, {rows[row], pixel_bytes}, nest_.channels()), {target[row], pixel_bytes});
+    arithmetic.filter(over(filter, {rows[row], pixel_bytes}, nest_.channels()),
+                      {target[row], pixel_bytes});
   }
   return target;
 }
 
-void Passes::transposed(const PassRun& run, RowFilter filter, Rows rows, int count, Rows target) const {
+void Passes::transposed(const PassRun& run, RowFilter filter, Rows rows, int count,
+                        Rows target) const {
   const Arithmetic& arithmetic = run.arithmetic;
   const int channels = nest_.channels();
   const std::ptrdiff_t pixel_bytes = nest_.channel.length * arithmetic.lanes * arithmetic.bytes;
   std::byte* const in = run.buffers + vectors_in_;
   std::byte* const out = run.buffers + vectors_out_;
   for (std::ptrdiff_t at = 0; at < buffer_bytes(); at += plane_) {
-    arithmetic.to_vectors({rows.data + at, rows.stride}, count, run.tile.pixels.source_count * channels, in + at);
+    arithmetic.to_vectors({rows.data + at, rows.stride}, count,
+                          run.tile.pixels.source_count * channels, in + at);
   }
-  arithmetic.filter(over(filter, {in, pixel_bytes}, channels * arithmetic.lanes), {out, pixel_bytes});
+  arithmetic.filter(over(filter, {in, pixel_bytes}, channels * arithmetic.lanes),
+                    {out, pixel_bytes});
   for (std::ptrdiff_t at = 0; at < buffer_bytes(); at += plane_) {
-    arithmetic.from_vectors({target.data + at, target.stride}, count, run.tile.pixels.count * channels, out + at);
+    arithmetic.from_vectors({target.data + at, target.stride}, count,
+                            run.tile.pixels.count * channels, out + at);
   }
 }
 

@@ -39,7 +39,8 @@ class Passes {
   struct Slice;
 
   [[nodiscard]] SourceRows read(const PassRun& run, const std::byte* slice) const;
-  void filter_source(const PassRun& run, const SourceRows& source, RowFilter filter, Rows target) const;
+  void filter_source(const PassRun& run, const SourceRows& source, RowFilter filter,
+                     Rows target) const;
   void add_slice(const PassRun& run, const Slice& slice, bool is_first) const;
   void add_slices(const PassRun& run, std::size_t axis, std::int64_t index, const Slice& slice,
                   bool& is_first) const;

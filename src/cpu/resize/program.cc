@@ -16,12 +16,14 @@ constexpr std::int64_t kRunsPerThread = 16;
 bool only_copies(const ResizeSpec& spec, const Nest& nest) {
   return copies_elements(spec) ||
          (spec.input_type == spec.output_type && facts_of(spec.input_type).is_int() &&
-          std::ranges::all_of(nest.all_taps(), [](const AxisTaps* taps) { return taps->width == 1; }));
+          std::ranges::all_of(nest.all_taps(),
+                              [](const AxisTaps* taps) { return taps->width == 1; }));
 }
 
 }  // namespace
 
-ResizeProgram::ResizeProgram(const ResizeSpec& spec, const TensorLayout& input, const TensorLayout& output)
+ResizeProgram::ResizeProgram(const ResizeSpec& spec, const TensorLayout& input,
+                             const TensorLayout& output)
     : taps_(spec.axes.size()) {
   Planning planning = Planning::current();
   if (std::ranges::find(output.shape, 0) != output.shape.end()) return;
@@ -65,14 +67,18 @@ ResizeStatistics ResizeProgram::run(const std::byte* input, std::byte* output, s
   if (extrapolation_) extrapolation_->fill(output);
   if (!method_) return {};
   const Tiling& tiling = method_->tiling();
-  const std::int64_t run_length = count == 1 ? tiling.count() : divide_up(tiling.count(), count * kRunsPerThread);
+  const std::int64_t run_length =
+      count == 1 ? tiling.count() : divide_up(tiling.count(), count * kRunsPerThread);
   std::atomic<std::int64_t> next{0}, recomputed{0}, settled{0};
   parallel_for(execution, count, [&](int thread) {
-    const Worker worker{thread_bytes_ == 0 ? nullptr : align_to_line(workspace) + thread * thread_bytes_,
-                        input + nest_.input_end};
+    const Worker worker{
+        thread_bytes_ == 0 ? nullptr : align_to_line(workspace) + thread * thread_bytes_,
+        input + nest_.input_end};
     ResizeStatistics statistics;
-    for (std::int64_t index = 0; (index = next.fetch_add(run_length, std::memory_order_relaxed)) < tiling.count();) {
-      for (const std::int64_t end = std::min(index + run_length, tiling.count()); index < end; ++index) {
+    for (std::int64_t index = 0;
+         (index = next.fetch_add(run_length, std::memory_order_relaxed)) < tiling.count();) {
+      for (const std::int64_t end = std::min(index + run_length, tiling.count()); index < end;
+           ++index) {
         method_->run(worker, tiling.tile(index, input, output), statistics);
       }
     }

@@ -22,7 +22,9 @@ Settler::Settler(const Nest& nest, const OutputMap& map, WorkspaceLayout& layout
     evaluate_ = [](const ExactElement& element) { return ExactEvaluator<kType>(element).bits(); };
   });
   axes_ = layout.add(element_.axis_count * std::ptrdiff_t{sizeof(ExactTaps)});
-  scratch_ = layout.add(std::ptrdiff_t{8} * exact_scratch_limbs(facts_of(nest.input_type), element_.axis_count, element_.weight_bits));
+  scratch_ = layout.add(std::ptrdiff_t{8} * exact_scratch_limbs(facts_of(nest.input_type),
+                                                                element_.axis_count,
+                                                                element_.weight_bits));
 }
 
 void Settler::settle(const Worker& worker, const Tile& tile, int row, int column) const {
@@ -38,10 +40,11 @@ void Settler::settle(const Worker& worker, const Tile& tile, int row, int column
     element.first_sample += dimension.first(j) * dimension.input_stride;
     const AxisTaps* taps = dimension.taps;
     new (axis++) ExactTaps(taps == nullptr
-        ? ExactTaps{0, 1, 1, &kOne, &kOne}
-        : ExactTaps{dimension.input_stride, taps->count[static_cast<std::size_t>(j)], taps->limbs,
-                    taps->numerators.data() + j * taps->stride * taps->limbs,
-                    taps->sums.data() + j * taps->limbs});
+                               ? ExactTaps{0, 1, 1, &kOne, &kOne}
+                               : ExactTaps{dimension.input_stride,
+                                           taps->count[static_cast<std::size_t>(j)], taps->limbs,
+                                           taps->numerators.data() + j * taps->stride * taps->limbs,
+                                           taps->sums.data() + j * taps->limbs});
   };
   std::int64_t index = tile.outer_index;
   for (const Dimension& each : nest_.outer) {
@@ -59,7 +62,8 @@ void Settler::settle(const Worker& worker, const Tile& tile, int row, int column
 
 void Settler::settle(const Worker& worker, const Tile& tile, const Doubts& doubts) const {
   for (int i = 0; i < doubts.count; ++i) {
-    settle(worker, tile, static_cast<int>(doubts.places[i] >> 16U), static_cast<int>(doubts.places[i] & 0xFFFFU));
+    settle(worker, tile, static_cast<int>(doubts.places[i] >> 16U),
+           static_cast<int>(doubts.places[i] & 0xFFFFU));
   }
 }
 

@@ -25,7 +25,8 @@ std::int64_t slack_of(const ShuffleShape& shape) {
 // Walks the elements of a row. `starts` has the first pixel that each output pixel reads.
 class Cursor {
  public:
-  Cursor(std::span<const std::int32_t> starts, int channels) : starts_(starts), channels_(channels) {}
+  Cursor(std::span<const std::int32_t> starts, int channels)
+      : starts_(starts), channels_(channels) {}
 
   [[nodiscard]] bool done() const { return pixel_ == starts_.size(); }
   [[nodiscard]] std::size_t pixel() const { return pixel_; }
@@ -95,7 +96,9 @@ void write_indices(const ShuffleShape& shape, int sample, std::byte* lane) {
     std::memcpy(lane, &pair, sizeof(pair));
     return;
   }
-  int index = sample * (shape.sample_bytes == shape.index_bytes ? 1 : shape.sample_bytes / shape.index_bytes);
+  int index =
+      sample *
+      (shape.sample_bytes == shape.index_bytes ? 1 : shape.sample_bytes / shape.index_bytes);
   for (int at = 0; at < shape.lane_bytes; at += shape.index_bytes) {
     lane[at] = static_cast<std::byte>(index++);
   }
@@ -109,12 +112,14 @@ void write_weights(const RowFilter& filter, std::size_t pixel, int shift, int ve
   const Weight* weights = static_cast<const Weight*>(filter.weights) + pixel * filter.weight_stride;
   for (int tap = shift, end = shift + filter.count[pixel]; tap < end; ++tap) {
     const std::ptrdiff_t step = tap / kPerStep;
-    std::memcpy(lane + step * vector_bytes + tap % kPerStep * sizeof(Weight), weights++, sizeof(Weight));
+    std::memcpy(lane + step * vector_bytes + tap % kPerStep * sizeof(Weight), weights++,
+                sizeof(Weight));
   }
 }
 
 void write_records(const ShuffleShape& shape, const ShuffleRun& run, const Span& strip,
-                   std::span<const std::int32_t> starts, const RowFilter& filter, std::byte* record) {
+                   std::span<const std::int32_t> starts, const RowFilter& filter,
+                   std::byte* record) {
   const auto write = shape.taps_per_step == 2 ? write_weights<std::int16_t>
                      : shape.lane_bytes == 4  ? write_weights<float>
                                               : write_weights<double>;
@@ -143,7 +148,8 @@ std::optional<ShuffleShape> choose_shuffle(const Dimension& x, ShuffleShape shap
   if (shape.window_bytes == 0) return std::nullopt;
   const int steps = std::max(1, steps_for(shape, x.width()));
   // Beyond the cache, a table may not outgrow what axis_taps() has allowed for.
-  const double most_bytes = std::max(0x1p21, 16.0 * (x.width() + 1) * static_cast<double>(x.length));
+  const double most_bytes =
+      std::max(0x1p21, 16.0 * (x.width() + 1) * static_cast<double>(x.length));
   std::optional<ShuffleShape> best;
   for (const bool double_window : {false, true}) {
     for (const int steps_per_load : {steps, 4, 2, 1}) {
@@ -197,14 +203,16 @@ ShuffleTable::ShuffleTable(const Nest& nest, const Tiling& tiling, const Shuffle
     run.groups = groups;
     run.records = records;
     write_records(shape, run, strip, starts[index],
-                  weights != nullptr ? weights->filter(strip.begin, strip.count) : RowFilter{}, records);
+                  weights != nullptr ? weights->filter(strip.begin, strip.count) : RowFilter{},
+                  records);
     groups += run.group_count;
     records += std::ptrdiff_t{run.group_count} * run.record_bytes;
   }
 }
 
 std::size_t ShuffleTable::bytes() const {
-  return runs_.size() * sizeof(ShuffleRun) + groups_.size() * sizeof(ShuffleGroup) + records_.size();
+  return runs_.size() * sizeof(ShuffleRun) + groups_.size() * sizeof(ShuffleGroup) +
+         records_.size();
 }
 
 }  // namespace halfpixel::cpu

@@ -51,7 +51,8 @@ void Staging::write(const Worker& worker, const Tile& tile) const {
       {{nest_.channel.length, bytes, nest_.channel.output_stride},
        {tile.pixels.count, nest_.channel.length * bytes, nest_.x.output_stride},
        {tile.rows.count, output_.stride, nest_.y.output_stride}}};
-  copy_strided(worker.workspace + output_.offset, tile.output, axes, static_cast<std::size_t>(bytes));
+  copy_strided(worker.workspace + output_.offset, tile.output, axes,
+               static_cast<std::size_t>(bytes));
 }
 
 }  // namespace halfpixel::cpu

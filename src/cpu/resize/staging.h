@@ -20,7 +20,8 @@ class Staging {
   Staging(const Nest& nest, const TileExtent& extent, WorkspaceLayout& layout);
 
   // The samples that a tile reads in one slice of the input: its needed rows, in order.
-  [[nodiscard]] SourceRows read(const Worker& worker, const Tile& tile, const std::byte* slice) const;
+  [[nodiscard]] SourceRows read(const Worker& worker, const Tile& tile,
+                                const std::byte* slice) const;
 
   // Where to put a tile's outputs; then call write().
   [[nodiscard]] Rows target(const Worker& worker, const Tile& tile) const;

@@ -61,12 +61,14 @@ class Chooser {
       }
     }
     const bool from_source = nest_.outer.empty() && !wide_;
-    const double first_vertical = vectors(source_width_) * (1 + nest_.y.width() * (tap_ + 0.3)) +
-                                  (from_source ? 0 : loading);
-    const double from_bytes = vectors(source_width_) * (1.2 + 0.8 * std::ceil(nest_.y.width() / 2.0));
+    const double first_vertical =
+        vectors(source_width_) * (1 + nest_.y.width() * (tap_ + 0.3)) + (from_source ? 0 : loading);
+    const double from_bytes =
+        vectors(source_width_) * (1.2 + 0.8 * std::ceil(nest_.y.width() / 2.0));
     const bool vertical_bytes = takes_bytes(nest_.y, best_.denominators.y);
     for (const RowPass& pass : row_passes()) {
-      if (!wide_) consider(pass, false, false, loading + source_rows_ * pass.cycles + last_vertical);
+      if (!wide_)
+        consider(pass, false, false, loading + source_rows_ * pass.cycles + last_vertical);
       const double rest = pass.cycles + vectors(width_) * tap_ + rounding;
       consider(pass, true, false, first_vertical + rest);
       if (vertical_bytes) consider(pass, true, true, from_bytes + rest);
@@ -81,7 +83,9 @@ class Chooser {
     ShuffleShape shuffle{};
   };
 
-  [[nodiscard]] double vectors(double elements) const { return std::ceil(elements / arithmetic_.lanes); }
+  [[nodiscard]] double vectors(double elements) const {
+    return std::ceil(elements / arithmetic_.lanes);
+  }
 
   [[nodiscard]] bool takes_bytes(const Dimension& dimension, std::int64_t denominator) const {
     return best_.precision == WeightType::float32 && nest_.outer.empty() &&
@@ -105,12 +109,14 @@ class Chooser {
     const auto each_pixel = [&](double vector_count) {
       return 4 + vector_count + nest_.x.width() * std::max(vector_count * tap_, 1.5);
     };
-    std::vector<RowPass> passes{{Horizontal::broadcast, pixels * each_pixel(vectors(nest_.channels()))}};
+    std::vector<RowPass> passes{
+        {Horizontal::broadcast, pixels * each_pixel(vectors(nest_.channels()))}};
     if (nest_.channels() < 2 * arithmetic_.lanes) {
       const double moves = (wide_ ? 3 : 1) * (1 + 0.6 * std::log2(arithmetic_.lanes));
       const double rows = std::min<double>(arithmetic_.lanes, static_cast<double>(nest_.y.length));
-      passes.push_back({Horizontal::transposed,
-                        ((source_width_ + width_) * moves + pixels * each_pixel(nest_.channels())) / rows});
+      passes.push_back(
+          {Horizontal::transposed,
+           ((source_width_ + width_) * moves + pixels * each_pixel(nest_.channels())) / rows});
     }
     if (arithmetic_.shuffle_filter != nullptr) {
       if (const auto shape = choose_shuffle(nest_.x, shuffle_shape(false))) {
@@ -167,7 +173,8 @@ TileWishes tile_wishes(const Nest& nest, const Strategy& strategy, Planning& pla
     wishes.per_source_column = wishes.per_output = bytes * (transposed ? 2 : 1);
   } else {
     // Neighbouring bands both filter the rows that they share.
-    const double source_rows = std::max(transposed ? 32.0 : 8.0, tune("OVER", 12.0) * (nest.y.width() - 1));
+    const double source_rows =
+        std::max(transposed ? 32.0 : 8.0, tune("OVER", 12.0) * (nest.y.width() - 1));
     wishes.rows = static_cast<int>(std::clamp(source_rows / nest.row_step(), 1.0, 256.0));
     wishes.per_source = strategy.from_bytes ? 0 : bytes;
     wishes.per_source_row = strategy.horizontal == Horizontal::none ? 0 : bytes;

@@ -54,8 +54,10 @@ TileShape choose_tile_shape(const Nest& nest, const TileWishes& wishes) {
   };
   const auto cached = [&](int rows, int pixels) {
     const double width = pixels * channels;
-    return source_rows(rows) * (wishes.per_source * source_width(pixels) + wishes.per_source_row * width) +
-               rows * (wishes.per_source_column * source_width(pixels) + wishes.per_output * width) <=
+    return source_rows(rows) *
+                   (wishes.per_source * source_width(pixels) + wishes.per_source_row * width) +
+               rows *
+                   (wishes.per_source_column * source_width(pixels) + wishes.per_output * width) <=
            wishes.cache_bytes;
   };
   // Neighbouring strips read the same samples where they meet, which narrow ones would do mostly.
@@ -74,8 +76,9 @@ TileShape choose_tile_shape(const Nest& nest, const TileWishes& wishes) {
                     }));
   }
   constexpr int kWholeVectors = 64;
-  return {balanced(nest.y.length, rows, wishes.rows),
-          balanced(nest.x.length, pixels, kWholeVectors / std::gcd(nest.channels(), kWholeVectors))};
+  return {
+      balanced(nest.y.length, rows, wishes.rows),
+      balanced(nest.x.length, pixels, kWholeVectors / std::gcd(nest.channels(), kWholeVectors))};
 }
 
 Tiling::Tiling(const Nest& nest, TileShape shape)
@@ -84,8 +87,10 @@ Tiling::Tiling(const Nest& nest, TileShape shape)
       bands_(divide_up(nest.y.length, shape.rows)),
       strips_(divide_up(nest.x.length, shape.pixels)),
       count_(bands_ * strips_ * nest.images()) {
-  for (std::int64_t i = 0; nest.y.taps != nullptr && i < bands_; ++i) band_spans_.push_back(band(i));
-  for (std::int64_t i = 0; nest.x.taps != nullptr && i < strips_; ++i) strip_spans_.push_back(strip(i));
+  for (std::int64_t i = 0; nest.y.taps != nullptr && i < bands_; ++i)
+    band_spans_.push_back(band(i));
+  for (std::int64_t i = 0; nest.x.taps != nullptr && i < strips_; ++i)
+    strip_spans_.push_back(strip(i));
 }
 
 Span Tiling::band(std::int64_t index) const {
@@ -130,9 +135,9 @@ TileExtent Tiling::extent(TileShape part) const {
     int most = spans.empty() ? step : 0;
     for (const Span& whole : spans) {
       for (int at = 0; at < whole.count; at += step) {
-        const Span each = step >= whole.count
-                              ? whole
-                              : (nest_.*span_of)(whole.begin + at, std::min(step, whole.count - at));
+        const Span each = step >= whole.count ? whole
+                                              : (nest_.*span_of)(whole.begin + at,
+                                                                 std::min(step, whole.count - at));
         most = std::max(most, each.source_count);
       }
     }

@@ -16,7 +16,6 @@ struct Tile {
   std::int64_t outer_index = 0;      // Counts through the outer dimensions, innermost fastest.
   const std::byte* input = nullptr;  // Sample 0 of every dimension but the batch.
   std::byte* output = nullptr;       // The tile's own first output.
-
 };
 
 // The most that any tile holds. Widths are in elements.
@@ -29,8 +28,8 @@ struct TileExtent {
 struct TileWishes {
   int rows = 1;  // Bands are this high, or a multiple of it if the rows are short.
   // The bytes of cache that it uses for each element of four grids, and how many it has.
-  double per_source = 0;       // Source rows × source width.
-  double per_source_row = 0;   // Source rows × output width.
+  double per_source = 0;         // Source rows × source width.
+  double per_source_row = 0;     // Source rows × output width.
   double per_source_column = 0;  // Output rows × source width.
   double per_output = 0;
   double cache_bytes = 0;
