@@ -45,6 +45,8 @@ struct RowFilter {
   const std::int32_t* count = nullptr;
   std::int32_t origin = 0;
   const std::int32_t* row_index = nullptr;  // If given, the first row is looked up in it.
+  // Kernels that read the input tensor prefetch what lies this many bytes further on.
+  std::ptrdiff_t ahead = 0;
   // In the kernel's own type, weight_stride of them for each output row.
   const void* weights = nullptr;
   std::ptrdiff_t weight_stride = 0;

@@ -52,8 +52,3 @@ class WorkspaceLayout {
 };
 
 }  // namespace halfpixel::cpu
-#include <cstdlib>
-inline double tune(const char* name, double value) {
-  const char* t = std::getenv(name);
-  return t ? std::atof(t) : value;
-}  // TUNE

@@ -48,8 +48,10 @@ class Ties : public OnTarget {
   }
 };
 
+// A 64-bit type starts in double-double, which may prove its ties; ATinySampleDecides covers it.
 TEST_P(Ties, AFewAreSettledExactly) {
   for (const ElementType type : kRealTypes) {
+    if (facts_of(type).bits == 64) continue;
     const ResizeCase resize = with_neighbours(type, 2, 2, 2);
     EXPECT_GT(checked_run(resize).settled, 0) << reproducer(resize);
   }
@@ -58,7 +60,8 @@ TEST_P(Ties, AFewAreSettledExactly) {
 TEST_P(Ties, ManyGoToEven) {
   for (const ElementType type : kRealTypes) {
     const ResizeCase resize = with_neighbours(type, kRows, kColumns, 2);
-    EXPECT_GT(checked_run(resize).settled, 0) << reproducer(resize);
+    const ResizeStatistics statistics = checked_run(resize);
+    EXPECT_GE(statistics.recomputed + statistics.settled, kRows * (kColumns - 1)) << reproducer(resize);
     const Tensor output = run_on(target(), resize).output;
     for (std::int64_t column = 0; column + 1 < kColumns; ++column) {
       ASSERT_EQ(output.bits((2 * column) + 1), resize.input.bits(column + (column % 2)))

@@ -6,9 +6,8 @@ HWY_BEFORE_NAMESPACE();
 namespace halfpixel::cpu::HALFPIXEL_KERNELS {
 namespace {
 
-template <class T, ElementType kType, bool kSizes, std::size_t kCount>
-HWY_INLINE void filter_vectors(const RowTaps<T>& taps, std::ptrdiff_t column, std::byte* row) {
-  const Vecs<T, kCount> sums = weighted_sum<T, kCount, kType, kSizes>(taps, column);
+template <class T, std::size_t kCount>
+HWY_INLINE void store_sums(const Vecs<T, kCount>& sums, std::ptrdiff_t column, std::byte* row) {
   HALFPIXEL_UNROLL
   for (std::size_t i = 0; i < kCount; ++i) {
     store<T>(sums[i], row + (column + i * kLanes<T>)*sizeof(T));
@@ -22,17 +21,69 @@ void filter_rows(const RowFilter& job, Rows target) {
   const std::ptrdiff_t whole = vectors / 4 * 4 * kLanes<T>;
   for (int row = 0; row < filter.outputs; ++row) {
     const RowTaps<T> taps(filter, row);
-    for (std::ptrdiff_t x = 0; x < whole; x += 4 * kLanes<T>) {
-      filter_vectors<T, kType, kSizes, 4>(taps, x, target[row]);
+    std::byte* const to = target[row];
+    std::ptrdiff_t x = 0;
+    if constexpr (kType == kTypeOf<T> && !kSizes) {
+      if (whole != 0 && taps.count == 2 && taps.weights[0] != 0 && taps.weights[1] != 0) {
+        for (const FixedSum<T, 2> sum(taps); x < whole; x += 4 * kLanes<T>) store_sums<T>(sum(x), x, to);
+      }
     }
-    if (vectors % 4 == 1) filter_vectors<T, kType, kSizes, 1>(taps, whole, target[row]);
-    if (vectors % 4 == 2) filter_vectors<T, kType, kSizes, 2>(taps, whole, target[row]);
-    if (vectors % 4 == 3) filter_vectors<T, kType, kSizes, 3>(taps, whole, target[row]);
+    for (; x < whole; x += 4 * kLanes<T>) {
+      store_sums<T>(weighted_sum<T, 4, kType, kSizes>(taps, x, filter.ahead), x, to);
+    }
+    if (vectors % 4 == 1) store_sums<T>(weighted_sum<T, 1, kType, kSizes>(taps, x), x, to);
+    if (vectors % 4 == 2) store_sums<T>(weighted_sum<T, 2, kType, kSizes>(taps, x), x, to);
+    if (vectors % 4 == 3) store_sums<T>(weighted_sum<T, 3, kType, kSizes>(taps, x), x, to);
   }
 }
 
 #if !HALFPIXEL_PLAIN
-// Two rows at a time, with weights in pairs. An odd row out is paired with itself and weight 0.
+// The exact sums of one cache line of columns, taken two rows at a time.
+template <bool kSigned>
+class ByteSums {
+ public:
+  static constexpr std::ptrdiff_t kColumns = 64;
+
+  // Signed samples are read as unsigned ones that are 128 too large, which `start` makes up for.
+  HWY_INLINE explicit ByteSums(std::int32_t start) {
+    HALFPIXEL_UNROLL
+    for (auto& sums : sums_) sums = {splat(start), splat(start), splat(start), splat(start)};
+  }
+
+  HWY_INLINE void add(const BytePairs& pair_up, const std::byte* upper, const std::byte* lower,
+                      const std::int16_t* weights) {
+    const auto flip = splat<std::uint8_t>(kSigned ? 0x80 : 0);
+    std::int32_t both = 0;
+    std::memcpy(&both, weights, sizeof(both));
+    HALFPIXEL_UNROLL
+    for (std::size_t v = 0; v < sums_.size(); ++v) {
+      const auto pairs = pair_up(hn::Xor(load<std::uint8_t>(upper + v * kStep), flip),
+                                 hn::Xor(load<std::uint8_t>(lower + v * kStep), flip));
+      HALFPIXEL_UNROLL
+      for (std::size_t i = 0; i < 4; ++i) {
+        sums_[v][i] = add_pair_products(sums_[v][i], pairs[i], bits_as<std::int16_t>(splat(both)));
+      }
+    }
+  }
+
+  HWY_INLINE void store_scaled(Vec<float> scale, std::byte* to) const {
+    HALFPIXEL_UNROLL
+    for (const auto& mixed : sums_) {
+      const Vecs<std::int32_t, 4> sums = BytePairs::restore_order(mixed);
+      HALFPIXEL_UNROLL
+      for (std::size_t i = 0; i < 4; ++i, to += kVectorBytes<float>) {
+        store<float>(hn::Mul(hn::ConvertTo(Tag<float>(), sums[i]), scale), to);
+      }
+    }
+  }
+
+ private:
+  static constexpr std::ptrdiff_t kStep = kLanes<std::uint8_t>;
+
+  std::array<Vecs<std::int32_t, 4>, kColumns / kStep> sums_;
+};
+
+// Weights come in pairs. An odd row out is paired with itself and weight 0.
 template <bool kSigned>
 void filter_bytes(const RowFilter& job, Rows target) {
   const RowFilter filter = job;
@@ -40,30 +91,18 @@ void filter_bytes(const RowFilter& job, Rows target) {
   for (int row = 0; row < filter.outputs; ++row) {
     const RowTaps<std::int16_t> taps(filter, row);
     const auto scale = splat(filter.scales[row]);
-    // Signed samples are read as unsigned ones that are 128 too large.
     std::int32_t start = 0;
     for (int tap = 0; kSigned && tap < taps.count; ++tap) start -= 128 * taps.weights[tap];
-    const auto flip = splat<std::uint8_t>(kSigned ? 0x80 : 0);
-    for (std::ptrdiff_t x = 0; x < filter.width; x += kLanes<std::uint8_t>) {
-      Vecs<std::int32_t, 4> sums{splat(start), splat(start), splat(start), splat(start)};
+    for (std::ptrdiff_t x = 0; x < filter.width; x += ByteSums<kSigned>::kColumns) {
+      ByteSums<kSigned> sums(start);
       const std::byte* from = taps.first + x;
       for (int tap = 0; tap < taps.count; tap += 2, from += 2 * taps.stride) {
         const std::byte* next = tap + 1 < taps.count ? from + taps.stride : from;
-        const auto pairs = pair_up(hn::Xor(load<std::uint8_t>(from), flip),
-                                   hn::Xor(load<std::uint8_t>(next), flip));
-        std::int32_t both = 0;
-        std::memcpy(&both, taps.weights + tap, sizeof(both));
-        HALFPIXEL_UNROLL
-        for (std::size_t i = 0; i < 4; ++i) {
-          sums[i] = add_pair_products(sums[i], pairs[i], bits_as<std::int16_t>(splat(both)));
-        }
+        prefetch(from, filter.ahead);
+        prefetch(next, filter.ahead);
+        sums.add(pair_up, from, next, taps.weights + tap);
       }
-      sums = BytePairs::restore_order(sums);
-      HALFPIXEL_UNROLL
-      for (std::size_t i = 0; i < 4; ++i) {
-        store<float>(hn::Mul(hn::ConvertTo(Tag<float>(), sums[i]), scale),
-                     target[row] + (x + i * kLanes<float>)*sizeof(float));
-      }
+      sums.store_scaled(scale, target[row] + x * sizeof(float));
     }
   }
 }

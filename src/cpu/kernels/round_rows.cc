@@ -79,15 +79,40 @@ class Rounder {
   bool non_finite_;
 };
 
+// Rounds whole groups of four vectors until one has a doubt, and returns the column where it stopped.
+template <class T, ElementType kType, std::size_t kTaps, class Round>
+HWY_INLINE std::ptrdiff_t round_while_certain(const RowTaps<T>& taps, const Round& round,
+                                              std::ptrdiff_t x, std::ptrdiff_t width, std::byte* row) {
+  constexpr std::ptrdiff_t kBytes = facts_of(kType).bytes();
+  constexpr std::ptrdiff_t kGroup = 4 * kLanes<T>;
+  for (const FixedSum<T, kTaps> sum(taps); x + kGroup <= width; x += kGroup) {
+    std::uint64_t doubtful = 0;
+    const Codes<T> codes = round(sum(x), nullptr, doubtful);
+    if (HWY_UNLIKELY(doubtful != 0)) break;
+    store_codes<kType>(codes, row + x * kBytes, kGroup * kBytes);
+  }
+  return x;
+}
+
 template <class T, ElementType kType, Method kMethod>
 void round_rows(const RowFilter& job, const Rounding& rounding, Rows target, Doubts& doubts) {
   constexpr std::ptrdiff_t kBytes = facts_of(kType).bytes();
   const RowFilter filter = job;  // A copy, which the stores can't alias.
   const Rounder<T, kType, kMethod> round(rounding);
   const Rows magnitudes = rounding.magnitudes;
+  const bool finite = !rounding.non_finite;
   for (int row = 0; row < filter.outputs; ++row) {
     const RowTaps<T> taps(filter, row);
     for (std::ptrdiff_t x = 0; x < filter.width; x += 4 * kLanes<T>) {
+      // Linear and cubic filters without antialias are worth their own loops.
+      if constexpr (kMethod != Method::per_element && !HALFPIXEL_PLAIN) {
+        if (finite && taps.count == 2) {
+          x = round_while_certain<T, kType, 2>(taps, round, x, filter.width, target[row]);
+        } else if (finite && taps.count == 4) {
+          x = round_while_certain<T, kType, 4>(taps, round, x, filter.width, target[row]);
+        }
+        if (x == filter.width) break;
+      }
       std::uint64_t doubtful = 0;
       const std::byte* sizes =
           kMethod == Method::per_element ? magnitudes[row] + x * sizeof(T) : nullptr;

@@ -141,18 +141,28 @@ void shuffle_filter(const ShuffleRun& run, const SourceRows& source, Rows target
   }
 }
 
+// Two rows at once share the loads of the table. An odd row out is paired with itself.
 template <bool kDouble>
 void copy_rows(const ShuffleRun& job, const SourceRows& source, Rows target, int width) {
   const ShuffleRun run = job;
-  for (int row = 0; row < source.count; ++row) {
-    const std::byte* from = source[row];
-    std::byte* to = target[row];
-    for (int g = 0; g < run.group_count; ++g) {
+  int whole = run.group_count;
+  while (whole > 0 && run.groups[whole - 1].target + kRecordStep > width) --whole;
+  for (int row = 0; row < source.count; row += 2) {
+    const int other = std::min(row + 1, source.count - 1);
+    const std::array from{source[row], source[other]};
+    const std::array to{target[row], target[other]};
+    const auto copy = [&](int g, bool is_whole) HWY_ATTR {
       const ShuffleGroup group = run.groups[g];
-      const Window<std::uint8_t, kDouble> window(from + group.source);
-      const Bytes picked = window.pick(load<std::uint8_t>(run.records + g * kRecordStep));
-      store_first(picked, Tag<std::uint8_t>(), to + group.target, width - group.target);
-    }
+      const Bytes indices = load<std::uint8_t>(run.records + g * kRecordStep);
+      HALFPIXEL_UNROLL
+      for (std::size_t i = 0; i < 2; ++i) {
+        const Bytes picked = Window<std::uint8_t, kDouble>(from[i] + group.source).pick(indices);
+        store_first(picked, Tag<std::uint8_t>(), to[i] + group.target,
+                    is_whole ? kRecordStep : width - group.target);
+      }
+    };
+    for (int g = 0; g < whole; ++g) copy(g, true);
+    for (int g = whole; g < run.group_count; ++g) copy(g, false);
   }
 }
 

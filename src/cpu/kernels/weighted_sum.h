@@ -31,9 +31,16 @@ struct RowTaps {
   int count;
 };
 
+// Asks for memory that a later tile reads, so that the wait overlaps this tile's arithmetic. A
+// prefetch never faults, so the address need not be the caller's.
+HWY_INLINE void prefetch(const std::byte* near, std::ptrdiff_t ahead) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the pointer may lie outside every object.
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(near) + ahead), 0, 2);
+}
+
 // kCount vectors of sums, from `column` on. Sums start at +0, so none is ever −0 (R6).
 template <class T, std::size_t kCount, ElementType kType = kTypeOf<T>, bool kSizes = false>
-HWY_INLINE Vecs<T, kCount> weighted_sum(const RowTaps<T>& taps, std::ptrdiff_t column) {
+HWY_INLINE Vecs<T, kCount> weighted_sum(const RowTaps<T>& taps, std::ptrdiff_t column, std::ptrdiff_t ahead = 0) {
   constexpr std::ptrdiff_t kBytes = facts_of(kType).bytes();
   Vecs<T, kCount> sums;
   HALFPIXEL_UNROLL
@@ -41,6 +48,10 @@ HWY_INLINE Vecs<T, kCount> weighted_sum(const RowTaps<T>& taps, std::ptrdiff_t c
   const std::byte* row = taps.first + column * kBytes;
   int tap = 0;
   do {
+    if constexpr (kType != kTypeOf<T> && !HALFPIXEL_PLAIN) {
+      HALFPIXEL_UNROLL
+      for (std::size_t at = 0; at < kCount * kLanes<T> * kBytes; at += 64) prefetch(row + at, ahead);
+    }
     const T weight = taps.weights[tap];
     // R7. Only float64 arithmetic meets non-finite samples.
     if (sizeof(T) == 4 || std::bit_cast<UnsignedOf<8 * sizeof(T)>>(weight) != 0) {
@@ -55,6 +66,38 @@ HWY_INLINE Vecs<T, kCount> weighted_sum(const RowTaps<T>& taps, std::ptrdiff_t c
   } while (++tap < taps.count);
   return sums;
 }
+
+// The same sums over exactly kTaps rows of working values, with the weights in registers. It
+// does not skip zero weights, as R7 needs where a sample is not finite.
+template <class T, std::size_t kTaps>
+class FixedSum {
+ public:
+  HWY_INLINE explicit FixedSum(const RowTaps<T>& taps) {
+    HALFPIXEL_UNROLL
+    for (std::size_t tap = 0; tap < kTaps; ++tap) {
+      rows_[tap] = taps.first + static_cast<std::ptrdiff_t>(tap) * taps.stride;
+      weights_[tap] = splat(taps.weights[tap]);
+    }
+  }
+
+  HWY_INLINE Vecs<T, 4> operator()(std::ptrdiff_t column) const {
+    Vecs<T, 4> sums;
+    HALFPIXEL_UNROLL
+    for (std::size_t i = 0; i < 4; ++i) {
+      sums[i] = splat<T>(0);
+      HALFPIXEL_UNROLL
+      for (std::size_t tap = 0; tap < kTaps; ++tap) {
+        const auto samples = load<T>(rows_[tap] + (column + i * kLanes<T>)*sizeof(T));
+        sums[i] = hn::MulAdd(weights_[tap], samples, sums[i]);
+      }
+    }
+    return sums;
+  }
+
+ private:
+  std::array<const std::byte*, kTaps> rows_;
+  Vecs<T, kTaps> weights_;
+};
 
 // Notes the lanes of `doubtful`, whose bit 0 is `column`, that lie within the row.
 HWY_INLINE void note_doubts(Doubts& doubts, std::uint64_t doubtful, int row, std::ptrdiff_t column,

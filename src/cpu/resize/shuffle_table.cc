@@ -159,7 +159,9 @@ std::optional<ShuffleShape> choose_shuffle(const Dimension& x, ShuffleShape shap
       const double groups = groups_in_row(x, shape);
       const auto loads = static_cast<double>(divide_up(steps, steps_per_load));
       // Without AVX-512 a double window takes two shuffles and a blend.
-      const double shuffle = double_window && shape.vector_bytes < 64 ? 1.6 : 0.7;
+      // AVX2's shuffles of whole lanes cross 128-bit blocks, which costs more.
+      const double single = shape.vector_bytes == 32 && shape.index_bytes == 4 ? 1.2 : 0.7;
+      const double shuffle = double_window && shape.vector_bytes < 64 ? 2.3 * single : single;
       shape.cycles = groups * (1 + steps * shuffle + loads * (double_window ? 1.6 : 0.8));
       shape.table_bytes = groups * (steps + 1) * shape.vector_bytes;
       if (shape.table_bytes <= most_bytes && (!best || shape.cycles < best->cycles)) best = shape;

@@ -166,7 +166,7 @@ TileWishes tile_wishes(const Nest& nest, const Strategy& strategy, Planning& pla
   const double bytes = arithmetic.bytes * (wide ? 3 : 1);
   const bool transposed = strategy.horizontal == Horizontal::transposed;
   TileWishes wishes;
-  wishes.cache_bytes = planning.scrambled(tune("CACHE", 0x1p16), 8);
+  wishes.cache_bytes = planning.scrambled(0x1p17, 8);
   wishes.most_samples = wide || !nest.outer.empty() ? 0x1p14 : 0x1p19 / arithmetic.bytes;
   if (strategy.vertical_first) {
     wishes.rows = transposed ? std::max(arithmetic.lanes, 4) : 4;
@@ -174,7 +174,7 @@ TileWishes tile_wishes(const Nest& nest, const Strategy& strategy, Planning& pla
   } else {
     // Neighbouring bands both filter the rows that they share.
     const double source_rows =
-        std::max(transposed ? 32.0 : 8.0, tune("OVER", 12.0) * (nest.y.width() - 1));
+        std::max(transposed ? 32.0 : 8.0, 12.0 * (nest.y.width() - 1));
     wishes.rows = static_cast<int>(std::clamp(source_rows / nest.row_step(), 1.0, 256.0));
     wishes.per_source = strategy.from_bytes ? 0 : bytes;
     wishes.per_source_row = strategy.horizontal == Horizontal::none ? 0 : bytes;

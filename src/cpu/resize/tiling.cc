@@ -114,6 +114,9 @@ Tile Tiling::tile(std::int64_t index, const std::byte* input, std::byte* output)
   tile.pixels = strip(tile.strip);
   tile.rows = band(next(bands_));
   tile.outer_index = index;
+  const auto rows_ahead = static_cast<std::ptrdiff_t>(tile.rows.count * nest_.y.step());
+  tile.ahead = tile.strip + 1 < strips_ ? tile.pixels.source_count * nest_.x.input_stride
+      : rows_ahead * nest_.y.input_stride - tile.pixels.source_begin * nest_.x.input_stride;
   tile.input = input;
   tile.output = output + nest_.output_offset + tile.rows.begin * nest_.y.output_stride +
                 tile.pixels.begin * nest_.x.output_stride;

@@ -16,6 +16,7 @@ struct Tile {
   std::int64_t outer_index = 0;      // Counts through the outer dimensions, innermost fastest.
   const std::byte* input = nullptr;  // Sample 0 of every dimension but the batch.
   std::byte* output = nullptr;       // The tile's own first output.
+  std::ptrdiff_t ahead = 0;  // About how far the next tile's samples are from these, in bytes.
 };
 
 // The most that any tile holds. Widths are in elements.
