@@ -30,6 +30,12 @@ enum class NearestMode : std::int32_t {
 
 enum class AspectRatioPolicy : std::int32_t { stretch, not_larger, not_smaller };
 
+// An integer q of a quantized tensor stands for (q − zero_point) · scale.
+struct Quantization {
+  double scale = 1;  // Positive and finite, and taken at its stored value.
+  std::int64_t zero_point = 0;
+};
+
 // The inputs and attributes of ONNX Resize, with its names and defaults. An empty list is absent,
 // and an attribute that the mode does not use is ignored. R1 to R7 are in docs/semantics.md.
 struct ResizeOptions {
@@ -50,6 +56,9 @@ struct ResizeOptions {
   std::optional<ElementType> output_type{};
   // The output shape that a model declares (R2): one length per axis, -1 where it declares none.
   Shape declared_shape{};
+  // R8. A side that has none holds its values as they are.
+  std::optional<Quantization> input_quantization{};
+  std::optional<Quantization> output_quantization{};
 };
 
 }  // namespace halfpixel

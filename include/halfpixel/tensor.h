@@ -22,6 +22,19 @@ enum class ElementType : std::int32_t {
   complex64 = 14,
   complex128 = 15,
   bfloat16 = 16,
+  // These serve quantization only.
+  float8e4m3fn = 17,
+  float8e4m3fnuz = 18,
+  float8e5m2 = 19,
+  float8e5m2fnuz = 20,
+  uint4 = 21,
+  int4 = 22,
+  float4e2m1 = 23,
+  float8e8m0 = 24,
+  uint2 = 25,
+  int2 = 26,
+  float6e2m3 = 27,
+  float6e3m2 = 28,
 };
 
 using Shape = std::vector<std::int64_t>;
@@ -32,6 +45,11 @@ struct TensorLayout {
   Shape shape{};
   // In elements; negative is allowed, and zero in an input. Empty means dense and row-major.
   std::vector<std::int64_t> strides{};
+};
+
+struct TensorView {
+  const void* data = nullptr;
+  TensorLayout layout{};
 };
 
 }  // namespace halfpixel
