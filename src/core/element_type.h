@@ -42,6 +42,13 @@ struct TypeFacts {
   [[nodiscard]] constexpr bool is_int() const {
     return kind == Kind::signed_int || kind == Kind::unsigned_int;
   }
+  // Of an integer type of at most 32 bits.
+  [[nodiscard]] constexpr std::int64_t lowest() const {
+    return is_signed_int() ? -(std::int64_t{1} << (bits - 1)) : 0;
+  }
+  [[nodiscard]] constexpr std::int64_t highest() const {
+    return lowest() + (std::int64_t{1} << bits) - 1;
+  }
 };
 
 constexpr TypeFacts facts_of(ElementType type) {

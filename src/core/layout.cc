@@ -41,7 +41,31 @@ bool offsets_fit(const TensorLayout& layout) {
   return true;
 }
 
+// In two parts, so that nothing overflows.
+std::int64_t packed_bytes(std::int64_t count, ElementType type) {
+  const int bits = facts_of(type).bits;
+  return (count / 8 * bits) + ((count % 8 * bits + 7) / 8);
+}
+
+// A stride that is never taken says nothing, so it is replaced, not checked.
+TensorLayout with_dense_strides(const TensorLayout& layout, std::string_view what) {
+  TensorLayout dense = with_strides({layout.type, layout.shape}, what);
+  for (std::size_t axis = 0; axis < layout.shape.size(); ++axis) {
+    if (layout.strides[axis] != dense.strides[axis] && layout.shape[axis] > 1 &&
+        !is_empty(layout.shape)) {
+      refuse_strides(what, layout,
+                     "; a packed " + std::string(facts_of(layout.type).name) +
+                         " tensor must be dense and row-major");
+    }
+  }
+  return dense;
+}
+
 }  // namespace
+
+bool is_packed(ElementType type, Packing packing) {
+  return packing == Packing::packed && facts_of(type).bits < 8;
+}
 
 std::string to_text(const Shape& shape) {
   std::string text = "[";
@@ -52,7 +76,8 @@ std::string to_text(const Shape& shape) {
   return text + "]";
 }
 
-std::int64_t checked_element_count(ElementType type, const Shape& shape, std::string_view what) {
+std::int64_t checked_element_count(ElementType type, const Shape& shape, std::string_view what,
+                                   Packing packing) {
   const TypeFacts facts = facts_of(type);
   if (facts.kind == Kind::unknown) {
     throw TypeError(std::string(what) + " has the unknown element type " +
@@ -72,15 +97,17 @@ std::int64_t checked_element_count(ElementType type, const Shape& shape, std::st
       refuse(what, "has shape " + to_text(shape) + ", whose size in bytes overflows 64 bits");
     }
   }
+  const std::int64_t count = bytes / facts.bytes();
+  if (is_packed(type, packing)) bytes = packed_bytes(count, type);
   if (const std::int64_t limit = max_bytes(); bytes > limit) {
     refuse(what, "(" + std::string(facts.name) + " " + to_text(shape) + ") takes " +
                      std::to_string(bytes) + " bytes, above the limit of " + std::to_string(limit) +
                      "; raise it with set_max_bytes or HALFPIXEL_MAX_BYTES");
   }
-  return bytes / facts.bytes();
+  return count;
 }
 
-TensorLayout with_strides(TensorLayout layout, std::string_view what) {
+TensorLayout with_strides(TensorLayout layout, std::string_view what, Packing packing) {
   const std::size_t rank = layout.shape.size();
   const bool empty = is_empty(layout.shape);
   if (layout.strides.empty()) {
@@ -95,6 +122,7 @@ TensorLayout with_strides(TensorLayout layout, std::string_view what) {
     }
   }
   if (layout.strides.size() != rank) refuse_strides(what, layout, "; give one stride per axis");
+  if (is_packed(layout.type, packing)) return with_dense_strides(layout, what);
   if (!empty && !offsets_fit(layout)) {
     refuse_strides(what, layout, ", whose offsets in bytes overflow 64 bits");
   }
@@ -122,7 +150,7 @@ void require_distinct_elements(const TensorLayout& layout, std::string_view what
   }
 }
 
-ByteRange byte_range(const TensorLayout& strided) {
+ByteRange byte_range(const TensorLayout& strided, Packing packing) {
   if (is_empty(strided.shape)) return {};
   const std::int64_t bytes = facts_of(strided.type).bytes();
   ByteRange range{0, bytes};
@@ -130,6 +158,7 @@ ByteRange byte_range(const TensorLayout& strided) {
     const std::int64_t extent = strided.strides[axis] * (strided.shape[axis] - 1) * bytes;
     (extent < 0 ? range.begin : range.end) += extent;
   }
+  if (is_packed(strided.type, packing)) range.end = packed_bytes(range.end, strided.type);
   return range;
 }
 

@@ -1,15 +1,15 @@
 #include "core/resize_spec.h"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <cmath>
 #include <numeric>
 #include <string>
+#include <utility>
 
 #include "core/element_type.h"
 #include "core/float_environment.h"
 #include "core/layout.h"
+#include "core/text.h"
 #include "halfpixel/error.h"
 
 namespace halfpixel {
@@ -22,21 +22,8 @@ using NamedAxes = std::vector<std::size_t>;
 
 [[noreturn]] void refuse(const std::string& fault) { throw Error("resize: " + fault); }
 
-// The shortest text that reads back as the value, in float32 if that holds it.
-std::string number_text(double value) {
-  std::array<char, 32> text{};
-  char* const limit = text.data() + text.size();
-  const auto narrow = static_cast<float>(value);
-  return {text.data(), narrow == value ? std::to_chars(text.data(), limit, narrow).ptr
-                                       : std::to_chars(text.data(), limit, value).ptr};
-}
-
 std::string item(const char* list, std::size_t index) {
   return list + ("[" + to_string(index) + "]");
-}
-
-std::string counted(std::size_t count, const char* one, const char* many) {
-  return to_string(count) + " " + (count == 1 ? one : many);
 }
 
 template <class Enum>
@@ -76,6 +63,12 @@ void check_types(const ResizeSpec& spec) {
   if (to.kind == Kind::unknown) {
     throw TypeError("resize: the output has the unknown element type " +
                     to_string(static_cast<int>(spec.output_type)));
+  }
+  for (const auto& [side, type] : {std::pair{"input", from}, {"output", to}}) {
+    if (type.is_small_float() || type.bits < 8) {
+      throw TypeError("resize: the " + (side + (" is " + std::string(type.name))) +
+                      ", a type that serves quantization only; resize in a wider type");
+    }
   }
   const auto is_real = [](const TypeFacts& type) { return type.is_int() || type.is_float(); };
   if (from.kind != to.kind && !(is_real(from) && is_real(to))) {

@@ -60,22 +60,16 @@ int binade_of(const BigInt& numerator, const BigInt& denominator) {
   return ratio.numerator >= ratio.denominator ? guess : guess - 1;
 }
 
-Bits round_to_float(const Value& value, const FloatFormat& format) {
+Bits round_to_float(const Value& value, const TypeFacts& type) {
+  const FloatFormat format(type);
   switch (value.category) {
     case Category::nan: return format.quiet_nan;
     case Category::positive_infinity: return format.infinity;
     case Category::negative_infinity: return format.sign | format.infinity;
     case Category::finite: break;
   }
-  if (value.numerator == 0) return 0;
-
-  const BigInt magnitude = abs(value.numerator);
-  const int binade = std::max(binade_of(magnitude, value.denominator), format.min_exponent);
-  const Value last_places = scaled(magnitude, value.denominator, format.fraction_bits - binade);
-  // Encodings count the floats in order, so a significand that rounds up carries into the exponent,
-  // and from the greatest float into infinity.
-  const BigInt encoding = (BigInt(binade - format.min_exponent) << format.fraction_bits) +
-                          round_half_even(last_places.numerator, last_places.denominator);
+  // The index after that of the greatest float encodes infinity.
+  const BigInt encoding = nearest_float_index(value, type);
   const Bits bits = encoding < format.infinity ? encoding.convert_to<Bits>() : format.infinity;
   return value.numerator < 0 ? format.sign | bits : bits;
 }
@@ -121,9 +115,20 @@ Value decode(Bits bits, ElementType type) {
 
 Bits round_to(const Value& value, ElementType type) {
   const TypeFacts facts = facts_of(part_type(type));
-  if (facts.is_float()) return round_to_float(value, FloatFormat(facts));
+  if (facts.is_float()) return round_to_float(value, facts);
   if (facts.is_int()) return round_to_integer(value, facts);
   return value.category != Category::finite || value.numerator != 0 ? 1 : 0;
+}
+
+BigInt nearest_float_index(const Value& value, const TypeFacts& type) {
+  if (value.numerator == 0) return 0;
+  const int fraction_bits = type.precision - 1;
+  const BigInt magnitude = abs(value.numerator);
+  const int binade = std::max(binade_of(magnitude, value.denominator), type.min_exponent);
+  const Value last_places = scaled(magnitude, value.denominator, fraction_bits - binade);
+  // A significand that rounds up carries into the exponent.
+  return (BigInt(binade - type.min_exponent) << fraction_bits) +
+         round_half_even(last_places.numerator, last_places.denominator);
 }
 
 BigInt round_half_even(const BigInt& numerator, const BigInt& denominator) {

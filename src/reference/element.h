@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "core/element_type.h"
 #include "core/fraction.h"
 #include "halfpixel/tensor.h"
 
@@ -34,6 +35,10 @@ Value decode(Bits bits, ElementType type);
 // R6, R7: to nearest with ties to even. Integers saturate, and take NaN as their lowest value.
 // A bool says whether the value is other than zero (R3).
 Bits round_to(const Value& value, ElementType type);
+
+// Counting a format's floats up from zero, and on past its greatest: which is nearest to the
+// magnitude of a finite value, with ties to even.
+BigInt nearest_float_index(const Value& value, const TypeFacts& type);
 
 // To the nearest whole number, with ties to even. The denominator is positive.
 BigInt round_half_even(const BigInt& numerator, const BigInt& denominator);
