@@ -37,7 +37,7 @@ struct Quantization {
 };
 
 // The inputs and attributes of ONNX Resize, with its names and defaults. An empty list is absent,
-// and an attribute that the mode does not use is ignored. R1 to R7 are in docs/semantics.md.
+// and an attribute that the mode does not use is ignored. R1 to R8 are in docs/semantics.md.
 struct ResizeOptions {
   std::vector<double> scales{};  // Exactly one of scales and sizes.
   std::vector<std::int64_t> sizes{};

@@ -83,6 +83,26 @@ void check_types(const ResizeSpec& spec) {
   }
 }
 
+QuantizationSpec read_quantization(const Quantization& given, ElementType type,
+                                   const std::string& side) {
+  const TypeFacts facts = facts_of(type);
+  const std::string name(facts.name);
+  if (!facts.is_int() || facts.bits > 32) {
+    throw TypeError("resize: the " + side + " is " + name + " but has a scale and a zero point; " +
+                    "a quantized tensor must have an integer type of at most 32 bits (R8)");
+  }
+  if (!std::isfinite(given.scale) || given.scale <= 0) {
+    refuse("the " + side + "'s scale is " + number_text(given.scale) +
+           "; it must be finite and greater than 0 (R8)");
+  }
+  if (given.zero_point < facts.lowest() || given.zero_point > facts.highest()) {
+    refuse("the " + side + "'s zero point is " + to_string(given.zero_point) + "; for " + name +
+           " it must be from " + to_string(facts.lowest()) + " to " + to_string(facts.highest()) +
+           " (R8)");
+  }
+  return {stored_value(given.scale), given.zero_point};
+}
+
 NamedAxes read_axes(const std::vector<std::int64_t>& axes, std::size_t rank) {
   NamedAxes named;
   if (axes.empty()) {
@@ -284,6 +304,12 @@ ResizeSpec read_resize_options(const TensorLayout& input, const ResizeOptions& o
   spec.output_type = options.output_type.value_or(input.type);
   read_attributes(options, spec);
   check_types(spec);
+  if (const auto& given = options.input_quantization) {
+    spec.input_quantization = read_quantization(*given, spec.input_type, "input");
+  }
+  if (const auto& given = options.output_quantization) {
+    spec.output_quantization = read_quantization(*given, spec.output_type, "output");
+  }
 
   const bool by_sizes = !options.sizes.empty();
   if (by_sizes == !options.scales.empty()) {

@@ -1,4 +1,4 @@
-// A Resize with its options checked and read as fractions (R1, R2).
+// A Resize with its options checked and read as fractions (R1, R2, R8).
 #pragma once
 
 #include <cstdint>
@@ -21,6 +21,14 @@ struct AxisSpec {
   Fraction roi_end = 1;         // b
 };
 
+// R8. The defaults serve a side that is not quantized.
+struct QuantizationSpec {
+  Fraction scale = 1;           // σ
+  std::int64_t zero_point = 0;  // z
+
+  bool operator==(const QuantizationSpec&) const = default;
+};
+
 struct ResizeSpec {
   ElementType input_type = ElementType::float32;
   ElementType output_type = ElementType::float32;
@@ -32,7 +40,13 @@ struct ResizeSpec {
   bool exclude_outside = false;
   Fraction cubic_coeff_a = 0;
   float extrapolation_value = 0;
+  QuantizationSpec input_quantization;
+  QuantizationSpec output_quantization;
 
+  // Whether the same bits stand for the same value in the input and in the output.
+  [[nodiscard]] bool keeps_encoding() const {
+    return input_type == output_type && input_quantization == output_quantization;
+  }
   [[nodiscard]] Shape input_shape() const;
   [[nodiscard]] Shape output_shape() const;
 };

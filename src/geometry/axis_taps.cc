@@ -237,7 +237,7 @@ constexpr std::int64_t kSmallTableBytes = std::int64_t{1} << 20;
 }  // namespace
 
 bool copies_elements(const ResizeSpec& spec) {
-  return spec.input_type == spec.output_type &&
+  return spec.keeps_encoding() &&
          (spec.mode == ResizeMode::nearest ||
           std::ranges::none_of(spec.axes, [](const AxisSpec& axis) { return axis.resized; }));
 }

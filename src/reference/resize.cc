@@ -10,6 +10,7 @@
 #include "core/layout.h"
 #include "core/resize_spec.h"
 #include "reference/element.h"
+#include "reference/number.h"
 #include "reference/weighted_sum.h"
 #include "reference/weights.h"
 
@@ -18,8 +19,22 @@ namespace {
 
 // R3, R4
 bool copies_bits(const ResizeSpec& spec) {
-  return spec.input_type == spec.output_type &&
+  return spec.keeps_encoding() &&
          (spec.mode == ResizeMode::nearest || std::ranges::none_of(spec.axes, &AxisSpec::resized));
+}
+
+// R8: the real value that a sum of input elements stands for.
+Value dequantized(const ResizeSpec& spec, const Value& sum) {
+  const auto& [scale, zero_point] = spec.input_quantization;
+  return ((Number::of(sum) - Number::whole(zero_point)) * Number::of(Value::of(scale))).value;
+}
+
+// R6, R8: the element that stands for a real value.
+Bits quantized(const ResizeSpec& spec, const Value& real) {
+  if (!facts_of(spec.output_type).is_int()) return round_to(real, spec.output_type);
+  const auto& [scale, zero_point] = spec.output_quantization;
+  const Number steps = nearest_whole(Number::of(real) / Number::of(Value::of(scale)));
+  return round_to((steps + Number::whole(zero_point)).value, spec.output_type);
 }
 
 void write_element(const ResizeSpec& spec, const std::byte* input, const TensorLayout& layout,
@@ -31,7 +46,7 @@ void write_element(const ResizeSpec& spec, const std::byte* input, const TensorL
     const Value fill =
         decode(std::bit_cast<std::uint32_t>(spec.extrapolation_value), ElementType::float32);
     std::memset(element, 0, to.bytes());  // An imaginary part is +0.
-    store(round_to(fill, spec.output_type), spec.output_type, element);
+    store(quantized(spec, fill), spec.output_type, element);
     return;
   }
 
@@ -46,7 +61,8 @@ void write_element(const ResizeSpec& spec, const std::byte* input, const TensorL
   const std::ptrdiff_t parts = from.kind == Kind::complex ? 2 : 1;  // R6
   for (std::ptrdiff_t part = 0; part < parts; ++part) {
     const Value sum = weighted_sum(input + (part * from.bytes() / parts), layout, weights);
-    store(round_to(sum, spec.output_type), spec.output_type, element + (part * to.bytes() / parts));
+    store(quantized(spec, dequantized(spec, sum)), spec.output_type,
+          element + (part * to.bytes() / parts));
   }
 }
 

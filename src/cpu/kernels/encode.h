@@ -33,8 +33,10 @@ HWY_INLINE Codes<double> round_to_codes(Vecs<double, 4> values, Code zero_point)
   HALFPIXEL_UNROLL
   for (auto& value : values) {
     if constexpr (kFacts.is_int()) {
-      const double lowest = static_cast<double>(lowest_integer(kFacts)) - zero_point;
-      const double highest = static_cast<double>(highest_integer(kFacts)) - zero_point;
+      // A uint32 zero point wraps in a code.
+      const double zero = static_cast<StorageOf<kType>>(zero_point);
+      const double lowest = static_cast<double>(lowest_integer(kFacts)) - zero;
+      const double highest = static_cast<double>(highest_integer(kFacts)) - zero;
       value = hn::Min(at_least(value, splat(lowest)), splat(highest));
       value = hn::Add(value, splat(kWholeMagic));
     } else if constexpr (kFacts.bits == 16) {

@@ -10,8 +10,20 @@ namespace {
 std::uint64_t bits_for(ElementType type, float value, const OutputMap& map) {
   const auto bits = std::bit_cast<std::uint32_t>(value);
   if (type == ElementType::boolean) return (bits << 1U) != 0 ? 1 : 0;
-  return round_to_bits(facts_of(part_type(type)), decode_bits(facts_of(ElementType::float32), bits),
-                       map.output_zero);
+  // It rounds as a sum of one sample does.
+  constexpr std::uint64_t kOne = 1;
+  constexpr int kWeightBits = 1;
+  const ExactTaps taps{.count = 1, .numerators = &kOne, .sum = &kOne};
+  std::array<std::uint64_t, exact_scratch_limbs(facts_of(ElementType::float32), 1, kWeightBits)>
+      scratch{};
+  const ExactElement element{.first_sample = reinterpret_cast<const std::byte*>(&bits),
+                             .axes = &taps,
+                             .axis_count = 1,
+                             .weight_bits = kWeightBits,
+                             .output = facts_of(part_type(type)),
+                             .map = map,
+                             .scratch = scratch.data()};
+  return ExactEvaluator<ElementType::float32>(element).bits();
 }
 
 }  // namespace

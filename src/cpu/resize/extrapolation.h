@@ -16,6 +16,7 @@ namespace halfpixel::cpu {
 
 class Extrapolation {
  public:
+  // `map` takes a real value to an output element.
   Extrapolation(const TensorLayout& output, std::span<const std::optional<AxisTaps>> taps,
                 float value, const OutputMap& map);
 

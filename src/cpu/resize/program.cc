@@ -14,10 +14,23 @@ constexpr std::int64_t kRunsPerThread = 16;
 
 // A lone tap has weight 1, and an integer is its own rounding.
 bool only_copies(const ResizeSpec& spec, const Nest& nest) {
-  return copies_elements(spec) ||
-         (spec.input_type == spec.output_type && facts_of(spec.input_type).is_int() &&
-          std::ranges::all_of(nest.all_taps(),
-                              [](const AxisTaps* taps) { return taps->width == 1; }));
+  return copies_elements(spec) || (spec.keeps_encoding() && facts_of(spec.input_type).is_int() &&
+                                   std::ranges::all_of(nest.all_taps(), [](const AxisTaps* taps) {
+                                     return taps->width == 1;
+                                   }));
+}
+
+// R8. Equal zero points don't cancel: an odd one changes which way a tie goes.
+OutputMap map_between(const QuantizationSpec& from, const QuantizationSpec& to) {
+  OutputMap map{.input_zero = from.zero_point, .output_zero = to.zero_point};
+  if (from.scale == to.scale) return map;
+  const Fraction ratio = from.scale / to.scale;
+  const BigInt top = numerator(ratio);
+  const BigInt bottom = denominator(ratio);
+  map.numerator = (top >> lsb(top)).convert_to<std::uint64_t>();
+  map.denominator = (bottom >> lsb(bottom)).convert_to<std::uint64_t>();
+  map.exponent = static_cast<int>(lsb(top)) - static_cast<int>(lsb(bottom));
+  return map;
 }
 
 }  // namespace
@@ -32,14 +45,15 @@ ResizeProgram::ResizeProgram(const ResizeSpec& spec, const TensorLayout& input,
     if (!spec.axes[axis].resized) continue;
     reads_input = taps_[axis].emplace(axis_taps(spec, axis)).size() > 0 && reads_input;
   }
-  const OutputMap map;
   if (spec.transformation == CoordinateTransformation::tf_crop_and_resize) {
-    extrapolation_.emplace(output, taps_, spec.extrapolation_value, map);
+    extrapolation_.emplace(output, taps_, spec.extrapolation_value,
+                           map_between({}, spec.output_quantization));
   }
   if (!reads_input) return;
 
   nest_ = make_nest(input, output, taps_);
   WorkspaceLayout layout;
+  const OutputMap map = map_between(spec.input_quantization, spec.output_quantization);
   method_ = only_copies(spec, nest_) ? make_copy_method(nest_, planning, layout)
                                      : make_filter_method(nest_, map, planning, layout);
   thread_bytes_ = layout.size();
