@@ -4,11 +4,11 @@
 // far past the end of a buffer's row, in rising order. They never write past a row of the output.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 
 #include "core/element_type.h"
+#include "cpu/by_type.h"
 
 namespace halfpixel::cpu {
 
@@ -127,16 +127,6 @@ struct Doubts {
   int limit = 0;
 
   [[nodiscard]] bool too_many() const { return count > limit; }
-};
-
-template <class Function>
-class ByType {
- public:
-  Function*& operator[](ElementType type) { return table_[static_cast<std::size_t>(type)]; }
-  Function* operator[](ElementType type) const { return table_[static_cast<std::size_t>(type)]; }
-
- private:
-  std::array<Function*, static_cast<std::size_t>(ElementType::bfloat16) + 1> table_{};
 };
 
 using LoadKernel = void(const SourceRows&, Rows);

@@ -11,12 +11,13 @@
 #endif
 
 // The build compiles the kernels once into each of these namespaces.
-#define HALFPIXEL_DECLARE_KERNELS(space) \
-  namespace space {                      \
-  const ResizeKernels* resize_kernels(); \
+#define HALFPIXEL_DECLARE_KERNELS(space)     \
+  namespace space {                          \
+  const ResizeKernels* resize_kernels();     \
+  const QuantizeKernels* quantize_kernels(); \
   }
 #define HALFPIXEL_TARGET(name, space) \
-  Target { name, space::resize_kernels() }
+  Target { name, space::resize_kernels(), space::quantize_kernels() }
 
 namespace halfpixel::cpu {
 

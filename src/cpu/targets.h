@@ -6,11 +6,13 @@
 
 namespace halfpixel::cpu {
 
+struct QuantizeKernels;
 struct ResizeKernels;
 
 struct Target {
   std::string_view name;
   const ResizeKernels* resize;
+  const QuantizeKernels* quantize;
 };
 
 // Those that this CPU runs, best first. The last is plain C++.

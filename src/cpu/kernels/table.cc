@@ -4,7 +4,7 @@
 
 namespace halfpixel::cpu::HALFPIXEL_KERNELS {
 
-// Call it only on a CPU that has the instruction set.
+// Call these only on a CPU that has the instruction set.
 const ResizeKernels* resize_kernels() {
   static const ResizeKernels table = [] {
     ResizeKernels kernels;
@@ -22,6 +22,19 @@ const ResizeKernels* resize_kernels() {
     add_transpose_kernels(kernels);
     add_rounding_kernels(kernels);
     add_wide_kernels(kernels);
+    return kernels;
+  }();
+  return &table;
+}
+
+const QuantizeKernels* quantize_kernels() {
+  static const QuantizeKernels table = [] {
+    QuantizeKernels kernels;
+    kernels.lanes = kLanes<float>;
+    add_quantize_kernels(kernels);
+    add_dequantize_kernels(kernels);
+    add_fake_quantize_kernels(kernels);
+    add_lane_kernels(kernels);
     return kernels;
   }();
   return &table;

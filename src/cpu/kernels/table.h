@@ -1,6 +1,7 @@
 // Each kernel file enters its own kernels in the table.
 #pragma once
 
+#include "cpu/quantize_kernels.h"
 #include "cpu/resize_kernels.h"
 
 namespace halfpixel::cpu::HALFPIXEL_KERNELS {
@@ -11,5 +12,10 @@ void add_shuffle_kernels(ResizeKernels& kernels);
 void add_transpose_kernels(ResizeKernels& kernels);
 void add_rounding_kernels(ResizeKernels& kernels);
 void add_wide_kernels(ResizeKernels& kernels);
+
+void add_quantize_kernels(QuantizeKernels& kernels);
+void add_dequantize_kernels(QuantizeKernels& kernels);
+void add_fake_quantize_kernels(QuantizeKernels& kernels);
+void add_lane_kernels(QuantizeKernels& kernels);
 
 }  // namespace halfpixel::cpu::HALFPIXEL_KERNELS

@@ -1,0 +1,79 @@
+// What quantization needs before its arithmetic: parameters as lanes, and the range of an input.
+#include "cpu/kernels/codes.h"
+#include "cpu/kernels/groups.h"
+#include "cpu/kernels/table.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace halfpixel::cpu::HALFPIXEL_KERNELS {
+namespace {
+
+using enum ElementType;
+
+template <class Decoder>
+void to_lanes(const TypeFacts& type, const std::byte* elements, std::ptrdiff_t count, Lane* lanes) {
+  const Decoder decode(type);
+  for_each_group<Decoder::kBytes, sizeof(Lane)>(
+      elements, reinterpret_cast<std::byte*>(lanes), count,
+      [&](const std::byte* from, std::byte* to, std::ptrdiff_t /*index*/) HALFPIXEL_BODY {
+        HALFPIXEL_UNROLL
+        for (std::ptrdiff_t i = 0; i < kGroup; i += kLanes<float>) {
+          store<float>(decode(from + i * Decoder::kBytes), to + i * sizeof(Lane));
+        }
+      });
+}
+
+void copy_lanes(const TypeFacts& /*type*/, const std::byte* from, std::ptrdiff_t count, Lane* to) {
+  std::memcpy(to, from, static_cast<std::size_t>(count) * sizeof(Lane));
+}
+
+void repeat(const Lane* values, std::int64_t first, std::int64_t block, std::int64_t count,
+            Lane* to) {
+  for (std::int64_t at = 0, end = first; at < count; at = end, end += block) {
+    const auto value = splat(std::bit_cast<std::int32_t>(*values++));
+    for (end = std::min(end, count); at < end; at += kLanes<float>) {
+      store<std::int32_t>(value, reinterpret_cast<std::byte*>(to + at));
+    }
+  }
+}
+
+void widen_range(const std::byte* elements, std::ptrdiff_t count, Range& range) {
+  Vecs<float, 4> below, above;
+  below.fill(splat(-range.low));
+  above.fill(splat(range.high));
+  std::byte nowhere{};
+  for_each_group<sizeof(float), 0>(
+      elements, &nowhere, count,
+      [&](const std::byte* from, std::byte* /*to*/, std::ptrdiff_t /*index*/) HALFPIXEL_BODY {
+        HALFPIXEL_UNROLL
+        for (std::size_t i = 0; i < 4; ++i) {
+          const auto x = load<float>(from + i * kVectorBytes<float>);
+          below[i] = at_least(hn::Neg(x), below[i]);
+          above[i] = at_least(x, above[i]);
+        }
+      });
+  const auto greatest = [](const Vecs<float, 4>& v) HALFPIXEL_BODY {
+    const auto all = hn::Max(hn::Max(v[0], v[1]), hn::Max(v[2], v[3]));
+    return hn::GetLane(hn::MaxOfLanes(Tag<float>(), all));
+  };
+  range = {-greatest(below), greatest(above)};
+}
+
+}  // namespace
+
+void add_lane_kernels(QuantizeKernels& kernels) {
+  for (const ElementType type :
+       {uint2, int2, uint4, int4, uint8, int8, uint16, int16, float4e2m1, float6e2m3, float6e3m2,
+        float8e4m3fn, float8e4m3fnuz, float8e5m2, float8e5m2fnuz}) {
+    kernels.to_lanes[type] =
+        with_decoder(type, []<class Decoder>() HWY_ATTR { return &to_lanes<Decoder>; });
+  }
+  kernels.to_lanes[float8e8m0] = to_lanes<PowerOfTwoDecoder>;
+  kernels.to_lanes[float16] = to_lanes<NativeDecoder<float16>>;
+  kernels.to_lanes[bfloat16] = to_lanes<NativeDecoder<bfloat16>>;
+  kernels.to_lanes[float32] = kernels.to_lanes[int32] = copy_lanes;
+  kernels.repeat = repeat;
+  kernels.widen_range = widen_range;
+}
+
+}  // namespace halfpixel::cpu::HALFPIXEL_KERNELS
+HWY_AFTER_NAMESPACE();

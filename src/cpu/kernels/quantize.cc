@@ -1,0 +1,155 @@
+// QuantizeLinear (Q1 to Q3). docs/proofs.md shows that each shortcut keeps the result.
+#include "cpu/kernels/codes.h"
+#include "cpu/kernels/groups.h"
+#include "cpu/kernels/table.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace halfpixel::cpu::HALFPIXEL_KERNELS {
+namespace {
+
+using enum ElementType;
+
+constexpr std::size_t kScale = 0;
+constexpr std::size_t kZero = 1;
+
+// A float32 quotient has more than twice the bits of a 16-bit one, so rounding it again is safe.
+template <ElementType kPrecision, ElementType kInput>
+HWY_INLINE Vec<float> narrow_quotient(Vec<float> x, Vec<float> scale) {
+  if constexpr (kInput != kPrecision) x = nearest_in<kPrecision>(x);
+  return nearest_in<kPrecision>(hn::Div(x, nearest_in<kPrecision>(scale)));
+}
+
+// By a power of two, which is exact unless it leaves float32's range. It then matters only that the
+// quotient is neither zero nor infinite, and only to what a float zero point makes of it.
+HWY_INLINE Vec<float> unbounded_quotient(Vec<float> x, Vec<float> scale) {
+  const auto quotient = hn::Div(x, scale);
+  const auto is_regular = hn::AndNot(hn::Eq(x, splat(0.0F)), hn::IsFinite(x));
+  const auto size = hn::Min(hn::Max(hn::Abs(quotient), splat(0x1p-100F)), splat(0x1p100F));
+  return hn::IfThenElse(hn::And(is_regular, hn::Eq(scale, scale)), hn::CopySign(size, x), quotient);
+}
+
+template <ElementType kInput, class Encoder, class Parameters>
+void quantize(const QuantizeFormat& format, const QuantizeJob& job) {
+  constexpr int kBytes = facts_of(kInput).bytes();
+  constexpr int kOutputBytes = facts_of(Encoder::kStored).bytes();
+  const NativeDecoder<kInput> decode(format.input);
+  const Encoder encode(format.output, format.saturate);
+  const Parameters parameter(job);
+  const auto run = [&](const auto& divide) HALFPIXEL_BODY {
+    for_each_group<kBytes, kOutputBytes>(
+        job.input, job.output, job.count,
+        [&](const std::byte* from, std::byte* to, std::ptrdiff_t index) HALFPIXEL_BODY {
+          Codes<float> codes;
+          HALFPIXEL_UNROLL
+          for (std::size_t i = 0; i < 4; ++i, index += kLanes<float>) {
+            const auto x = decode(from + i * kLanes<float> * kBytes);
+            codes[i] = encode(divide(x, parameter(kScale, index)), parameter(kZero, index));
+          }
+          store_codes<Encoder::kStored>(codes, to, kGroup * kOutputBytes);
+        });
+  };
+  const int precision = format.precision.precision;
+  if (precision == facts_of(float32).precision || (precision == 0 && !Encoder::kFloat)) {
+    run([](Vec<float> x, Vec<float> scale) HALFPIXEL_BODY { return hn::Div(x, scale); });
+  } else if constexpr (kInput != int32) {
+    run([precision](Vec<float> x, Vec<float> scale) HALFPIXEL_BODY {
+      if (Encoder::kFloat && precision == 0) return unbounded_quotient(x, scale);
+      return precision == facts_of(float16).precision ? narrow_quotient<float16, kInput>(x, scale)
+                                                      : narrow_quotient<bfloat16, kInput>(x, scale);
+    });
+  }
+}
+
+// To a float type of at most 32 bits, with overflow; any other precision leaves the value.
+HWY_INLINE Vec<double> convert(Vec<double> value, const TypeFacts& precision) {
+  if (precision.bits == 0 || precision.bits == 64) return value;
+  const auto rounded = round_to_precision(value, precision);
+  const auto limit = std::bit_cast<double>(std::int64_t{1025 - precision.min_exponent} << 52);
+  const auto infinity = hn::CopySign(splat(std::numeric_limits<double>::infinity()), value);
+  return hn::IfThenElse(hn::Ge(hn::Abs(rounded), splat(limit)), infinity, rounded);
+}
+
+// Rounds to odd in float32, within a range whose ends every output type treats as all beyond them.
+HWY_INLINE void store_odd_floats(Vec<double> value, std::byte* to) {
+  const auto dropped = splat<std::uint64_t>((1U << 29U) - 1);
+  const auto size = hn::Abs(value);
+  auto bits = bits_as<std::uint64_t>(hn::Min(hn::Max(size, splat(0x1p-100)), splat(0x1p100)));
+  bits = hn::AndNot(dropped, hn::Or(bits, hn::Add(hn::And(bits, dropped), dropped)));
+  value = hn::IfThenElse(hn::And(hn::Gt(size, splat(0.0)), hn::IsFinite(size)),
+                         hn::CopySign(bits_as<double>(bits), value), value);
+  const hn::Rebind<float, Tag<double>> floats;
+  store_lanes(hn::DemoteTo(floats, value), floats, to);
+}
+
+// What is left to round: the quotient, plus the zero point if the output is a float.
+template <class Encoder>
+HWY_INLINE Vec<double> wide_value(Vec<double> x, Vec<double> scale, Vec<double> zero,
+                                  const TypeFacts& precision, const Encoder& encode) {
+  const auto quotient =
+      convert(hn::Div(convert(x, precision), convert(scale, precision)), precision);
+  auto rest = splat(0.0);
+  if (precision.bits == 0) rest = hn::Mul(fused(hn::Neg(quotient), scale, x), scale);
+  if constexpr (Encoder::kFloat) {
+    const auto sum = hn::Add(quotient, encode.addend(zero));
+    const auto lost = lost_in_sum(quotient, zero, sum);
+    return round_to_odd<double>(sum, hn::IfThenElse(hn::Eq(lost, splat(0.0)), rest, lost));
+  }
+  return round_to_odd<double>(quotient, rest);
+}
+
+template <ElementType kInput, class Encoder>
+void quantize_wide(const QuantizeFormat& format, const QuantizeJob& job) {
+  constexpr int kBytes = facts_of(kInput).bytes();
+  constexpr int kOutputBytes = facts_of(Encoder::kStored).bytes();
+  const Encoder encode(format.output, format.saturate);
+  const ByElement parameter(job);
+  for_each_group<kBytes, kOutputBytes>(
+      job.input, job.output, job.count,
+      [&](const std::byte* from, std::byte* to, std::ptrdiff_t index) HALFPIXEL_BODY {
+        std::array<std::byte, 4 * kGroup> values;
+        for (std::ptrdiff_t i = 0; i < kGroup; i += kLanes<double>) {
+          const std::byte* lanes = parameter.address(kScale, index + i);
+          const auto scale = format.int32_scale ? load_elements<double, int32>(lanes)
+                                                : load_elements<double, float32>(lanes);
+          const auto zero = load_elements<double, float32>(parameter.address(kZero, index + i));
+          const auto x = load_elements<double, kInput>(from + i * kBytes);
+          store_odd_floats(wide_value(x, scale, zero, format.precision, encode), &values[4 * i]);
+        }
+        Codes<float> codes;
+        for (std::size_t i = 0; i < 4; ++i, index += kLanes<float>) {
+          const auto value = load<float>(&values[i * kVectorBytes<float>]);
+          if constexpr (Encoder::kFloat) {
+            codes[i] = encode.round(value);
+          } else {
+            codes[i] = encode(value, parameter(kZero, index));
+          }
+        }
+        store_codes<Encoder::kStored>(codes, to, kGroup * kOutputBytes);
+      });
+}
+
+template <class Encoder>
+KernelChoice choose_by_input(ElementType input, bool wide) {
+  KernelChoice choice;
+  for_each_of<float32, float16, bfloat16, int32>([&]<ElementType kInput>() HWY_ATTR {
+    if (input != kInput) return;
+    choice = wide ? KernelChoice{.by_element = quantize_wide<kInput, Encoder>}
+                  : KernelChoice{quantize<kInput, Encoder, Uniform<2>>,
+                                 quantize<kInput, Encoder, ByBlock>,
+                                 quantize<kInput, Encoder, ByElement>};
+  });
+  return choice;
+}
+
+KernelChoice choose(ElementType input, ElementType output, bool wide) {
+  if (facts_of(output).is_small_float()) return choose_by_input<SmallFloatEncoder>(input, wide);
+  return facts_of(output).bits == 16 ? choose_by_input<IntEncoder<uint16>>(input, wide)
+                                     : choose_by_input<IntEncoder<uint8>>(input, wide);
+}
+
+}  // namespace
+
+void add_quantize_kernels(QuantizeKernels& kernels) { kernels.quantize = choose; }
+
+}  // namespace halfpixel::cpu::HALFPIXEL_KERNELS
+HWY_AFTER_NAMESPACE();
