@@ -1,6 +1,7 @@
 # Each target does its own set-up: system packages, a virtual environment and the build.
 #
 #   make test    every C++ and Python test
+#   make sweep   all 2^32 float32 inputs through the quantization kernels; it takes minutes
 #   make demo    resize a photograph, beside ONNX Runtime
 #   make bench   the benchmarks; pass options as ARGS="..."
 #   make lint    formatters, linters and type checks
@@ -21,7 +22,7 @@ CXX_FILES = $(shell find include src python tests examples bench -name '*.h' -o 
 
 # CMake builds in parallel itself, and two pips must not share one environment.
 .NOTPARALLEL:
-.PHONY: all test demo bench lint clean packages configure extension
+.PHONY: all test sweep demo bench lint clean packages configure extension
 
 all: extension
 
@@ -29,6 +30,10 @@ test: extension $(VENV)/group-test
 	cmake --build $(BUILD) --parallel $(JOBS)
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
 	"$(BIN)/python" -m pytest
+
+sweep: configure
+	cmake --build $(BUILD) --parallel $(JOBS) --target halfpixel_sweep
+	$(BUILD)/tests/halfpixel_sweep
 
 demo: extension $(VENV)/group-demo
 	"$(BIN)/python" examples/demo.py

@@ -16,3 +16,7 @@ target_link_libraries(halfpixel_tests PRIVATE
 set_source_files_properties(${test_sources} PROPERTIES COMPILE_OPTIONS -O1)
 
 gtest_discover_tests(halfpixel_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
+
+# It takes minutes, so `make sweep` runs it, not ctest.
+add_executable(halfpixel_sweep sweep/main.cc)
+target_link_libraries(halfpixel_sweep PRIVATE halfpixel halfpixel_internal)

@@ -14,6 +14,17 @@ namespace {
 
 using enum ElementType;
 
+TEST(Layout, PackedElementsShareBytes) {
+  EXPECT_EQ(byte_range({int4, {3, 3}, {3, 1}}, Packing::packed).end, 5);
+  EXPECT_EQ(byte_range({uint2, {3, 3}, {3, 1}}, Packing::packed).end, 3);
+  EXPECT_EQ(byte_range({float6e2m3, {3, 3}, {3, 1}}, Packing::packed).end, 7);
+  EXPECT_EQ(byte_range({int4, {3, 3}, {3, 1}}, Packing::byte_each).end, 9);
+  const Shape filling_the_limit{max_bytes() / 1024, 2048};
+  EXPECT_NO_THROW(checked_element_count(int4, filling_the_limit, "x", Packing::packed));
+  EXPECT_TRUE(
+      refuses([&] { checked_element_count(int4, filling_the_limit, "x"); }, "above the limit"));
+}
+
 TEST(Layout, CountsElements) {
   EXPECT_EQ(checked_element_count(float32, {2, 3, 4}, "x"), 24);
   EXPECT_EQ(

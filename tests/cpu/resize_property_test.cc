@@ -10,38 +10,15 @@
 #include <limits>
 #include <numeric>
 
-#include "core/layout.h"
+#include "core/element_type.h"
 #include "reference/resize.h"
+#include "support/draws.h"
 #include "support/kernel_runs.h"
 
 namespace halfpixel::test {
 namespace {
 
 using enum ElementType;
-
-// Each choice shrinks towards the first, so the plainest comes first.
-std::int64_t between(std::int64_t low, std::int64_t high) {
-  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(low, high + 1));
-}
-
-bool one_in(int count) { return between(1, count) == count; }
-
-template <class List>
-auto one_of(const List& list) {
-  return list[between(0, std::ssize(list) - 1)];
-}
-
-template <class Enum>
-Enum up_to(Enum last) {
-  return static_cast<Enum>(between(0, static_cast<std::int64_t>(last)));
-}
-
-Shape shuffled_axes(std::int64_t rank) {
-  Shape axes(rank);
-  std::iota(axes.begin(), axes.end(), 0);
-  for (std::int64_t i = 0; i + 1 < rank; ++i) std::swap(axes[i], axes[between(i, rank - 1)]);
-  return axes;
-}
 
 // A number from low to high. An awkward one needs weights of several words.
 double real(double low, double high, bool awkward) {
@@ -63,6 +40,7 @@ struct Scope {
   bool awkward = false;
   bool strided = false;
   bool converting = false;
+  bool quantized = false;
 };
 
 Shape draw_shape(std::int64_t rank, std::int64_t elements) {
@@ -89,6 +67,16 @@ void draw_attributes(const Scope& scope, ResizeOptions& options) {
       std::array{0.0F, 10.0F, -0.0F, 2.5F, -300.7F, 1e-42F, 3e38F, -kInfinity, -std::nanf("1")});
 }
 
+double draw_scale(const Scope& scope, std::int64_t n) {
+  const double least = std::min(1.0, 1.01 / static_cast<double>(n));
+  return real(least, one_in(2) ? 1 : 4, scope.awkward);
+}
+
+std::int64_t draw_size(std::int64_t n) {
+  const std::int64_t least = one_in(40) ? 0 : 1;
+  return between(least, one_in(2) ? n : (3 * n) + 2);
+}
+
 void draw_geometry(const Scope& scope, const Shape& shape, ResizeOptions& options) {
   const std::int64_t rank = std::ssize(shape);
   Shape named(rank);
@@ -105,10 +93,9 @@ void draw_geometry(const Scope& scope, const Shape& shape, ResizeOptions& option
     const std::int64_t n = shape[named[i]];
     const bool kept = between(0, std::ssize(named)) > 2;
     if (by_scales) {
-      const double least = std::min(1.0, 1.01 / static_cast<double>(n));
-      options.scales.push_back(kept ? 1 : real(least, one_in(2) ? 1 : 4, scope.awkward));
+      options.scales.push_back(kept ? 1 : draw_scale(scope, n));
     } else {
-      options.sizes.push_back(kept ? n : between(one_in(40) ? 0 : 1, one_in(2) ? n : (3 * n) + 2));
+      options.sizes.push_back(kept ? n : draw_size(n));
     }
     const bool cropped = one_in(kept ? 5 : 1);
     options.roi[i] = cropped ? real(-0.25, 1, scope.awkward) : 0;
@@ -116,7 +103,42 @@ void draw_geometry(const Scope& scope, const Shape& shape, ResizeOptions& option
   }
 }
 
+// Ratios of these are powers of two, small fractions, long ones, and beyond every estimate.
+double draw_quantization_scale() {
+  if (one_in(12)) return one_of(std::array{0x1p-45, 0x1.8p70, 1e-45, 3e38, 5e-324, 1e308});
+  if (one_in(2)) return one_of(std::array{1.0, 0.5, 2.0, 3.0, 0.375, 5.0, 255.0, 0x1p-8, 0x1p20});
+  const double scale = static_cast<double>(between(1, 999)) / 255;
+  return one_in(4) ? scale : static_cast<float>(scale);
+}
+
+ElementType draw_quantized_side(std::optional<Quantization>& quantization) {
+  const ElementType type =
+      one_of(std::array{uint8, int8, uint8, int8, uint16, int16, int32, uint32});
+  const std::int64_t lowest = facts_of(type).lowest();
+  const std::int64_t highest = facts_of(type).highest();
+  quantization = {draw_quantization_scale(),
+                  one_of(Shape{0, between(1, 7), between(lowest, highest), lowest, highest})};
+  return type;
+}
+
+ElementType draw_quantized_types(ResizeOptions& options) {
+  if (one_in(5)) {
+    options.output_type = draw_quantized_side(options.output_quantization);
+    return one_in(2) ? float32 : one_of(kRealTypes);
+  }
+  const ElementType type = draw_quantized_side(options.input_quantization);
+  if (one_in(4)) {
+    options.output_type = one_in(2) ? float32 : one_of(kRealTypes);
+  } else if (one_in(4)) {
+    options.output_quantization = options.input_quantization;
+  } else {
+    options.output_type = draw_quantized_side(options.output_quantization);
+  }
+  return type;
+}
+
 ElementType draw_types(const Scope& scope, ResizeOptions& options) {
+  if (scope.quantized) return draw_quantized_types(options);
   if (one_in(12)) {
     constexpr std::array kComplex{complex64, complex128};
     if (scope.converting) options.output_type = one_of(kComplex);
@@ -127,31 +149,8 @@ ElementType draw_types(const Scope& scope, ResizeOptions& options) {
   return one_in(3) ? one_of(std::array{float32, uint8}) : one_of(kRealTypes);
 }
 
-// Permuted, spaced, padded and reversed, in any mixture.
-Shape draw_strides(const Shape& shape) {
-  Shape strides(shape.size());
-  Shape order = shuffled_axes(std::ssize(shape));
-  if (one_in(2)) std::ranges::sort(order, std::greater{});
-  std::int64_t span = 1;
-  for (const std::int64_t axis : order) {
-    const std::int64_t step = one_in(4) ? (span * between(1, 2)) + between(0, 3) : span;
-    strides[axis] = one_in(4) ? -step : step;
-    span = step * std::max<std::int64_t>(shape[axis], 1);
-  }
-  return strides;
-}
-
 void draw_layouts(const Shape& output_shape, ResizeCase& resize) {
-  resize.input_strides = draw_strides(resize.input.shape);
-  for (std::int64_t& stride : resize.input_strides) {
-    if (one_in(10)) stride = 0;
-  }
-  // A round trip through memory makes the slices of a broadcast axis equal.
-  const ByteRange range = byte_range({resize.input.type, resize.input.shape, resize.input_strides});
-  std::vector<std::byte> memory(range.end - range.begin);
-  scatter(resize.input, resize.input_strides, memory.data() - range.begin);
-  gather(memory.data() - range.begin, resize.input_strides, resize.input);
-
+  resize.input_strides = draw_input_strides(resize.input);
   if (!one_in(3)) resize.output_strides = draw_strides(output_shape);
   if (one_in(2)) resize.misalignment = between(1, 15);
 }
@@ -181,6 +180,13 @@ TEST(ResizeProperty, Images) { check({.min_rank = 2, .max_rank = 3, .elements = 
 TEST(ResizeProperty, AnyPairOfTypes) { check({.converting = true}); }
 TEST(ResizeProperty, AnyLayout) { check({.strided = true}); }
 TEST(ResizeProperty, AwkwardFractions) { check({.max_rank = 3, .elements = 200, .awkward = true}); }
+TEST(ResizeProperty, Quantized) { check({.max_rank = 4, .quantized = true}); }
+TEST(ResizeProperty, QuantizedImages) {
+  check({.min_rank = 2, .max_rank = 3, .elements = 1500, .quantized = true});
+}
+TEST(ResizeProperty, QuantizedAndAwkward) {
+  check({.elements = 200, .awkward = true, .strided = true, .quantized = true});
+}
 TEST(ResizeProperty, AllAtOnce) {
   check({.max_rank = 7, .elements = 200, .awkward = true, .strided = true, .converting = true});
 }

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstring>
 #include <sstream>
+#include <utility>
 
 #include "core/element_type.h"
 #include "core/layout.h"
@@ -56,6 +57,12 @@ std::string options_text(const ResizeOptions& options) {
        << " cubic_coeff_a=" << hex_float(options.cubic_coeff_a)
        << " extrapolation_value=" << hex_float(options.extrapolation_value);
   if (options.output_type) text << " output_type=" << facts_of(*options.output_type).name;
+  for (const auto& [side, quantization] :
+       {std::pair{"input", options.input_quantization}, {"output", options.output_quantization}}) {
+    if (!quantization) continue;
+    text << " " << side << "_quantization={" << hex_float(quantization->scale) << ", "
+         << quantization->zero_point << "}";
+  }
   return text.str();
 }
 

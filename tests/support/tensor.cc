@@ -9,6 +9,7 @@
 #include "core/element_type.h"
 #include "core/layout.h"
 #include "reference/element.h"
+#include "reference/number.h"
 #include "reference/resize.h"
 
 namespace halfpixel::test {
@@ -17,8 +18,10 @@ namespace {
 std::int64_t number_bytes(ElementType type) { return facts_of(part_type(type)).bytes(); }
 
 double value_of(std::uint64_t bits, ElementType type) {
-  return std::bit_cast<double>(
-      reference::round_to(reference::decode(bits, type), ElementType::float64));
+  const reference::Value value = facts_of(type).is_small_float()
+                                     ? reference::number_of(bits, type).value
+                                     : reference::decode(bits, type);
+  return std::bit_cast<double>(reference::round_to(value, ElementType::float64));
 }
 
 }  // namespace
@@ -91,7 +94,11 @@ std::string hex_float(double value) {
 
 std::string number_text(const Tensor& tensor, std::int64_t position) {
   const std::uint64_t bits = tensor.bits(position);
-  if (facts_of(tensor.type).is_int()) return reference::decode(bits, tensor.type).numerator.str();
+  if (facts_of(tensor.type).is_signed_int()) {
+    return std::to_string(
+        reference::decode(bits, tensor.type).numerator.convert_to<std::int64_t>());
+  }
+  if (facts_of(tensor.type).is_int()) return std::to_string(bits);
   std::ostringstream text;
   text << hex_float(value_of(bits, tensor.type)) << " (bits 0x" << std::hex << bits << ")";
   return text.str();
