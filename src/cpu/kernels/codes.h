@@ -43,7 +43,7 @@ struct SmallFloat {
 
 template <ElementType kType>
 struct NativeDecoder {
-  static constexpr int kBytes = facts_of(kType).bytes();
+  static constexpr int kBytes = kFactsOf<kType>.bytes();
 
   HWY_INLINE explicit NativeDecoder(const TypeFacts& /*type*/) {}
   HWY_INLINE Vec<float> operator()(const std::byte* from) const {

@@ -15,7 +15,7 @@ constexpr std::size_t kZero = 1;
 // For formats whose difference is exact in float32, and whose product is too or is the output.
 template <class Decoder, ElementType kOutput, class Parameters>
 void dequantize(const QuantizeFormat& format, const QuantizeJob& job) {
-  constexpr int kOutputBytes = facts_of(kOutput).bytes();
+  constexpr int kOutputBytes = kFactsOf<kOutput>.bytes();
   const Decoder decode(format.input);
   const Parameters parameter(job);
   for_each_group<Decoder::kBytes, kOutputBytes>(
@@ -34,7 +34,7 @@ void dequantize(const QuantizeFormat& format, const QuantizeJob& job) {
 // The difference has at most 35 bits, and the product is rounded to odd, so it rounds but once.
 template <class Decoder, ElementType kOutput>
 void dequantize_wide(const QuantizeFormat& format, const QuantizeJob& job) {
-  constexpr int kOutputBytes = facts_of(kOutput).bytes();
+  constexpr int kOutputBytes = kFactsOf<kOutput>.bytes();
   constexpr ElementType kLane = std::is_same_v<Decoder, NativeDecoder<int32>> ? int32 : float32;
   const Decoder decode(format.input);
   const ByElement parameter(job);

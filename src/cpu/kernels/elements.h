@@ -10,9 +10,9 @@ template <int kBits>
 using UnsignedOf = hwy::UnsignedFromSize<kBits / 8>;
 
 template <ElementType kType>
-using StorageOf = std::conditional_t<facts_of(kType).is_signed_int(),
-                                     hwy::SignedFromSize<facts_of(kType).bytes()>,
-                                     UnsignedOf<facts_of(kType).bits>>;
+using StorageOf = std::conditional_t<kFactsOf<kType>.is_signed_int(),
+                                     hwy::SignedFromSize<kFactsOf<kType>.bytes()>,
+                                     UnsignedOf<kFactsOf<kType>.bits>>;
 
 // Adding this to a double below 2^51 in size rounds it to a whole number, ties to even, and leaves
 // that number's two's complement in the low bits.
@@ -66,7 +66,7 @@ HWY_INLINE Vecs<double, 2> load_halves(const std::byte* from) {
 template <class T, ElementType kType>
 HWY_INLINE Vec<T> load_elements(const std::byte* from) {
   const Tag<T> d;
-  constexpr TypeFacts kFacts = facts_of(kType);
+  constexpr TypeFacts kFacts = kFactsOf<kType>;
   if constexpr (std::is_same_v<T, float>) {
     return load_floats<kType>(d, from);
   } else if constexpr (kType == ElementType::float64) {

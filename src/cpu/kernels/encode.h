@@ -21,7 +21,7 @@ HWY_INLINE Codes<float> round_to_codes(const Vecs<float, 4>& values, Code /*zero
   Codes<float> codes;
   HALFPIXEL_UNROLL
   for (std::size_t i = 0; i < 4; ++i) {
-    codes[i] = facts_of(kType).is_int() ? nearest_int(values[i]) : bits_as<Code>(values[i]);
+    codes[i] = kFactsOf<kType>.is_int() ? nearest_int(values[i]) : bits_as<Code>(values[i]);
   }
   return codes;
 }
@@ -29,7 +29,7 @@ HWY_INLINE Codes<float> round_to_codes(const Vecs<float, 4>& values, Code /*zero
 // An integer's code is yet to have the zero point added.
 template <ElementType kType>
 HWY_INLINE Codes<double> round_to_codes(Vecs<double, 4> values, Code zero_point) {
-  constexpr TypeFacts kFacts = facts_of(kType);
+  constexpr TypeFacts kFacts = kFactsOf<kType>;
   HALFPIXEL_UNROLL
   for (auto& value : values) {
     if constexpr (kFacts.is_int()) {
@@ -72,7 +72,7 @@ HWY_INLINE Vec<Code> with_plain_nans(Vec<Code> code) {
 template <ElementType kType>
 HWY_INLINE auto to_elements(Vec<Code> code) {
   const hn::Rebind<StorageOf<kType>, Tag<Code>> stored;
-  if constexpr (facts_of(kType).bits == 32) {
+  if constexpr (kFactsOf<kType>.bits == 32) {
     return hn::BitCast(stored, code);
   } else if constexpr (kType == ElementType::bfloat16) {
     return hn::DemoteTo(stored, bits_as<Code>(hn::ShiftRight<16>(bits_as<std::uint32_t>(code))));
@@ -80,7 +80,7 @@ HWY_INLINE auto to_elements(Vec<Code> code) {
 #if HALFPIXEL_PLAIN
     const auto bits = static_cast<std::uint32_t>(code.raw);
     const std::uint64_t size =
-        round_to_float_bits(facts_of(kType), decode_bits(facts_of(ElementType::float32), bits));
+        round_to_float_bits(kFactsOf<kType>, decode_bits(kFactsOf<ElementType::float32>, bits));
     return hn::Set(stored, static_cast<std::uint16_t>(size | (bits >> 31U << 15U)));
 #else
     const hn::Rebind<hwy::float16_t, Tag<Code>> halves;

@@ -45,7 +45,7 @@ struct Bounds {
 
 template <ElementType kType, class Parameters>
 void fake_quantize(const QuantizeFormat& format, const QuantizeJob& job) {
-  constexpr int kBytes = facts_of(kType).bytes();
+  constexpr int kBytes = kFactsOf<kType>.bytes();
   const Parameters parameter(job);
   const auto steps = splat(format.steps);
   for_each_group<kBytes, kBytes>(

@@ -25,7 +25,8 @@ void filter_rows(const RowFilter& job, Rows target) {
     std::ptrdiff_t x = 0;
     if constexpr (kType == kTypeOf<T> && !kSizes) {
       if (whole != 0 && taps.count == 2 && taps.weights[0] != 0 && taps.weights[1] != 0) {
-        for (const FixedSum<T, 2> sum(taps); x < whole; x += 4 * kLanes<T>) store_sums<T>(sum(x), x, to);
+        for (const FixedSum<T, 2> sum(taps); x < whole; x += 4 * kLanes<T>)
+          store_sums<T>(sum(x), x, to);
       }
     }
     for (; x < whole; x += 4 * kLanes<T>) {
@@ -110,7 +111,7 @@ void filter_bytes(const RowFilter& job, Rows target) {
 
 template <ElementType kType>
 void add_type(ResizeKernels& kernels) {
-  constexpr TypeFacts kFacts = facts_of(kType);
+  constexpr TypeFacts kFacts = kFactsOf<kType>;
   if constexpr (kFacts.bits <= 32)
     kernels.float64.filter_source[kType] = filter_rows<double, kType>;
   if constexpr (kFacts.is_int() && kFacts.bits <= 16) {

@@ -25,7 +25,7 @@ void load_rows(const SourceRows& rows, Rows target) {
     const std::byte* from = source[row];
     std::byte* to = target[row];
     for (std::ptrdiff_t x = 0; x < source.width; x += kLanes<T>) {
-      store<T>(load_part<T, kType, kPart>(from + x * facts_of(kType).bytes()), to + x * sizeof(T));
+      store<T>(load_part<T, kType, kPart>(from + x * kFactsOf<kType>.bytes()), to + x * sizeof(T));
     }
   }
 }
@@ -37,7 +37,7 @@ class Extremes {
   using Bits = StorageOf<kType>;
   using Signed = std::make_signed_t<Bits>;
   static constexpr Bits kSizeMask = std::numeric_limits<Signed>::max();
-  static constexpr auto kInfinity = static_cast<Bits>(infinity_bits(facts_of(kType)));
+  static constexpr auto kInfinity = static_cast<Bits>(infinity_bits(kFactsOf<kType>));
 
   HWY_INLINE explicit Extremes(const SourceRows& source) {
     const std::ptrdiff_t whole = source.width - source.width % kLanes<Bits>;
@@ -63,7 +63,7 @@ class Extremes {
 
   // The last place of the smallest nonzero sample, times the low zeros that all fractions share.
   [[nodiscard]] HWY_INLINE int quantum_exponent() const {
-    constexpr TypeFacts kFacts = facts_of(kType);
+    constexpr TypeFacts kFacts = kFactsOf<kType>;
     const auto smallest = hn::GetLane(hn::MinOfLanes(Tag<Bits>(), below_min_)) + std::uint64_t{1};
     std::array<Bits, kLanes<Bits>> lanes;
     hn::StoreU(any_, Tag<Bits>(), lanes.data());
@@ -126,7 +126,7 @@ void scan(const SourceRows& source, bool find_quantum, SampleRange& range) {
 
 template <ElementType kType>
 void add_type(ResizeKernels& kernels) {
-  constexpr TypeFacts kFacts = facts_of(kType);
+  constexpr TypeFacts kFacts = kFactsOf<kType>;
   kernels.wide.load[kType] = load_rows<double, kType>;
   if constexpr (kFacts.is_float()) kernels.scan[kType] = scan<kType>;
   if constexpr (kFacts.is_int() && kFacts.bits <= 16) {

@@ -30,8 +30,8 @@ HWY_INLINE Vec<float> unbounded_quotient(Vec<float> x, Vec<float> scale) {
 
 template <ElementType kInput, class Encoder, class Parameters>
 void quantize(const QuantizeFormat& format, const QuantizeJob& job) {
-  constexpr int kBytes = facts_of(kInput).bytes();
-  constexpr int kOutputBytes = facts_of(Encoder::kStored).bytes();
+  constexpr int kBytes = kFactsOf<kInput>.bytes();
+  constexpr int kOutputBytes = kFactsOf<Encoder::kStored>.bytes();
   const NativeDecoder<kInput> decode(format.input);
   const Encoder encode(format.output, format.saturate);
   const Parameters parameter(job);
@@ -49,12 +49,12 @@ void quantize(const QuantizeFormat& format, const QuantizeJob& job) {
         });
   };
   const int precision = format.precision.precision;
-  if (precision == facts_of(float32).precision || (precision == 0 && !Encoder::kFloat)) {
+  if (precision == kFactsOf<float32>.precision || (precision == 0 && !Encoder::kFloat)) {
     run([](Vec<float> x, Vec<float> scale) HALFPIXEL_BODY { return hn::Div(x, scale); });
   } else if constexpr (kInput != int32) {
     run([precision](Vec<float> x, Vec<float> scale) HALFPIXEL_BODY {
       if (Encoder::kFloat && precision == 0) return unbounded_quotient(x, scale);
-      return precision == facts_of(float16).precision ? narrow_quotient<float16, kInput>(x, scale)
+      return precision == kFactsOf<float16>.precision ? narrow_quotient<float16, kInput>(x, scale)
                                                       : narrow_quotient<bfloat16, kInput>(x, scale);
     });
   }
@@ -99,8 +99,8 @@ HWY_INLINE Vec<double> wide_value(Vec<double> x, Vec<double> scale, Vec<double> 
 
 template <ElementType kInput, class Encoder>
 void quantize_wide(const QuantizeFormat& format, const QuantizeJob& job) {
-  constexpr int kBytes = facts_of(kInput).bytes();
-  constexpr int kOutputBytes = facts_of(Encoder::kStored).bytes();
+  constexpr int kBytes = kFactsOf<kInput>.bytes();
+  constexpr int kOutputBytes = kFactsOf<Encoder::kStored>.bytes();
   const Encoder encode(format.output, format.saturate);
   const ByElement parameter(job);
   for_each_group<kBytes, kOutputBytes>(

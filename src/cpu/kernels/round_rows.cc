@@ -50,10 +50,10 @@ class Rounder {
     if constexpr (kMethod == Method::bracket || kMethod == Method::per_element) {
       doubtful = differences(codes, round_to_codes<kType>(upper, zero_point_));
     }
-    if (facts_of(kType).is_int() ? zero_point_ != 0 : non_finite_) {
+    if (kFactsOf<kType>.is_int() ? zero_point_ != 0 : non_finite_) {
       HALFPIXEL_UNROLL
       for (auto& code : codes) {
-        code = facts_of(kType).is_int() ? hn::Add(code, splat(zero_point_)) : with_plain_nans(code);
+        code = kFactsOf<kType>.is_int() ? hn::Add(code, splat(zero_point_)) : with_plain_nans(code);
       }
     }
     return codes;
@@ -79,11 +79,13 @@ class Rounder {
   bool non_finite_;
 };
 
-// Rounds whole groups of four vectors until one has a doubt, and returns the column where it stopped.
+// Rounds whole groups of four vectors until one has a doubt, and returns the column where it
+// stopped.
 template <class T, ElementType kType, std::size_t kTaps, class Round>
 HWY_INLINE std::ptrdiff_t round_while_certain(const RowTaps<T>& taps, const Round& round,
-                                              std::ptrdiff_t x, std::ptrdiff_t width, std::byte* row) {
-  constexpr std::ptrdiff_t kBytes = facts_of(kType).bytes();
+                                              std::ptrdiff_t x, std::ptrdiff_t width,
+                                              std::byte* row) {
+  constexpr std::ptrdiff_t kBytes = kFactsOf<kType>.bytes();
   constexpr std::ptrdiff_t kGroup = 4 * kLanes<T>;
   for (const FixedSum<T, kTaps> sum(taps); x + kGroup <= width; x += kGroup) {
     std::uint64_t doubtful = 0;
@@ -96,7 +98,7 @@ HWY_INLINE std::ptrdiff_t round_while_certain(const RowTaps<T>& taps, const Roun
 
 template <class T, ElementType kType, Method kMethod>
 void round_rows(const RowFilter& job, const Rounding& rounding, Rows target, Doubts& doubts) {
-  constexpr std::ptrdiff_t kBytes = facts_of(kType).bytes();
+  constexpr std::ptrdiff_t kBytes = kFactsOf<kType>.bytes();
   const RowFilter filter = job;  // A copy, which the stores can't alias.
   const Rounder<T, kType, kMethod> round(rounding);
   const Rows magnitudes = rounding.magnitudes;
@@ -140,7 +142,7 @@ void filter_and_round(const RowFilter& filter, const Rounding& rounding, Rows ta
 
 template <ElementType kType>
 void add_type(ResizeKernels& kernels) {
-  constexpr TypeFacts kFacts = facts_of(kType);
+  constexpr TypeFacts kFacts = kFactsOf<kType>;
   if constexpr (kFacts.bits <= 32) {
     kernels.float64.filter_and_round[kType] = filter_and_round<double, kType>;
   }

@@ -31,6 +31,10 @@ namespace halfpixel::cpu::HALFPIXEL_KERNELS {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+// facts_of() is too long for a compiler to be sure to fold.
+template <ElementType kType>
+inline constexpr TypeFacts kFactsOf = facts_of(kType);
+
 template <class T>
 using Tag = hn::ScalableTag<T>;
 template <class T>

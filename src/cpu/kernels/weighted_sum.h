@@ -35,13 +35,15 @@ struct RowTaps {
 // prefetch never faults, so the address need not be the caller's.
 HWY_INLINE void prefetch(const std::byte* near, std::ptrdiff_t ahead) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the pointer may lie outside every object.
-  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(near) + ahead), 0, 2);
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(near) + ahead),
+                     0, 2);
 }
 
 // kCount vectors of sums, from `column` on. Sums start at +0, so none is ever −0 (R6).
 template <class T, std::size_t kCount, ElementType kType = kTypeOf<T>, bool kSizes = false>
-HWY_INLINE Vecs<T, kCount> weighted_sum(const RowTaps<T>& taps, std::ptrdiff_t column, std::ptrdiff_t ahead = 0) {
-  constexpr std::ptrdiff_t kBytes = facts_of(kType).bytes();
+HWY_INLINE Vecs<T, kCount> weighted_sum(const RowTaps<T>& taps, std::ptrdiff_t column,
+                                        std::ptrdiff_t ahead = 0) {
+  constexpr std::ptrdiff_t kBytes = kFactsOf<kType>.bytes();
   Vecs<T, kCount> sums;
   HALFPIXEL_UNROLL
   for (auto& sum : sums) sum = splat<T>(0);
@@ -50,7 +52,8 @@ HWY_INLINE Vecs<T, kCount> weighted_sum(const RowTaps<T>& taps, std::ptrdiff_t c
   do {
     if constexpr (kType != kTypeOf<T> && !HALFPIXEL_PLAIN) {
       HALFPIXEL_UNROLL
-      for (std::size_t at = 0; at < kCount * kLanes<T> * kBytes; at += 64) prefetch(row + at, ahead);
+      for (std::size_t at = 0; at < kCount * kLanes<T> * kBytes; at += 64)
+        prefetch(row + at, ahead);
     }
     const T weight = taps.weights[tap];
     // R7. Only float64 arithmetic meets non-finite samples.
