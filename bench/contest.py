@@ -11,7 +11,7 @@ import halfpixel as hp
 from bench import exact, floor
 from bench.peers import Offers, Peer
 from bench.rows import Array, ResizeRow, random_inputs
-from bench.timing import Form, race, take_turn
+from bench.timing import LONG_TURN_SECONDS, Form, race, take_turn
 
 _CHECKED_OUTPUTS = 100
 # How far from the answer the same filter, loosely rounded, may land on the probe.
@@ -42,6 +42,8 @@ def _fastest(row: ResizeRow, forms: Mapping[str, Form], threads: int) -> str:
         inputs = random_inputs(row, rng)[:_TRIAL_IMAGES]
         best = {name: min(best[name], take_turn(forms[name], inputs, threads)) for name in best}
         best = {name: time for name, time in best.items() if time < 3 * min(best.values())}
+        if min(best.values()) > LONG_TURN_SECONDS:
+            break
     return min(best, key=best.__getitem__)
 
 

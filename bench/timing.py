@@ -15,6 +15,7 @@ Call = Callable[[], Any]
 
 _LEAST_ROUNDS = 5
 _TURN_SECONDS = 0.004
+LONG_TURN_SECONDS = 1.0
 _IDLE_WINDOW_SECONDS = 0.011  # Other threads' CPU time advances once a scheduler tick.
 
 
@@ -60,12 +61,23 @@ def _seconds(call: Call, count: int = 1) -> float:
     return (time.perf_counter() - start) / count
 
 
+def _each_once(form: Form, inputs: Sequence[Array]) -> float:
+    """A long turn is cut short and scaled up: OpenVINO prepares for a second or two at each new
+    shape in its Pillow modes, whatever the layout or type, so 200 images would take minutes.
+    """
+    seconds, seen = 0.0, 0
+    while seen < len(inputs) and seconds < LONG_TURN_SECONDS:
+        seconds += _seconds(form.load(inputs[seen]))
+        seen += 1
+    return seconds * len(inputs) / seen
+
+
 def take_turn(form: Form, inputs: Sequence[Array], threads: int) -> float:
     """Seconds for all the inputs. A lone input is warmed up and repeated; several are seen once."""
     if threads > 1:
         _wait_for_idle_pools()
     if len(inputs) > 1:
-        return sum(_seconds(form.load(x)) for x in inputs)
+        return _each_once(form, inputs)
     call = form.load(inputs[0])
     estimate = _seconds(call)
     if estimate < _TURN_SECONDS:
