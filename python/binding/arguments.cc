@@ -9,8 +9,6 @@
 namespace halfpixel::binding {
 namespace {
 
-bool is_text(PyObject* value) { return PyUnicode_Check(value) || PyBytes_Check(value); }
-
 bool is_bool(PyObject* value) { return PyBool_Check(value) || PyArray_IsScalar(value, Bool); }
 
 // Clears the pending error if it is of this type, and throws any other.
@@ -38,18 +36,6 @@ std::size_t index_of_keyword(const Parameters& parameters, PyObject* keyword, st
     if (names[index - 1] == keyword) return index - 1;
   }
   return index_by_text(parameters, keyword);
-}
-
-std::string_view to_text(const Argument& argument) {
-  PyObject* value = argument.value.ptr();
-  if (PyBytes_Check(value)) {
-    return {PyBytes_AS_STRING(value), static_cast<std::size_t>(PyBytes_GET_SIZE(value))};
-  }
-  if (!PyUnicode_Check(value)) argument.fail_type("must be text, not " + describe(value));
-  Py_ssize_t size = 0;
-  const char* text = PyUnicode_AsUTF8AndSize(value, &size);
-  if (text == nullptr) throw nb::python_error();
-  return {text, static_cast<std::size_t>(size)};
 }
 
 [[noreturn]] void refuse_count(const Argument& argument, std::size_t count) {
@@ -150,9 +136,21 @@ void match_arguments(const Parameters& parameters, const RawCall& call,
       slots[index] = *value++;
     }
   }
-  for (std::size_t index = 0; index < parameters.positional_count; ++index) {
+  for (std::size_t index = 0; index < parameters.required_count; ++index) {
     if (slots[index] == nullptr) parameter(index).fail_type("is required");
   }
+}
+
+std::string_view to_text(const Argument& argument) {
+  PyObject* value = argument.value.ptr();
+  if (PyBytes_Check(value)) {
+    return {PyBytes_AS_STRING(value), static_cast<std::size_t>(PyBytes_GET_SIZE(value))};
+  }
+  if (!PyUnicode_Check(value)) argument.fail_type("must be text, not " + describe(value));
+  Py_ssize_t size = 0;
+  const char* text = PyUnicode_AsUTF8AndSize(value, &size);
+  if (text == nullptr) throw nb::python_error();
+  return {text, static_cast<std::size_t>(size)};
 }
 
 std::int64_t to_integer(const Argument& argument) {

@@ -40,7 +40,8 @@ struct Parameters {
   const char* function;
   std::span<const char* const> names;
   std::span<PyObject* const> interned_names;
-  std::size_t positional_count;  // These come first, and are required.
+  std::size_t required_count;  // These come first.
+  std::size_t positional_count;
 };
 
 PyObject* intern(const char* name);
@@ -55,9 +56,9 @@ class Signature {
   class Bound {
    public:
     Bound(const Signature& signature, const RawCall& call) : signature_(&signature) {
-      match_arguments(
-          {signature.function_, signature.names_, signature.interned_, signature.positional_count_},
-          call, slots_);
+      match_arguments({signature.function_, signature.names_, signature.interned_,
+                       signature.required_count_, signature.positional_count_},
+                      call, slots_);
     }
 
     Argument operator[](std::size_t index) const {
@@ -79,8 +80,11 @@ class Signature {
   };
 
   Signature(const char* function, const std::array<const char*, kCount>& names,
-            std::size_t positional_count)
-      : function_(function), names_(names), positional_count_(positional_count) {
+            std::size_t required_count, std::size_t positional_count)
+      : function_(function),
+        names_(names),
+        required_count_(required_count),
+        positional_count_(positional_count) {
     for (std::size_t index = 0; index < kCount; ++index) interned_[index] = intern(names[index]);
   }
 
@@ -88,9 +92,13 @@ class Signature {
   const char* function_;
   std::array<const char*, kCount> names_;
   std::array<PyObject*, kCount> interned_{};
+  std::size_t required_count_;
   std::size_t positional_count_;
 };
 
+inline bool is_text(PyObject* value) { return PyUnicode_Check(value) || PyBytes_Check(value); }
+
+std::string_view to_text(const Argument& argument);
 std::int64_t to_integer(const Argument& argument);
 double to_real(const Argument& argument);
 bool to_flag(const Argument& argument);
@@ -99,6 +107,10 @@ void read_values(const Argument& argument, FixedList<std::int64_t>& list);
 void read_values(const Argument& argument, FixedList<double>& list);
 
 // Each of these leaves its target as it is if the argument is absent.
+
+inline void read(const Argument& argument, std::int64_t& target) {
+  if (!argument.absent()) target = to_integer(argument);
+}
 
 inline void read(const Argument& argument, double& target) {
   if (!argument.absent()) target = to_real(argument);

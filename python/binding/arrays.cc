@@ -39,13 +39,13 @@ nb::object dense_native_copy(nb::handle array, ElementType type, const Argument&
                                    NPY_ARRAY_ENSURECOPY | NPY_ARRAY_ENSUREARRAY));
 }
 
+}  // namespace
+
 std::string describe_shape(std::span<const std::int64_t> shape) {
   nb::list lengths;
   for (const std::int64_t length : shape) lengths.append(length);
   return nb::repr(nb::tuple(lengths)).c_str();
 }
-
-}  // namespace
 
 bool is_array(nb::handle value) {
   return PyArray_Check(value.ptr()) || nb::hasattr(value, "__dlpack__");

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "arguments.h"
@@ -22,6 +24,17 @@ nb::object to_ndarray(const Argument& argument, Access access);
 nb::object make_ndarray(ElementType type, std::span<const std::int64_t> shape,
                         std::span<const std::int64_t> strides, void* data = nullptr);
 
+// An array of shape ().
+template <class T>
+nb::object scalar_array(ElementType type, T value) {
+  nb::object array = make_ndarray(type, {}, {});
+  std::memcpy(PyArray_DATA(as_array(array)), &value, sizeof value);
+  return array;
+}
+
+// "(2, 3)"
+std::string describe_shape(std::span<const std::int64_t> shape);
+
 // An array argument whose memory the library can address.
 class Array {
  public:
@@ -33,6 +46,7 @@ class Array {
 
   [[nodiscard]] ElementType type() const { return type_; }
   [[nodiscard]] void* data() const { return PyArray_DATA(as_array(array_)); }
+  [[nodiscard]] std::int64_t size() const { return PyArray_SIZE(as_array(array_)); }
   [[nodiscard]] std::span<const std::int64_t> shape() const { return shape_.span(); }
   [[nodiscard]] std::span<const std::int64_t> strides() const { return strides_.span(); }
   [[nodiscard]] TensorLayout layout() const { return {type_, shape_.vector(), strides_.vector()}; }

@@ -6,12 +6,13 @@
 
 namespace halfpixel::binding {
 
-Destination::Destination(const Argument& out, const Argument& dtype, ElementType default_type)
-    : out_(out), type_(to_element_type(dtype).value_or(default_type)) {
+Destination::Destination(const Argument& out, std::optional<ElementType> type, const char* origin)
+    : out_(out), type_(type) {
   if (out.absent()) return;
   const Array& array = given_.emplace(out, Access::write);
-  if (!dtype.absent() && type_ != array.type()) {
-    out.fail_type("has type " + name_of(array.type()) + ", but dtype is " + name_of(type_));
+  if (type && *type != array.type()) {
+    out.fail_type("has type " + name_of(array.type()) + ", but " + origin + " is " +
+                  name_of(*type));
   }
   type_ = array.type();
 }
@@ -27,6 +28,15 @@ Destination::Result Destination::result(const TensorLayout& layout) const {
   nb::object array = make_ndarray(layout.type, layout.shape, layout.strides);
   void* data = PyArray_DATA(as_array(array));
   return {std::move(array), data};
+}
+
+nb::object Destination::filled_from(nb::handle dense, TensorLayout layout,
+                                    const Array& input) const {
+  layout.strides = strides(layout.shape, input);
+  Result filled = result(layout);
+  const nb::object view = make_ndarray(layout.type, layout.shape, layout.strides, filled.data);
+  if (PyArray_CopyInto(as_array(view), as_array(dense)) != 0) throw nb::python_error();
+  return std::move(filled.object);
 }
 
 }  // namespace halfpixel::binding

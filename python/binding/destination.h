@@ -13,9 +13,11 @@ namespace halfpixel::binding {
 // Where an operator's result goes: into out=, or else into a new array.
 class Destination {
  public:
-  Destination(const Argument& out, const Argument& dtype, ElementType default_type);
+  // out= must have `type`, if there is one; `origin` says where that came from, as in "dtype".
+  Destination(const Argument& out, std::optional<ElementType> type, const char* origin);
 
-  [[nodiscard]] ElementType type() const { return type_; }
+  // That type, or else the type of out=.
+  [[nodiscard]] std::optional<ElementType> type() const { return type_; }
 
   // Null without out=.
   [[nodiscard]] const Array* given() const { return given_ ? &*given_ : nullptr; }
@@ -29,9 +31,13 @@ class Destination {
   };
   [[nodiscard]] Result result(const TensorLayout& layout) const;
 
+  // For the reference, which writes dense arrays only: copies one here, and returns the result.
+  [[nodiscard]] nb::object filled_from(nb::handle dense, TensorLayout layout,
+                                       const Array& input) const;
+
  private:
   Argument out_;
-  ElementType type_;
+  std::optional<ElementType> type_;
   std::optional<Array> given_;
 };
 

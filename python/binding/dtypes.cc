@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "core/element_type.h"
+
 namespace halfpixel::binding {
 namespace {
 
@@ -13,10 +15,10 @@ using Code = nb::dlpack::dtype_code;
 
 struct Row {
   ElementType type;
-  const char* name;
+  const char* name;  // NumPy's.
   int numpy_number;  // NPY_NOTYPE for those of ml_dtypes, which are numbered as they register.
-  Code dlpack_code;
-  std::uint8_t bits;
+  Code dlpack_code = Code::Int;
+  std::uint8_t bits = 0;  // 0 for the types that DLPack packs, which NumPy cannot view.
 };
 
 constexpr auto kRows = std::to_array<Row>({
@@ -35,6 +37,18 @@ constexpr auto kRows = std::to_array<Row>({
     {ElementType::complex64, "complex64", NPY_COMPLEX64, Code::Complex, 64},
     {ElementType::complex128, "complex128", NPY_COMPLEX128, Code::Complex, 128},
     {ElementType::boolean, "bool", NPY_BOOL, Code::Bool, 8},
+    {ElementType::float8e4m3fn, "float8_e4m3fn", NPY_NOTYPE, Code::Float8_E4M3FN, 8},
+    {ElementType::float8e4m3fnuz, "float8_e4m3fnuz", NPY_NOTYPE, Code::Float8_E4M3FNUZ, 8},
+    {ElementType::float8e5m2, "float8_e5m2", NPY_NOTYPE, Code::Float8_E5M2, 8},
+    {ElementType::float8e5m2fnuz, "float8_e5m2fnuz", NPY_NOTYPE, Code::Float8_E5M2FNUZ, 8},
+    {ElementType::float8e8m0, "float8_e8m0fnu", NPY_NOTYPE, Code::Float8_E8M0FNU, 8},
+    {ElementType::float6e2m3, "float6_e2m3fn", NPY_NOTYPE},
+    {ElementType::float6e3m2, "float6_e3m2fn", NPY_NOTYPE},
+    {ElementType::float4e2m1, "float4_e2m1fn", NPY_NOTYPE},
+    {ElementType::uint4, "uint4", NPY_NOTYPE},
+    {ElementType::int4, "int4", NPY_NOTYPE},
+    {ElementType::uint2, "uint2", NPY_NOTYPE},
+    {ElementType::int2, "int2", NPY_NOTYPE},
 });
 
 // Each row's NumPy dtype, once it has been needed. The GIL guards them.
@@ -71,7 +85,8 @@ ElementType element_type(nb::handle dtype, const Argument& argument) {
 
 ElementType element_type(nb::dlpack::dtype dtype, const Argument& argument) {
   for (const Row& row : kRows) {
-    if (dtype == nb::dlpack::dtype{static_cast<std::uint8_t>(row.dlpack_code), row.bits, 1}) {
+    if (row.bits != 0 &&
+        dtype == nb::dlpack::dtype{static_cast<std::uint8_t>(row.dlpack_code), row.bits, 1}) {
       return row.type;
     }
   }
@@ -81,9 +96,11 @@ ElementType element_type(nb::dlpack::dtype dtype, const Argument& argument) {
 std::optional<ElementType> to_element_type(const Argument& argument) {
   if (argument.absent()) return std::nullopt;
   PyObject* value = argument.value.ptr();
-  if (PyUnicode_Check(value)) {  // NumPy knows "bfloat16" only once ml_dtypes is imported.
+  // NumPy knows "bfloat16" only once ml_dtypes is imported, and never ONNX's "float8e5m2".
+  if (is_text(value)) {
+    const std::string_view name = to_text(argument);
     for (const Row& row : kRows) {
-      if (PyUnicode_CompareWithASCIIString(value, row.name) == 0) return row.type;
+      if (name == row.name || name == facts_of(row.type).name) return row.type;
     }
   }
   PyArray_Descr* descr = nullptr;
@@ -98,6 +115,17 @@ std::optional<ElementType> to_element_type(const Argument& argument) {
   return element_type(dtype, argument);
 }
 
+std::optional<ElementType> to_type_attribute(const Argument& argument) {
+  if (argument.absent() || PyIndex_Check(argument.value.ptr()) == 0)
+    return to_element_type(argument);
+  const std::int64_t code = to_integer(argument);
+  if (code == 0) return std::nullopt;
+  for (const Row& row : kRows) {
+    if (code == static_cast<std::int64_t>(row.type)) return row.type;
+  }
+  argument.fail("is " + std::to_string(code) + ", which is not ONNX's code for a numeric type");
+}
+
 nb::handle numpy_dtype(ElementType type) {
   const std::size_t index = index_of(type);
   if (known_dtypes.at(index) == nullptr) {
@@ -108,7 +136,7 @@ nb::handle numpy_dtype(ElementType type) {
   return known_dtypes[index];
 }
 
-std::string name_of(ElementType type) { return kRows.at(index_of(type)).name; }
+std::string name_of(ElementType type) { return std::string(facts_of(type).name); }
 
 bool is_string_dtype(nb::handle dtype) {
   const char kind = as_descr(dtype)->kind;

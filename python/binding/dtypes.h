@@ -18,9 +18,13 @@ ElementType element_type(nb::dlpack::dtype dtype, const Argument& argument);
 // The type that an argument such as dtype= names.
 std::optional<ElementType> to_element_type(const Argument& argument);
 
+// The same for an ONNX attribute, which may also be a TensorProto.DataType, with 0 for absent.
+std::optional<ElementType> to_type_attribute(const Argument& argument);
+
 // In the machine's byte order. It lives as long as the process.
 nb::handle numpy_dtype(ElementType type);
 
+// As the library's errors spell it.
 std::string name_of(ElementType type);
 
 bool is_string_dtype(nb::handle dtype);

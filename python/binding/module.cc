@@ -4,10 +4,12 @@
 
 #include <exception>
 
+#include "fake_quantize.h"
 #include "halfpixel/error.h"
 #include "halfpixel/execution.h"
 #include "numpy_api.h"
 #include "plan_cache.h"
+#include "quantize.h"
 #include "resize.h"
 #include "running.h"
 
@@ -52,6 +54,8 @@ void define_module(nb::module_& module) {
   module.def("default_threads", default_threads);
   module.def("plan_cache_info", plan_cache_info);
   define_resize(module);
+  define_quantize(module);
+  define_fake_quantize(module);
 }
 
 }  // namespace

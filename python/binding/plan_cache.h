@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <list>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,7 +20,13 @@
 
 namespace halfpixel::binding {
 
-enum class Operator : std::uint8_t { resize };
+enum class Operator : std::uint8_t {
+  resize,
+  quantize,
+  dequantize,
+  dynamic_quantize,
+  fake_quantize
+};
 
 // Everything that a plan depends on, as words. Each list starts with its length, so two different
 // calls never have the same words.
@@ -44,7 +51,9 @@ class PlanKey {
   // A list holds at most 2 * kMaxRank values, and an array as many lengths and strides.
   template <class Part>
   static constexpr std::size_t most_words() {
-    return std::is_arithmetic_v<Part> || std::is_enum_v<Part> ? 1 : 3 + (2 * kMaxRank);
+    constexpr bool kOneWord = std::is_arithmetic_v<Part> || std::is_enum_v<Part> ||
+                              std::is_same_v<Part, std::optional<ElementType>>;
+    return kOneWord ? 1 : 3 + (2 * kMaxRank);
   }
 
   template <class T>
@@ -67,6 +76,10 @@ class PlanKey {
   template <class T>
   static std::int64_t* put(std::int64_t* end, const FixedList<T>& values) {
     return put(end, values.span());
+  }
+
+  static std::int64_t* put(std::int64_t* end, std::optional<ElementType> type) {
+    return put(end, type ? static_cast<std::int64_t>(*type) : -1);
   }
 
   // An absent array is -1, which is no element type.

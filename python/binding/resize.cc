@@ -9,7 +9,7 @@
 #include "destination.h"
 #include "dtypes.h"
 #include "halfpixel/resize.h"
-#include "reference/resize.h"  // For the test hook alone; all else uses the public headers.
+#include "reference/resize.h"  // For the test hook alone.
 #include "resize_arguments.h"
 #include "running.h"
 
@@ -21,6 +21,7 @@ constexpr const char* kDocumentation =
     R"(mode='nearest', coordinate_transformation_mode='half_pixel', )"
     R"(nearest_mode='round_prefer_floor', cubic_coeff_a=-0.75, exclude_outside=False, )"
     R"(antialias=False, extrapolation_value=0.0, keep_aspect_ratio_policy='stretch', )"
+    R"(x_scale=None, x_zero_point=None, y_scale=None, y_zero_point=None, )"
     R"(dtype=None, out=None, threads=None)
 --
 
@@ -56,8 +57,15 @@ extrapolation_value : float
     What a crop gives outside the input.
 keep_aspect_ratio_policy : 'stretch', 'not_larger' or 'not_smaller'
     How `sizes` is read.
+x_scale, x_zero_point : number, or array of one element
+    What an integer `x` stands for: (x - x_zero_point) * x_scale. A Python float is
+    float32. Without y_scale, an integer result keeps these parameters, and a
+    float result is dequantized.
+y_scale, y_zero_point : number, or array of one element
+    Those of an integer result, which is still rounded only once (R8).
 dtype : NumPy type
-    The result's type; by default that of `out`, or else of `x`.
+    The result's type; by default that of `out`, of y_zero_point, or else of `x`.
+    Floats with y_scale give uint8 by default.
 out : NumPy array or CPU DLPack tensor
     Where to write. It may be strided, and may not overlap `x`.
 threads : int
@@ -110,10 +118,10 @@ std::shared_ptr<const PreparedResize> prepare(const Array& input, const ResizeOp
 nb::object run_kernels(const ResizeAttributes& attributes, const Array& input,
                        const Destination& destination, const Execution& execution) {
   PlanCache& cache = PlanCache::instance();
-  const PlanKey key = attributes.key(input, destination.type(), destination.given());
+  const PlanKey key = attributes.key(input, destination.given());
   auto prepared = cache.find<PreparedResize>(key);
   if (!prepared) {
-    prepared = prepare(input, attributes.options(destination.type()), destination);
+    prepared = prepare(input, attributes.options(), destination);
     cache.insert(key, prepared, prepared->plan.table_bytes());
   }
   const ResizePlan& plan = prepared->plan;
@@ -127,22 +135,17 @@ nb::object run_kernels(const ResizeAttributes& attributes, const Array& input,
 
 nb::object run_reference(const ResizeAttributes& attributes, const Array& input,
                          const Destination& destination, const Execution& /*execution*/) {
-  const ResizeOptions options = attributes.options(destination.type());
-  TensorLayout output = resize_output(input.layout(), options);
+  const ResizeOptions options = attributes.options();
+  const TensorLayout output = resize_output(input.layout(), options);
   const nb::object dense = make_ndarray(output.type, output.shape, {});
   reference::resize(input.data(), input.layout(), options, PyArray_DATA(as_array(dense)));
-
-  output.strides = destination.strides(output.shape, input);
-  Destination::Result result = destination.result(output);
-  const nb::object view = make_ndarray(output.type, output.shape, output.strides, result.data);
-  if (PyArray_CopyInto(as_array(view), as_array(dense)) != 0) throw nb::python_error();
-  return std::move(result.object);
+  return destination.filled_from(dense, output, input);
 }
 
 template <auto kRun>
 nb::object resize_with(const RawCall& call) {
   const auto arguments = ResizeAttributes::bind(call);
-  const ResizeAttributes attributes(arguments);
+  ResizeAttributes attributes(arguments);
   const Execution execution = to_execution(arguments[kThreads]);
   nb::object x = to_ndarray(arguments[kX], Access::read);
 
@@ -150,11 +153,14 @@ nb::object resize_with(const RawCall& call) {
     if (attributes.mode() != ResizeMode::nearest) {
       arguments[kX].fail_type("holds strings, which allow mode 'nearest' only (R6)");
     }
+    for (const auto index : {kXScale, kXZeroPoint, kYScale, kYZeroPoint}) {
+      if (!arguments[index].absent()) arguments[index].fail_type("does not apply to strings (R8)");
+    }
     return nb::module_::import_("halfpixel._strings").attr("resize_strings")(**arguments.as_dict());
   }
 
   const Array input(std::move(x), arguments[kX], Access::read);
-  const Destination destination(arguments[kOut], arguments[kDtype], input.type());
+  const Destination destination = attributes.read_types(arguments, input.type());
   return kRun(attributes, input, destination, execution);
 }
 

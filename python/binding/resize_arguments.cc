@@ -1,7 +1,12 @@
 #include "resize_arguments.h"
 
 #include <array>
+#include <string>
 #include <string_view>
+
+#include "core/element_type.h"
+#include "dtypes.h"
+#include "parameters.h"
 
 namespace halfpixel::binding {
 namespace {
@@ -15,17 +20,65 @@ constexpr auto kNearestModes = std::to_array<std::string_view>(
 constexpr auto kPolicies =
     std::to_array<std::string_view>({"stretch", "not_larger", "not_smaller"});
 
+nb::object only_value(nb::handle ndarray, const Argument& argument) {
+  if (const npy_intp count = PyArray_SIZE(as_array(ndarray)); count != 1) {
+    argument.fail("has " + std::to_string(count) + " values, but R8 is per tensor; give one");
+  }
+  return checked(PyArray_GETITEM(as_array(ndarray), PyArray_BYTES(as_array(ndarray))));
+}
+
+// One side of R8. `tensor` names what it describes, which has this type.
+std::optional<Quantization> read_quantization(const Argument& scale, const ZeroPoint& zero_point,
+                                              const char* tensor, ElementType type) {
+  const Argument& offset = zero_point.argument();
+  if (scale.absent()) {
+    if (!offset.absent()) offset.fail(std::string("needs ") + scale.name + " too (R8)");
+    return std::nullopt;
+  }
+  if (!facts_of(type).is_int()) {
+    scale.fail_type(std::string("describes integers, but ") + tensor + " has type " +
+                    name_of(type) + " (R8)");
+  }
+  Quantization result;
+  result.scale = to_real({scale.function, scale.name, only_value(real_parameter(scale), scale)});
+  if (offset.absent()) return result;
+  if (const auto own = zero_point.own_type(); own && *own != type) {
+    offset.fail_type("has type " + name_of(*own) + ", but " + tensor + " has type " +
+                     name_of(type) + " (R8)");
+  }
+  result.zero_point =
+      to_integer({offset.function, offset.name, only_value(zero_point.ndarray(type), offset)});
+  return result;
+}
+
 }  // namespace
 
 const ResizeOptions ResizeAttributes::kDefaults{};
 
 ResizeAttributes::Arguments ResizeAttributes::bind(const RawCall& call) {
-  static const Signature<kParameterCount> kSignature(
-      "resize",
-      {"x", "scales", "sizes", "roi", "axes", "mode", "coordinate_transformation_mode",
-       "nearest_mode", "cubic_coeff_a", "exclude_outside", "antialias", "extrapolation_value",
-       "keep_aspect_ratio_policy", "dtype", "out", "threads", "_declared_shape"},
-      1);
+  static const Signature<kParameterCount> kSignature("resize",
+                                                     {"x",
+                                                      "scales",
+                                                      "sizes",
+                                                      "roi",
+                                                      "axes",
+                                                      "mode",
+                                                      "coordinate_transformation_mode",
+                                                      "nearest_mode",
+                                                      "cubic_coeff_a",
+                                                      "exclude_outside",
+                                                      "antialias",
+                                                      "extrapolation_value",
+                                                      "keep_aspect_ratio_policy",
+                                                      "x_scale",
+                                                      "x_zero_point",
+                                                      "y_scale",
+                                                      "y_zero_point",
+                                                      "dtype",
+                                                      "out",
+                                                      "threads",
+                                                      "_declared_shape"},
+                                                     1, 1);
   return {kSignature, call};
 }
 
@@ -45,7 +98,23 @@ ResizeAttributes::ResizeAttributes(const Arguments& arguments) {
   read(arguments[kExtrapolationValue], extrapolation_value_);
 }
 
-ResizeOptions ResizeAttributes::options(ElementType output_type) const {
+Destination ResizeAttributes::read_types(const Arguments& arguments, ElementType input_type) {
+  const ZeroPoint y_zero_point(arguments[kYZeroPoint]);
+  Destination destination(arguments[kOut], to_element_type(arguments[kDtype]), "dtype");
+  const bool quantizes_floats = !arguments[kYScale].absent() && !facts_of(input_type).is_int();
+  output_type_ = destination.type().value_or(
+      y_zero_point.own_type().value_or(quantizes_floats ? ElementType::uint8 : input_type));
+  input_quantization_ =
+      read_quantization(arguments[kXScale], ZeroPoint(arguments[kXZeroPoint]), "x", input_type);
+  output_quantization_ =
+      read_quantization(arguments[kYScale], y_zero_point, "the result", output_type_);
+  if (!output_quantization_ && facts_of(output_type_).is_int()) {
+    output_quantization_ = input_quantization_;
+  }
+  return destination;
+}
+
+ResizeOptions ResizeAttributes::options() const {
   return {.scales = scales_.vector(),
           .sizes = sizes_.vector(),
           .axes = axes_.vector(),
@@ -58,14 +127,19 @@ ResizeOptions ResizeAttributes::options(ElementType output_type) const {
           .exclude_outside = exclude_outside_,
           .cubic_coeff_a = cubic_coeff_a_,
           .extrapolation_value = static_cast<float>(extrapolation_value_),
-          .output_type = output_type,
-          .declared_shape = declared_shape_.vector()};
+          .output_type = output_type_,
+          .declared_shape = declared_shape_.vector(),
+          .input_quantization = input_quantization_,
+          .output_quantization = output_quantization_};
 }
 
-PlanKey ResizeAttributes::key(const Array& input, ElementType output_type, const Array* out) const {
-  return PlanKey(Operator::resize, &input, output_type, out, scales_, sizes_, roi_, axes_,
+PlanKey ResizeAttributes::key(const Array& input, const Array* out) const {
+  const Quantization x = input_quantization_.value_or(Quantization{});
+  const Quantization y = output_quantization_.value_or(Quantization{});
+  return PlanKey(Operator::resize, &input, output_type_, out, scales_, sizes_, roi_, axes_,
                  declared_shape_, mode_, transformation_, nearest_mode_, policy_, exclude_outside_,
-                 antialias_, cubic_coeff_a_, extrapolation_value_);
+                 antialias_, cubic_coeff_a_, extrapolation_value_, input_quantization_.has_value(),
+                 x.scale, x.zero_point, output_quantization_.has_value(), y.scale, y.zero_point);
 }
 
 }  // namespace halfpixel::binding

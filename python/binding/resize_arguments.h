@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "arguments.h"
 #include "arrays.h"
+#include "destination.h"
 #include "halfpixel/resize_options.h"
 #include "plan_cache.h"
 
@@ -28,6 +30,10 @@ class ResizeAttributes {
     kAntialias,
     kExtrapolationValue,
     kAspectRatioPolicy,
+    kXScale,
+    kXZeroPoint,
+    kYScale,
+    kYZeroPoint,
     kDtype,
     kOut,
     kThreads,
@@ -40,9 +46,12 @@ class ResizeAttributes {
 
   explicit ResizeAttributes(const Arguments& arguments);
 
+  // Reads what depends on the input's type: the output's type, out= and R8's parameters.
+  Destination read_types(const Arguments& arguments, ElementType input_type);
+
   [[nodiscard]] ResizeMode mode() const { return mode_; }
-  [[nodiscard]] ResizeOptions options(ElementType output_type) const;
-  [[nodiscard]] PlanKey key(const Array& input, ElementType output_type, const Array* out) const;
+  [[nodiscard]] ResizeOptions options() const;
+  [[nodiscard]] PlanKey key(const Array& input, const Array* out) const;
 
  private:
   static const ResizeOptions kDefaults;
@@ -60,6 +69,9 @@ class ResizeAttributes {
   bool antialias_ = kDefaults.antialias;
   double cubic_coeff_a_ = kDefaults.cubic_coeff_a;
   double extrapolation_value_ = kDefaults.extrapolation_value;
+  ElementType output_type_{};
+  std::optional<Quantization> input_quantization_;
+  std::optional<Quantization> output_quantization_;
 };
 
 }  // namespace halfpixel::binding

@@ -1,12 +1,32 @@
-"""The one correctly rounded answer for ONNX Resize."""
+"""The one correctly rounded answer for ONNX Resize and quantization."""
 
 import importlib
 from typing import TYPE_CHECKING
 
-from halfpixel._native import __version__, max_bytes, resize, set_max_bytes
+from halfpixel._native import (
+    __version__,
+    dequantize_linear,
+    dynamic_quantize_linear,
+    fake_quantize,
+    fake_quantize_bounds,
+    max_bytes,
+    quantize_linear,
+    resize,
+    set_max_bytes,
+)
 
 # `backend` is left out so that a star import does not load onnx.
-__all__ = ["__version__", "max_bytes", "resize", "set_max_bytes"]
+__all__ = [
+    "__version__",
+    "dequantize_linear",
+    "dynamic_quantize_linear",
+    "fake_quantize",
+    "fake_quantize_bounds",
+    "max_bytes",
+    "quantize_linear",
+    "resize",
+    "set_max_bytes",
+]
 
 _LAZY_MODULES = ("backend",)
 

@@ -11,6 +11,9 @@ _Array: TypeAlias = NDArray[Any] | _DLPackTensor
 _Reals: TypeAlias = Sequence[SupportsFloat] | _Array | None
 _Integers: TypeAlias = Sequence[SupportsIndex] | _Array | None
 _Flag: TypeAlias = SupportsIndex | np.bool_
+_Parameter: TypeAlias = _Array | np.generic | float | Sequence[_Parameter]
+_Type: TypeAlias = DTypeLike | bytes | SupportsIndex | None
+_Bound: TypeAlias = NDArray[np.float32]
 _Out = TypeVar("_Out", bound=_Array)
 
 __version__: str
@@ -31,6 +34,10 @@ def resize(
     antialias: _Flag = False,
     extrapolation_value: SupportsFloat = 0.0,
     keep_aspect_ratio_policy: str | bytes = "stretch",
+    x_scale: _Parameter | None = None,
+    x_zero_point: _Parameter | None = None,
+    y_scale: _Parameter | None = None,
+    y_zero_point: _Parameter | None = None,
     dtype: DTypeLike | None = None,
     out: None = None,
     threads: SupportsIndex | None = None,
@@ -52,13 +59,108 @@ def resize(
     antialias: _Flag = False,
     extrapolation_value: SupportsFloat = 0.0,
     keep_aspect_ratio_policy: str | bytes = "stretch",
+    x_scale: _Parameter | None = None,
+    x_zero_point: _Parameter | None = None,
+    y_scale: _Parameter | None = None,
+    y_zero_point: _Parameter | None = None,
     dtype: DTypeLike | None = None,
     out: _Out,
     threads: SupportsIndex | None = None,
     _declared_shape: _Integers = None,
 ) -> _Out: ...
+@overload
+def quantize_linear(
+    x: _Array,
+    scale: _Parameter,
+    zero_point: _Parameter | None = None,
+    *,
+    axis: SupportsIndex = 1,
+    block_size: SupportsIndex = 0,
+    output_dtype: _Type = None,
+    precision: _Type = None,
+    saturate: _Flag = True,
+    out: None = None,
+    threads: SupportsIndex | None = None,
+) -> NDArray[Any]: ...
+@overload
+def quantize_linear(
+    x: _Array,
+    scale: _Parameter,
+    zero_point: _Parameter | None = None,
+    *,
+    axis: SupportsIndex = 1,
+    block_size: SupportsIndex = 0,
+    output_dtype: _Type = None,
+    precision: _Type = None,
+    saturate: _Flag = True,
+    out: _Out,
+    threads: SupportsIndex | None = None,
+) -> _Out: ...
+@overload
+def dequantize_linear(
+    x: _Array,
+    scale: _Parameter,
+    zero_point: _Parameter | None = None,
+    *,
+    axis: SupportsIndex = 1,
+    block_size: SupportsIndex = 0,
+    output_dtype: _Type = None,
+    out: None = None,
+    threads: SupportsIndex | None = None,
+) -> NDArray[Any]: ...
+@overload
+def dequantize_linear(
+    x: _Array,
+    scale: _Parameter,
+    zero_point: _Parameter | None = None,
+    *,
+    axis: SupportsIndex = 1,
+    block_size: SupportsIndex = 0,
+    output_dtype: _Type = None,
+    out: _Out,
+    threads: SupportsIndex | None = None,
+) -> _Out: ...
+@overload
+def dynamic_quantize_linear(
+    x: _Array, *, out: None = None, threads: SupportsIndex | None = None
+) -> tuple[NDArray[Any], NDArray[np.float32], NDArray[np.uint8]]: ...
+@overload
+def dynamic_quantize_linear(
+    x: _Array, *, out: _Out, threads: SupportsIndex | None = None
+) -> tuple[_Out, NDArray[np.float32], NDArray[np.uint8]]: ...
+@overload
+def fake_quantize(
+    x: _Array,
+    input_low: _Parameter,
+    input_high: _Parameter,
+    output_low: _Parameter,
+    output_high: _Parameter,
+    levels: SupportsIndex,
+    *,
+    out: None = None,
+    threads: SupportsIndex | None = None,
+) -> NDArray[Any]: ...
+@overload
+def fake_quantize(
+    x: _Array,
+    input_low: _Parameter,
+    input_high: _Parameter,
+    output_low: _Parameter,
+    output_high: _Parameter,
+    levels: SupportsIndex,
+    *,
+    out: _Out,
+    threads: SupportsIndex | None = None,
+) -> _Out: ...
+def fake_quantize_bounds(
+    scale: _Parameter, zero_point: _Parameter | None = None, *, output_dtype: _Type = None
+) -> tuple[_Bound, _Bound, _Bound, _Bound, int]: ...
 
 reference_resize = resize
+reference_quantize_linear = quantize_linear
+reference_dequantize_linear = dequantize_linear
+reference_dynamic_quantize_linear = dynamic_quantize_linear
+reference_fake_quantize = fake_quantize
 
 def max_bytes() -> int: ...
 def set_max_bytes(n: int) -> None: ...

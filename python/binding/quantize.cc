@@ -1,0 +1,273 @@
+#include "quantize.h"
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "dtypes.h"
+#include "elementwise.h"
+#include "halfpixel/quantize.h"
+#include "parameters.h"
+
+namespace halfpixel::binding {
+namespace {
+
+constexpr const char* kQuantizeDocumentation =
+    R"(quantize_linear($module, /, x, scale, zero_point=None, *, axis=1, block_size=0, )"
+    R"(output_dtype=None, precision=None, saturate=True, out=None, threads=None)
+--
+
+ONNX QuantizeLinear: saturate(round(x / scale) + zero_point), with ties to even.
+
+A node's attributes can be passed as they are. A type is a NumPy type, its name,
+or ONNX's code for it, where 0 is absent. Those that NumPy lacks are ml_dtypes'.
+
+Parameters
+----------
+x : NumPy array or CPU DLPack tensor
+    float32, float16, bfloat16 or int32, of any rank and strides.
+scale : array, number or list
+    One value; one for each index of `axis`; or, with `block_size`, the shape of
+    `x` with that axis counted in blocks. Python's numbers are float32.
+zero_point : array, number or list
+    As many values as `scale`. Python's numbers take the result's type.
+axis : int
+    Not read when there is one scale. A negative one counts from the end.
+block_size : int
+    How many elements along `axis` share a scale. The last block may be short.
+output_dtype : type
+    An integer of 2, 4, 8 or 16 bits, or a float of 4, 6 or 8. By default the type
+    of `zero_point`, or of `out`, or else uint8.
+precision : type
+    The float type in which to divide; by default the scale's (Q1).
+saturate : bool
+    Whether a float8 result clamps, rather than overflows to infinity or NaN.
+out : NumPy array or CPU DLPack tensor
+    Where to write. It may be strided, and may not overlap an input.
+threads : int
+    The most to use; by default HALFPIXEL_THREADS, or else one per CPU.
+
+Returns
+-------
+`out` if it is given, or else a new NumPy array in the memory order of `x`.
+
+Raises
+------
+ValueError, TypeError
+    On a bad argument, before anything is written.
+
+Examples
+--------
+>>> quantize_linear(np.float32([0.25, 0.75, 1000]), 0.5, np.int8(1))
+array([  1,   3, 127], dtype=int8)
+)";
+
+constexpr const char* kDequantizeDocumentation =
+    R"(dequantize_linear($module, /, x, scale, zero_point=None, *, axis=1, block_size=0, )"
+    R"(output_dtype=None, out=None, threads=None)
+--
+
+ONNX DequantizeLinear: the exact (x - zero_point) * scale, rounded once.
+
+Parameters
+----------
+x : NumPy array or CPU DLPack tensor
+    Any type that quantize_linear gives, or int32.
+scale, axis, block_size, out, threads
+    As in quantize_linear.
+zero_point : array, number or list
+    As many values as `scale`, of the type of `x`, which Python's numbers take.
+output_dtype : type
+    float32, float16 or bfloat16. By default the type of `out`, or else of `scale`;
+    float32 for a float8_e8m0fnu scale.
+
+Returns
+-------
+`out` if it is given, or else a new NumPy array in the memory order of `x`.
+
+Examples
+--------
+>>> dequantize_linear(np.uint8([0, 128, 255]), 0.5, 128)
+array([-64. ,   0. ,  63.5], dtype=float32)
+)";
+
+constexpr const char* kDynamicDocumentation =
+    R"(dynamic_quantize_linear($module, /, x, *, out=None, threads=None)
+--
+
+ONNX DynamicQuantizeLinear: quantize to uint8 over the range of `x` and zero.
+
+Parameters
+----------
+x : NumPy array or CPU DLPack tensor
+    float32. NaN plays no part in the range.
+out, threads
+    As in quantize_linear.
+
+Returns
+-------
+(y, scale, zero_point). The last two are float32 and uint8 arrays of shape ().
+
+Examples
+--------
+>>> dynamic_quantize_linear(np.float32([-10, 0, 500]))
+(array([  0,   5, 255], dtype=uint8), array(2., dtype=float32), array(5, dtype=uint8))
+)";
+
+// dequantize_linear has all but the last two.
+enum Parameter : std::uint8_t {
+  kX,
+  kScale,
+  kZeroPoint,
+  kAxis,
+  kBlockSize,
+  kOutputDtype,
+  kOut,
+  kThreads,
+  kPrecision,
+  kSaturate,
+};
+
+// The tensors that QuantizeLinear and DequantizeLinear read.
+struct Operands {
+  template <class Arguments>
+  explicit Operands(const Arguments& arguments)
+      : x(arguments[kX], Access::read),
+        scale(real_parameter(arguments[kScale]), arguments[kScale], Access::read) {}
+
+  void add(const ZeroPoint& given, ElementType type) {
+    if (given.argument().absent()) return;
+    zero_point.emplace(given.ndarray(type), given.argument(), Access::read);
+  }
+
+  Array x;
+  Array scale;
+  std::optional<Array> zero_point;
+};
+
+// `read_spec` is for the reference. `more` is what the plan's key needs of the options besides
+// those that the two operators share.
+template <Engine kEngine, class Plan, class Options, class ReadSpec, class... More>
+nb::object run_linear(Operator kind, const Operands& operands, const Options& options,
+                      const Destination& destination, const Execution& execution,
+                      const ReadSpec& read_spec, const More&... more) {
+  const Array& x = operands.x;
+  const Array* zero_point = operands.zero_point ? &*operands.zero_point : nullptr;
+  const auto zero_point_layout = [&] {
+    return zero_point != nullptr ? std::optional(zero_point->layout()) : std::nullopt;
+  };
+  const void* source = x.data();
+  const std::array<const void*, 2> data{operands.scale.data(),
+                                        zero_point != nullptr ? zero_point->data() : nullptr};
+  if constexpr (kEngine == Engine::reference) {
+    const QuantizeSpec spec =
+        read_spec(x.layout(), operands.scale.layout(), zero_point_layout(), options);
+    return run_reference(spec, x, std::span(data).first(spec.parameters.size()), destination);
+  } else {
+    return run_plan<Plan>(
+        PlanKey(kind, &x, &operands.scale, zero_point, destination.given(), options.axis,
+                options.block_size, options.output_type, more...),
+        x, destination,
+        [&](const std::vector<std::int64_t>& strides) {
+          return Plan(x.layout(), operands.scale.layout(), zero_point_layout(), options, strides);
+        },
+        [&](const Plan& plan, void* output) {
+          plan.run(source, data[0], data[1], output, execution);
+        });
+  }
+}
+
+template <Engine kEngine>
+nb::object quantize_with(const RawCall& call) {
+  static const Signature<kSaturate + 1> kSignature(
+      "quantize_linear",
+      {"x", "scale", "zero_point", "axis", "block_size", "output_dtype", "out", "threads",
+       "precision", "saturate"},
+      2, 3);
+  const Signature<kSaturate + 1>::Bound arguments(kSignature, call);
+  Operands operands(arguments);
+  const ZeroPoint zero_point(arguments[kZeroPoint]);
+  const auto named = to_type_attribute(arguments[kOutputDtype]);
+  const Destination destination(arguments[kOut], named ? named : zero_point.own_type(),
+                                named ? "output_dtype" : "the zero point's type");
+  operands.add(zero_point, destination.type().value_or(ElementType::uint8));
+
+  QuantizeOptions options{.output_type = destination.type(),
+                          .precision = to_type_attribute(arguments[kPrecision]),
+                          .packing = Packing::byte_each};
+  read(arguments[kAxis], options.axis);
+  read(arguments[kBlockSize], options.block_size);
+  read(arguments[kSaturate], options.saturate);
+  return run_linear<kEngine, QuantizePlan>(Operator::quantize, operands, options, destination,
+                                           to_execution(arguments[kThreads]), read_quantize,
+                                           options.precision, options.saturate);
+}
+
+template <Engine kEngine>
+nb::object dequantize_with(const RawCall& call) {
+  static const Signature<kThreads + 1> kSignature(
+      "dequantize_linear",
+      {"x", "scale", "zero_point", "axis", "block_size", "output_dtype", "out", "threads"}, 2, 3);
+  const Signature<kThreads + 1>::Bound arguments(kSignature, call);
+  Operands operands(arguments);
+  operands.add(ZeroPoint(arguments[kZeroPoint]), operands.x.type());
+  const Destination destination(arguments[kOut], to_type_attribute(arguments[kOutputDtype]),
+                                "output_dtype");
+
+  DequantizeOptions options{.output_type = destination.type(), .packing = Packing::byte_each};
+  read(arguments[kAxis], options.axis);
+  read(arguments[kBlockSize], options.block_size);
+  return run_linear<kEngine, DequantizePlan>(Operator::dequantize, operands, options, destination,
+                                             to_execution(arguments[kThreads]), read_dequantize);
+}
+
+template <Engine kEngine>
+nb::object dynamic_quantize_with(const RawCall& call) {
+  static const Signature<3> kSignature("dynamic_quantize_linear", {"x", "out", "threads"}, 1, 1);
+  const Signature<3>::Bound arguments(kSignature, call);
+  const Array x(arguments[0], Access::read);
+  const Destination destination(arguments[1], ElementType::uint8, "the result's type");
+  const Execution execution = to_execution(arguments[2]);
+
+  const void* source = x.data();
+  DynamicQuantization chosen;
+  nb::object y;
+  if constexpr (kEngine == Engine::reference) {
+    const QuantizeSpec spec = read_dynamic_quantize(x.layout());
+    chosen = reference::choose_quantization(spec, source);
+    y = run_reference(spec, x, std::array<const void*, 2>{&chosen.scale, &chosen.zero_point},
+                      destination);
+  } else {
+    y = run_plan<DynamicQuantizePlan>(
+        PlanKey(Operator::dynamic_quantize, &x, destination.given()), x, destination,
+        [&](const std::vector<std::int64_t>& strides) {
+          return DynamicQuantizePlan(x.layout(), strides);
+        },
+        [&](const DynamicQuantizePlan& plan, void* output) {
+          chosen = plan.run(source, output, execution);
+        });
+  }
+  return nb::make_tuple(y, scalar_array(ElementType::float32, chosen.scale),
+                        scalar_array(ElementType::uint8, chosen.zero_point));
+}
+
+}  // namespace
+
+void define_quantize(nb::module_& module) {
+  define_operator<quantize_with<Engine::kernels>>(module, "quantize_linear",
+                                                  kQuantizeDocumentation);
+  define_operator<dequantize_with<Engine::kernels>>(module, "dequantize_linear",
+                                                    kDequantizeDocumentation);
+  define_operator<dynamic_quantize_with<Engine::kernels>>(module, "dynamic_quantize_linear",
+                                                          kDynamicDocumentation);
+  define_operator<quantize_with<Engine::reference>>(module, "reference_quantize_linear",
+                                                    kTwinDocumentation);
+  define_operator<dequantize_with<Engine::reference>>(module, "reference_dequantize_linear",
+                                                      kTwinDocumentation);
+  define_operator<dynamic_quantize_with<Engine::reference>>(
+      module, "reference_dynamic_quantize_linear", kTwinDocumentation);
+}
+
+}  // namespace halfpixel::binding
