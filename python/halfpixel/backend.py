@@ -82,7 +82,7 @@ class Backend(base.Backend):
             output.type.CopyFrom(onnx.helper.make_tensor_type_proto(element_type, shape))
         model = onnx.helper.make_model(
             onnx.helper.make_graph([node], "node", inputs_info, outputs),
-            opset_imports=[onnx.helper.make_opsetid("", opset)],
+            opset_imports=[onnx.helper.make_opsetid(node.domain, opset)],
         )
         return cls.run_model(model, inputs, device, **kwargs)
 

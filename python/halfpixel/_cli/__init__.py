@@ -42,7 +42,7 @@ def _root(
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """The one correctly rounded answer for ONNX Resize."""
+    """The one correctly rounded answer for ONNX Resize and quantization."""
 
 
 def execute(arguments: Sequence[str]) -> int:

@@ -28,7 +28,7 @@ def run(
     ] = None,
     threads: Threads = None,
 ) -> None:
-    """Run an ONNX model made of Resize, Upsample and Constant nodes."""
+    """Run an ONNX model made of resizing, quantization and Constant nodes."""
     from halfpixel._onnx.graph import Graph  # onnx is slow to import.
 
     inputs = inputs or []

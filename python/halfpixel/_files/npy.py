@@ -25,7 +25,9 @@ def read(path: Path) -> Array:
         if dtype.hasobject:
             raise ValueError("it holds pickled objects, which are never loaded; save a plain array")
         if dtype.kind == "V":
-            raise ValueError(f"its elements are raw records ({dtype}); for bfloat16, use .pb")
+            raise ValueError(
+                f"its elements are raw records ({dtype}); for types that NumPy lacks, use .pb"
+            )
         needed = check_claimed_shape(shape, dtype.itemsize)
         held = path.stat().st_size - file.tell()
         if held < needed:

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import onnx
 
-from halfpixel._onnx.operators import STANDARD_DOMAINS, Call, Node, check_supported
+from halfpixel._onnx.operators import Call, Node, check_supported
+from halfpixel._onnx.schemas import domain_name
 from halfpixel._onnx.tensors import (
     Array,
     check_declaration,
@@ -19,11 +20,11 @@ from halfpixel._onnx.tensors import (
 Inputs = Mapping[str, Any] | Sequence[Any] | Array
 
 
-def _standard_opset(model: onnx.ModelProto) -> int:
+def _opset(model: onnx.ModelProto, domain: str) -> int:
     for opset in model.opset_import:
-        if opset.domain in STANDARD_DOMAINS:
+        if domain_name(opset.domain) == domain:
             return int(opset.version)
-    raise ValueError("the model imports no opset of the standard domain")
+    raise ValueError(f"the model imports no opset of the {domain or 'standard'} domain")
 
 
 class Graph:
@@ -32,8 +33,7 @@ class Graph:
         if not graph.output:
             raise ValueError("the model has no outputs")
         check_supported(graph.node)
-        opset = _standard_opset(model)
-        self.nodes = [Node(node, opset) for node in graph.node]
+        self.nodes = [Node(node, _opset(model, domain_name(node.domain))) for node in graph.node]
         self._initializers = {tensor.name: to_array(tensor) for tensor in graph.initializer}
         for sparse in graph.sparse_initializer:
             self._initializers[sparse.values.name] = sparse_to_array(sparse)

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, SupportsInt, cast
 
 import numpy as np
 import onnx
 
 import halfpixel as hp
+from halfpixel._onnx.schemas import MICROSOFT, find_schema, full_name
 from halfpixel._onnx.tensors import Array, element_type, sparse_to_array, to_array, type_name
-
-STANDARD_DOMAINS = ("", "ai.onnx")
 
 Values = Mapping[str, Any]
 Shape = Sequence[int] | None
@@ -50,6 +50,22 @@ def _legacy_resize(inputs: Values, attributes: Values, output_shape: Shape) -> C
     return _resize(inputs, {**attributes, **fixed}, output_shape)
 
 
+def _as_it_is(
+    function: Callable[..., Any], inputs: Values, attributes: Values, output_shape: Shape
+) -> Call:
+    """For a function that takes the node's inputs in order, and its attributes by name."""
+    return Call(function, tuple(inputs.values()), attributes)
+
+
+def _per_tensor(
+    function: Callable[..., Any], inputs: Values, attributes: Values, output_shape: Shape
+) -> Call:
+    scale = list(inputs.values())[1]
+    if scale.size != 1:
+        raise ValueError(f"the scale has shape {list(scale.shape)}; before opset 13 it is a scalar")
+    return _as_it_is(function, inputs, attributes, output_shape)
+
+
 _CONSTANT_TYPES = {"float": np.float32, "int": np.int64, "string": object}
 
 
@@ -72,9 +88,21 @@ class _Operator:
     bind: Callable[[Values, Values, Shape], Call]
 
 
+def _linear(function: Callable[..., Any]) -> tuple[_Operator, ...]:
+    return (
+        _Operator((10,), partial(_per_tensor, function)),
+        _Operator((13, 19, 21, 23, 24, 25, 28), partial(_as_it_is, function)),
+    )
+
+
 _OPERATORS = {
     "Resize": (_Operator((10,), _legacy_resize), _Operator((11, 13, 18, 19), _resize)),
     "Upsample": (_Operator((7, 9), _legacy_resize),),
+    "QuantizeLinear": _linear(hp.quantize_linear),
+    "DequantizeLinear": _linear(hp.dequantize_linear),
+    "DynamicQuantizeLinear": (_Operator((11,), partial(_as_it_is, hp.dynamic_quantize_linear)),),
+    f"{MICROSOFT}.QuantizeLinear": (_Operator((1,), partial(_as_it_is, hp.quantize_linear)),),
+    f"{MICROSOFT}.DequantizeLinear": (_Operator((1,), partial(_as_it_is, hp.dequantize_linear)),),
     # Its versions differ only in their types and attributes, which the schema gives.
     "Constant": (_Operator(range(1, onnx.defs.onnx_opset_version() + 1), _constant),),
 }
@@ -82,10 +110,7 @@ _OPERATORS = {
 
 def check_supported(nodes: Sequence[onnx.NodeProto]) -> None:
     """Names every operator that the table lacks."""
-    unknown = {
-        node.op_type if node.domain in STANDARD_DOMAINS else f"{node.domain}.{node.op_type}"
-        for node in nodes
-    } - _OPERATORS.keys()
+    unknown = {full_name(node) for node in nodes} - _OPERATORS.keys()
     if unknown:
         raise ValueError(
             f"unsupported operator{'s' * (len(unknown) > 1)} {', '.join(sorted(unknown))}; "
@@ -107,18 +132,16 @@ def _attribute_value(value: Any) -> Any:
 
 
 class Node:
-    """A node that has been checked against its operator's schema."""
+    """A node that has been checked against its operator's schema, at its domain's opset."""
 
     def __init__(self, node: onnx.NodeProto, opset: int) -> None:
         check_supported([node])
-        if not 0 < opset < 2**31 or not onnx.defs.has(node.op_type, opset):
-            raise ValueError(f"{node.op_type} does not exist at opset {opset}")
-        self._schema = onnx.defs.get_schema(node.op_type, opset)
+        self._schema = find_schema(node, opset)
         version = self._schema.since_version
-        self.label = f"{node.op_type}-{version}" + (f" {node.name!r}" if node.name else "")
+        self.label = f"{full_name(node)}-{version}" + (f" {node.name!r}" if node.name else "")
         self.inputs = list(node.input)
         self.outputs = list(node.output)
-        found = [entry for entry in _OPERATORS[node.op_type] if version in entry.versions]
+        found = [entry for entry in _OPERATORS[full_name(node)] if version in entry.versions]
         if not found:
             raise ValueError(
                 f"{self.label} (opset {opset}) is "
@@ -131,7 +154,7 @@ class Node:
     @staticmethod
     def newest_opset(node: onnx.NodeProto) -> int:
         check_supported([node])
-        return _OPERATORS[node.op_type][-1].versions[-1]
+        return _OPERATORS[full_name(node)][-1].versions[-1]
 
     def bind(self, values: Mapping[str, Array], output_shape: Shape = None) -> Call:
         """`values` holds the tensors by their names in the graph."""
@@ -155,8 +178,10 @@ class Node:
                 wanted = least if least == most else f"{least} to {most}"
                 raise ValueError(f"{self.label} has {count} {kind}; it takes {wanted}")
         # Exporters leave out Resize-11's roi and scales although its schema requires them.
-        if self.inputs[:1] == [""]:
-            raise ValueError(f"{self.label} lacks its input {schema.inputs[0].name}")
+        required = 1 if schema.name in ("Resize", "Upsample") else schema.min_input
+        for formal, name in zip(schema.inputs[:required], self.inputs, strict=False):
+            if not name:
+                raise ValueError(f"{self.label} lacks its input {formal.name}")
 
     def _read_attributes(self, node: onnx.NodeProto) -> Values:
         known = self._schema.attributes
@@ -165,7 +190,8 @@ class Node:
             name = attribute.name
             if name not in known:
                 raise ValueError(
-                    f"{self.label} has no attribute {name!r}; it takes {', '.join(sorted(known))}"
+                    f"{self.label} has no attribute {name!r}; "
+                    f"it takes {', '.join(sorted(known)) or 'none'}"
                 )
             if name in values:
                 raise ValueError(f"{self.label} has the attribute {name!r} twice")
