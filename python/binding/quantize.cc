@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "core/element_type.h"
 #include "dtypes.h"
 #include "elementwise.h"
 #include "halfpixel/quantize.h"
@@ -179,6 +180,14 @@ nb::object run_linear(Operator kind, const Operands& operands, const Options& op
   }
 }
 
+// For a Python zero point. If the output's type is no quantized one, the error should blame that.
+ElementType zero_point_type(std::optional<ElementType> output) {
+  if (!output) return ElementType::uint8;
+  const TypeFacts facts = facts_of(*output);
+  const bool quantized = facts.is_small_float() || (facts.is_int() && facts.bits <= 16);
+  return quantized ? *output : ElementType::uint8;
+}
+
 template <Engine kEngine>
 nb::object quantize_with(const RawCall& call) {
   static const Signature<kSaturate + 1> kSignature(
@@ -192,7 +201,7 @@ nb::object quantize_with(const RawCall& call) {
   const auto named = to_type_attribute(arguments[kOutputDtype]);
   const Destination destination(arguments[kOut], named ? named : zero_point.own_type(),
                                 named ? "output_dtype" : "the zero point's type");
-  operands.add(zero_point, destination.type().value_or(ElementType::uint8));
+  operands.add(zero_point, zero_point_type(destination.type()));
 
   QuantizeOptions options{.output_type = destination.type(),
                           .precision = to_type_attribute(arguments[kPrecision]),

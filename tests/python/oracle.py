@@ -1,4 +1,4 @@
-"""R1 to R7 in Python's fractions, written from the rules and apart from the C++ reference."""
+"""R1 to R8 in Python's fractions, written from the rules and apart from the C++ reference."""
 
 import itertools
 import math
@@ -143,7 +143,7 @@ def filter_weights(axis, c, kernel, antialias, exclude_outside):
     return {sample: weight / total for sample, weight in weights.items() if weight != 0}
 
 
-def weighted_sum(terms, dtype):
+def weighted_sum(terms, dtype, zero_point=0):
     """R6 and R7, of (weight, int or float) pairs, as an int or a float."""
     # Float arithmetic on the non-finite terms alone gives R7's NaN or infinity.
     special = sum(v if w > 0 else -v for w, v in terms if not math.isfinite(v))
@@ -152,13 +152,13 @@ def weighted_sum(terms, dtype):
         limits = np.iinfo(dtype)
         if math.isnan(special):
             return limits.min
-        return min(max(special or round(exact), limits.min), limits.max)
+        return min(max(special or round(exact) + zero_point, limits.min), limits.max)
     if math.isnan(special):
         return math.nan
     return special or round_to_float(exact, dtype)
 
 
-def output_value(terms, dtype):
+def output_value(terms, dtype, zero_point):
     if dtype.kind == "b":
         return terms[0][1] != 0
     if dtype.kind == "c":
@@ -167,7 +167,7 @@ def output_value(terms, dtype):
             weighted_sum([(w, v.real) for w, v in terms], part),
             weighted_sum([(w, v.imag) for w, v in terms], part),
         )
-    return weighted_sum(terms, dtype)
+    return weighted_sum(terms, dtype, zero_point)
 
 
 def resize(
@@ -186,7 +186,12 @@ def resize(
     extrapolation_value=0.0,
     keep_aspect_ratio_policy="stretch",
     dtype=None,
+    x_scale=1,
+    x_zero_point=0,
+    y_scale=1,
+    y_zero_point=0,
 ):
+    """Each side of R8 is as it is given; none takes the other's parameters."""
     dtype = x.dtype if dtype is None else np.dtype(dtype)
     named = list(range(x.ndim)) if axes is None else [axis % x.ndim for axis in axes]
     lengths = [x.shape[axis] for axis in named]
@@ -223,8 +228,15 @@ def resize(
         return filter_weights(axis, c, kernel, antialias, exclude_outside)
 
     tables = [[taps(axis, j) for j in range(axis.m)] for axis in every_axis]
-    copies_bits = dtype == x.dtype and (mode == "nearest" or all(map(left_alone, every_axis)))
-    outside = output_value([(1, float(np.float32(extrapolation_value)))], dtype)
+    same_encoding = dtype == x.dtype and (float(y_scale), y_zero_point) == (
+        float(x_scale),
+        x_zero_point,
+    )
+    copies_bits = same_encoding and (mode == "nearest" or all(map(left_alone, every_axis)))
+    per_step = 1 / Fraction(float(y_scale))
+    gain = Fraction(float(x_scale)) * per_step
+    fill = float(np.float32(extrapolation_value))
+    outside = output_value([(per_step, fill)], dtype, y_zero_point)
     for index in np.ndindex(y.shape):
         per_axis = [table[j] for table, j in zip(tables, index, strict=True)]
         if None in per_axis:
@@ -236,5 +248,6 @@ def resize(
             continue
         weights = map(math.prod, itertools.product(*(each.values() for each in per_axis)))
         values = (x[sample].item() for sample in samples)
-        y[index] = output_value(list(zip(weights, values, strict=True)), dtype)
+        terms = [(w * gain, v) for w, v in zip(weights, values, strict=True)]
+        y[index] = output_value([*terms, (-gain, x_zero_point)], dtype, y_zero_point)
     return y

@@ -1,4 +1,4 @@
-"""ONNX's own node tests for Resize and Upsample."""
+"""ONNX's own node tests for the operators that the backend runs."""
 
 import inspect
 import re
@@ -7,7 +7,13 @@ import numpy as np
 import onnx
 import pytest
 from onnx.backend.test.case import node as node_cases
-from onnx.backend.test.case.node import resize, upsample
+from onnx.backend.test.case.node import (
+    dequantizelinear,
+    dynamicquantizelinear,
+    quantizelinear,
+    resize,
+    upsample,
+)
 from onnx.backend.test.runner import Runner
 from packaging.version import Version
 
@@ -20,6 +26,13 @@ CASES = [
     case
     for case in node_cases._NodeTestCases
     if case.model.graph.node[0].op_type in ("Resize", "Upsample")
+]
+# An _expanded case has the operator's function body instead, made of operators that we do not run.
+QUANTIZATION_CASES = [
+    case
+    for case in node_cases._NodeTestCases
+    if case.model.graph.node[0].op_type
+    in ("QuantizeLinear", "DequantizeLinear", "DynamicQuantizeLinear")
 ]
 
 # Up to 1.23, these two demand the fractional resized length that R3 has. onnx 1.24 changed their
@@ -34,10 +47,33 @@ CONTRADICTS_R3 = pytest.mark.xfail(
 )
 
 
-def test_every_case_was_found():
-    source = inspect.getsource(resize) + inspect.getsource(upsample)
-    assert {case.name for case in CASES} == set(re.findall(r'name="(test_\w+)"', source))
-    assert len(CASES) >= 40
+@pytest.mark.parametrize(
+    ("cases", "modules", "least"),
+    [
+        (CASES, (resize, upsample), 40),
+        (QUANTIZATION_CASES, (quantizelinear, dequantizelinear, dynamicquantizelinear), 26),
+    ],
+    ids=["resize", "quantization"],
+)
+def test_every_case_was_found(cases, modules, least):
+    source = "".join(map(inspect.getsource, modules))
+    assert {case.name for case in cases} == set(re.findall(r'name="(test_\w+)"', source))
+    assert len(cases) >= least
+
+
+@pytest.mark.parametrize("case", QUANTIZATION_CASES, ids=lambda case: case.name)
+def test_quantization_node_case(case):
+    """Bit for bit, which is more than ONNX asks."""
+
+    def described(tensor):
+        is_proto = isinstance(tensor, onnx.TensorProto)
+        array = onnx.numpy_helper.to_array(tensor) if is_proto else np.asarray(tensor)
+        return array.dtype, array.shape, array.tolist(), array.tobytes()
+
+    ((inputs, expected),) = case.data_sets
+    assert backend.is_compatible(case.model)
+    outputs = backend.prepare(case.model).run(inputs)
+    assert list(map(described, outputs)) == list(map(described, expected))
 
 
 @pytest.mark.parametrize(

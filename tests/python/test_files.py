@@ -64,7 +64,7 @@ def test_a_tensor_with_external_data(cli):
     ("x", "output", "reason"),
     [
         (np.array([{}], object), "y.npy", "pickled objects"),
-        (np.zeros(2, ml_dtypes.bfloat16), "y.npy", "for bfloat16, use .pb"),
+        (np.zeros(2, ml_dtypes.bfloat16), "y.npy", "that NumPy lacks, use .pb"),
         (np.zeros(2, "datetime64[s]"), "y.npy", "datetime64"),
         (np.float32(1), "y.npy", "scalar"),
         (PIXELS, "y.npy --dtype bfloat16", ".npy cannot name the type bfloat16"),

@@ -165,7 +165,7 @@ def test_overlap_is_refused_even_with_a_cached_plan():
         (None, "not NoneType"),
         (np.ma.zeros(2), "masked"),
         (np.zeros(2, "datetime64[s]"), "x has type datetime64"),
-        (np.zeros(2, ml_dtypes.float8_e5m2), "x has type float8_e5m2"),
+        (np.zeros(2, ml_dtypes.float8_e5m2), "is float8e5m2, a type that serves quantization"),
         (np.zeros(2, "V2"), "x has type .V2"),
         (np.array([1, 2], object), "holds int"),
     ],
@@ -260,7 +260,7 @@ def test_torch_tensors_that_cannot_be_read():
         (torch.ones(2, device="meta"), ValueError, "meta"),
         (conjugate, ValueError, "conjugate"),
         (conjugate.imag, ValueError, "resolve_neg"),
-        (torch.ones(2).to(torch.float8_e5m2), TypeError, "float8_e5m2"),
+        (torch.ones(2).to(torch.float8_e5m2), TypeError, "float8e5m2"),
     ]:
         with pytest.raises(error, match=message):
             hp.resize(tensor, scales=[2])
