@@ -23,11 +23,11 @@ ResizeOptions midpoints(double row_scale) {
           .coordinate_transformation_mode = CoordinateTransformation::asymmetric};
 }
 
-// Ordinary data, but for a block of equal rows whose samples are consecutive values of the type.
+// Constant data, but for a block of equal rows whose samples are consecutive values of the type.
 ResizeCase with_neighbours(ElementType type, std::int64_t rows, std::int64_t columns,
                            double row_scale) {
   ResizeCase resize =
-      generated_case(type, {kRows, kColumns}, Data::ordinary, 1, midpoints(row_scale));
+      generated_case(type, {kRows, kColumns}, Data::constant, 1, midpoints(row_scale));
   resize.origin = "with_neighbours(" + std::to_string(rows) + ", " + std::to_string(columns) + ")";
   const std::uint64_t first = facts_of(type).is_float()
                                   ? bits_of(1.25, type)
