@@ -1,0 +1,151 @@
+// Whether the output that some runtime gave is acceptable, and why it differs from the answer.
+// docs/verdicts.md has the method.
+//
+// Each call takes an operator's arguments and the observed output, with any strides and any shape.
+// It throws Error where the operator would, and TypeError if the output's type is not the
+// operator's. A `like` among the options is refused: outputs are judged against the answer.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "halfpixel/convention.h"
+#include "halfpixel/error.h"
+#include "halfpixel/execution.h"
+#include "halfpixel/quantize_options.h"
+#include "halfpixel/resize_options.h"
+#include "halfpixel/tensor.h"
+
+namespace halfpixel {
+
+enum class Verdict : std::int32_t { exact, allowed, rounding, wrong };
+
+std::string_view name_of(Verdict verdict);
+
+// The stable name of every cause, "unwritten-output" and "unexplained" included.
+std::vector<std::string_view> cause_names();
+
+struct Cause {
+  std::string name{};      // Stable, as in "scale-from-sizes".
+  std::string rule{};      // The rule that it departs from, as in "R1"; may be empty.
+  std::string sentence{};  // What the runtime did.
+  // For "other-attribute": the attribute, and the value that the output is right for.
+  std::string attribute{};
+  std::string value{};
+};
+
+// Up to three causes that together reproduce the output, none of which can be left out.
+struct Fit {
+  std::vector<Cause> causes{};
+  bool allowed = false;      // ONNX leaves all of them open.
+  bool bit_for_bit = false;  // Else to within the bound of honest floating-point arithmetic.
+};
+
+struct ProfileFit {
+  std::string name{};
+  bool bit_for_bit = false;
+};
+
+// Observed minus answer, in the output's own units. If the shapes differ, only `total` is set.
+struct Differences {
+  std::int64_t total = 0;       // Elements in the answer.
+  std::int64_t count = 0;       // Those that differ. Any NaN equals any NaN.
+  std::int64_t non_finite = 0;  // Those of them with a NaN or an infinity on either side.
+  double max_error = 0;         // The largest finite difference, in magnitude.
+  double mean_bias = 0;         // The sum of the finite differences, over `total`.
+  // The mean of observed minus the unrounded sum, for a Resize that rounds to integers.
+  std::optional<double> mean_bias_from_sum{};
+  Shape first{};  // The first in row-major order.
+  Shape worst{};
+  Shape low{};  // The box that holds them all, both corners included.
+  Shape high{};
+  std::string place{};  // In words, as in "only at index 0 of axis 3".
+};
+
+// Dense and row-major, with a byte for each element of fewer than 8 bits.
+struct OwnedTensor {
+  TensorLayout layout{};
+  std::vector<std::byte> data{};
+};
+
+struct Explanation {
+  Verdict verdict = Verdict::exact;
+  // Each name in `fits` once, simplest first; or "unexplained". Empty for exact and rounding.
+  std::vector<std::string> causes{};
+  // Simplest first. With more than one, this data cannot tell them apart.
+  std::vector<Fit> fits{};
+  std::vector<ProfileFit> profiles{};
+  Shape expected_shape{};
+  Shape observed_shape{};
+  Differences differences{};
+  std::string worked_element{};  // One differing element, in fractions.
+  // Another first input for the same node, on which fits give different outputs. Absent if there is
+  // one fit, or if no input tried separates any two.
+  std::optional<OwnedTensor> separating_input{};
+  // For each fit, a group number: those in different groups differ on `separating_input`.
+  std::vector<int> separated_groups{};
+  std::string report{};  // All of the above, as lines of text with no final new line.
+};
+
+// What a user accepts. By default, every verdict but `wrong` passes.
+struct Budget {
+  bool strict = false;  // Only `exact` passes.
+  // Fails if one of these causes is named.
+  std::vector<std::string> fail_on{};
+  // Replaces the verdict's own limit: an output of the right shape passes if no element is further
+  // from the answer, even if it is `wrong`, and fails otherwise.
+  std::optional<double> max_error{};
+  // Fails if the mean bias is larger in magnitude.
+  std::optional<double> max_bias{};
+};
+
+// Why the output fails, a sentence for each reason; empty if it passes. Throws Error on an unknown
+// cause, and on a limit that is negative or NaN.
+std::vector<std::string> failures(const Explanation& explanation, const Budget& budget = {});
+
+// With R8's parameters among the options, this takes Dequantize, Resize and Quantize as one unit.
+Explanation explain_resize(const TensorView& input, const ResizeOptions& options,
+                           const TensorView& observed, const Execution& execution = {});
+
+Explanation explain_quantize(const TensorView& input, const TensorView& scale,
+                             const std::optional<TensorView>& zero_point,
+                             const QuantizeOptions& options, const TensorView& observed,
+                             const Execution& execution = {});
+
+Explanation explain_dequantize(const TensorView& input, const TensorView& scale,
+                               const std::optional<TensorView>& zero_point,
+                               const DequantizeOptions& options, const TensorView& observed,
+                               const Execution& execution = {});
+
+// The observed scale and zero point are judged too, where they are given.
+Explanation explain_dynamic_quantize(const TensorView& input, const TensorView& observed,
+                                     std::optional<float> observed_scale = {},
+                                     std::optional<std::uint8_t> observed_zero_point = {},
+                                     const Execution& execution = {});
+
+Explanation explain_fake_quantize(const TensorView& input,
+                                  const FakeQuantizeBounds<TensorView>& bounds, std::int64_t levels,
+                                  const TensorView& observed, const Execution& execution = {});
+
+// The float32 values from `low` to `high`, both included, in the order in which −0 is just below
+// +0. For NaN, both ends are NaN.
+struct QuantizerDifference {
+  float low = 0;
+  float high = 0;
+  std::int64_t count = 0;  // Of bit patterns.
+  double first = 0;        // What each quantizer gives, throughout.
+  double second = 0;
+};
+
+// Every float32 input on which two QuantizeLinears with one float32 scale differ: in rising order,
+// with NaN last. An absent convention is the answer. The type has at most 16 bits.
+std::vector<QuantizerDifference> compare_quantizers(const std::optional<Convention>& first,
+                                                    const std::optional<Convention>& second,
+                                                    float scale, std::int64_t zero_point,
+                                                    ElementType type);
+
+}  // namespace halfpixel
