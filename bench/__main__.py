@@ -9,18 +9,18 @@ from pathlib import Path
 from typing import Any
 
 from bench import environment, report
+from bench.quantization.rows import ROWS as QUANTIZATION_ROWS
 from bench.rows import ROWS
 
 _ROOT = Path(__file__).resolve().parent.parent
-_PARTS = ["one-thread", "all-threads", "hard", "types", "scaling"]
+_QUANTIZATION_PARTS = ["quantization", "quantization-all-threads"]
+_PARTS = ["one-thread", "all-threads", "hard", "types", "scaling", *_QUANTIZATION_PARTS]
 
 
 def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m bench", description="Time halfpixel and its peers.")
     parser.add_argument("--rows", help="such as 4,5; all by default")
-    parser.add_argument(
-        "--parts", help=f"of {','.join(_PARTS)}; with --rows, one-thread by default"
-    )
+    parser.add_argument("--parts", help=f"of {','.join(_PARTS)}; with --rows, those on one thread")
     parser.add_argument("--only-ours", action="store_true", help="load no peer")
     parser.add_argument("--seconds", type=float, default=1.0, help="for each race (default 1)")
     parser.add_argument("--avx2", action="store_true", help="hold everyone to AVX2, if they allow")
@@ -29,12 +29,25 @@ def _arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if arguments.publish and (arguments.rows or arguments.only_ours):
         parser.error("--publish needs every row and every peer")
-    parts = arguments.parts or ("one-thread" if arguments.rows else ",".join(_PARTS))
-    arguments.parts = parts.split(",")
-    arguments.rows = arguments.rows.split(",") if arguments.rows else []
-    for given, known in ((arguments.parts, _PARTS), (arguments.rows, list(map(str, ROWS)))):
+    numbers = {"resize": list(ROWS), "quantization": sorted({r.number for r in QUANTIZATION_ROWS})}
+    parts = arguments.parts.split(",") if arguments.parts else []
+    rows = arguments.rows.split(",") if arguments.rows else []
+    for given, known in (
+        (parts, _PARTS),
+        (rows, [str(n) for each in numbers.values() for n in each]),
+    ):
         if unknown := set(given).difference(known):
             parser.error(f"{', '.join(sorted(unknown))} is not among {','.join(known)}")
+    arguments.rows = [int(number) for number in rows]
+
+    def has_rows(part: str) -> bool:
+        own = numbers["quantization" if part in _QUANTIZATION_PARTS else "resize"]
+        return not rows or not set(own).isdisjoint(arguments.rows)
+
+    if idle := [part for part in parts if not has_rows(part)]:
+        parser.error(f"none of the rows {arguments.rows} belongs to {', '.join(idle)}")
+    usual = ["one-thread", "quantization"] if rows else _PARTS
+    arguments.parts = parts or list(filter(has_rows, usual))
     return arguments
 
 
@@ -42,17 +55,36 @@ def _measure(arguments: argparse.Namespace) -> dict[str, Any]:
     environment.prepare(arguments.avx2)
     import halfpixel as hp
     from bench import contest, peers
+    from bench.quantization import contest as quantization_contest
+    from bench.quantization import peers as quantization_peers
     from bench.studies import STUDIES
     from halfpixel import _native
 
-    chosen = [int(number) for number in arguments.rows]
-    threads = {"one-thread": 1, "all-threads": _native.default_threads()}
+    chosen = [number for number in arguments.rows if number in ROWS]
+    most = _native.default_threads()
+    threads = {
+        "one-thread": 1,
+        "all-threads": most,
+        "quantization": 1,
+        "quantization-all-threads": most,
+    }
     with_peers = not arguments.only_ours and not threads.keys().isdisjoint(arguments.parts)
     rivals = peers.load() if with_peers else {}
+    quantizers = quantization_peers.load() if with_peers else {}
     contests: dict[str, list[report.Record]] = {}
+    quantization: dict[str, list[report.Record]] = {}
     studies: dict[str, list[report.Record]] = {}
     for part in arguments.parts:
-        if part in threads:
+        if part in _QUANTIZATION_PARTS:
+            quantization[part] = []
+            for each in QUANTIZATION_ROWS:
+                if each.number in arguments.rows or not arguments.rows:
+                    record = quantization_contest.run(
+                        each, quantizers, threads[part], arguments.seconds
+                    )
+                    quantization[part].append(record)
+                    print(f"{report.progress(record)}  {each}", flush=True)
+        elif part in threads:
             contests[part] = []
             for number in chosen or ROWS:
                 record = contest.run(ROWS[number], rivals, threads[part], arguments.seconds)
@@ -75,6 +107,7 @@ def _measure(arguments: argparse.Namespace) -> dict[str, Any]:
             "peers": peers.versions() if with_peers else {},
         },
         "contests": contests,
+        "quantization": quantization,
         "studies": studies,
     }
 
@@ -83,19 +116,20 @@ def main() -> None:
     arguments = _arguments()
     results = _measure(arguments)
     tables = report.sections(results)
-    for name in results["studies"]:
+    for name in (*results["studies"], *results["quantization"]):
         print(f"\n{tables[name]}")
     arguments.output.mkdir(parents=True, exist_ok=True)
     stem = arguments.output / ("results-avx2" if arguments.avx2 else "results")
     stem.with_suffix(".json").write_text(json.dumps(results, indent=1))
     markdown = "\n".join(f"## {name}\n\n{table}\n" for name, table in tables.items())
     stem.with_suffix(".md").write_text(markdown, encoding="utf-8")
-    if results["machine"]["peers"]:
+    has_chart = results["machine"]["peers"] and results["contests"]
+    if has_chart:
         report.draw_chart(results["contests"], stem.with_suffix(".svg"))
     if arguments.publish:
         docs = _ROOT / "docs"
         report.publish(docs / "performance.md", tables, "avx2:" if arguments.avx2 else "")
-        if results["machine"]["peers"] and not arguments.avx2:
+        if has_chart and not arguments.avx2:
             shutil.copyfile(stem.with_suffix(".svg"), docs / "performance.svg")
     print(f"\nWrote {stem.with_suffix('.md')}")
 

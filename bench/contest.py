@@ -1,7 +1,7 @@
 """One row: finds each peer's best form, checks everyone's output, and races them."""
 
-from collections.abc import Mapping
-from dataclasses import asdict
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any
 
@@ -33,70 +33,90 @@ def checked_answer(row: ResizeRow, form: Form, x: Array, samples: int = _CHECKED
     return answer
 
 
-def _fastest(row: ResizeRow, forms: Mapping[str, Form], threads: int) -> str:
-    """Tries each form up to three times, dropping those that are far behind."""
-    best = dict.fromkeys(forms, np.inf)
-    for _ in range(3):
-        if len(best) == 1:
-            break
-        inputs = random_inputs(row, rng)[:_TRIAL_IMAGES]
-        best = {name: min(best[name], take_turn(forms[name], inputs, threads)) for name in best}
-        best = {name: time for name, time in best.items() if time < 3 * min(best.values())}
-        if min(best.values()) > LONG_TURN_SECONDS:
-            break
-    return min(best, key=best.__getitem__)
+@dataclass(frozen=True)
+class Contest:
+    number: int
+    description: str
+    ours: Form
+    floors: Mapping[str, Form]
+    new_inputs: Callable[[], list[Array]]
+    # One input, and our answer for it, which has been checked.
+    x: Array
+    answer: Array
+    # Why a peer's form does not compute what the row asks for, if it does not.
+    objection: Callable[[Form], str | None]
 
+    def run(self, peers: Mapping[str, Offers], threads: int, seconds: float) -> dict[str, Any]:
+        forms = {"halfpixel": self.ours, "floor": self.floors[self._fastest(self.floors, threads)]}
+        entries, excluded = {}, {}
+        for peer, offers in peers.items():
+            candidates, reasons = self._admit(offers)
+            if not candidates:
+                excluded[peer] = reasons or {"": "it takes no such tensor"}
+                continue
+            name = self._fastest(candidates, threads)
+            forms[peer] = candidates[name]
+            inexact = float(np.mean(forms[peer].result(self.x) != self.answer))
+            entries[peer] = {"form": name, "inexact": inexact, "forms_left_out": reasons}
+        if peers and not entries:
+            raise RuntimeError(f"no peer computes row {self.number}: {excluded}")
+        timings = race(forms, self.new_inputs, threads, seconds)
+        fastest = min(entries, key=lambda peer: timings[peer].milliseconds, default=None)
+        return {
+            "row": self.number,
+            "description": self.description,
+            "threads": threads,
+            "ours": asdict(timings["halfpixel"]),
+            "floor": asdict(timings["floor"]),
+            "peers": {peer: entry | asdict(timings[peer]) for peer, entry in entries.items()},
+            "excluded": excluded,
+            "fastest": fastest,
+            "ratio": fastest and timings[fastest].milliseconds / timings["halfpixel"].milliseconds,
+        }
 
-def _same_filter(
-    offers: Offers, probe: Array, answer: Array
-) -> tuple[dict[str, Form], dict[str, str]]:
-    """The forms that apply the row's filter, and why each of the others was left out."""
-    forms, reasons = {}, {}
-    for name, build in offers.items():
-        try:
-            form = build()
-            result = form.result(probe)
-        except Exception as error:  # Each peer refuses with its own types; the report shows them.
-            reasons[name] = "refused: " + " ".join(str(error).split())[-160:]
-            continue
-        distance = np.abs(result.astype(np.float32) - answer).max()
-        if distance <= _TOLERANCE[probe.dtype.name]:
-            forms[name] = form
-        else:
-            reasons[name] = f"another filter: off by {distance:.3g}"
-    return forms, reasons
+    def _fastest(self, forms: Mapping[str, Form], threads: int) -> str:
+        """Tries each form up to three times, dropping those that are far behind."""
+        best = dict.fromkeys(forms, np.inf)
+        for _ in range(3):
+            if len(best) == 1:
+                break
+            inputs = self.new_inputs()[:_TRIAL_IMAGES]
+            best = {name: min(best[name], take_turn(forms[name], inputs, threads)) for name in best}
+            best = {name: time for name, time in best.items() if time < 3 * min(best.values())}
+            if min(best.values()) > LONG_TURN_SECONDS:
+                break
+        return min(best, key=best.__getitem__)
+
+    def _admit(self, offers: Offers) -> tuple[dict[str, Form], dict[str, str]]:
+        """The forms that compute the row, and why each of the others was left out."""
+        forms, reasons = {}, {}
+        for name, build in offers.items():
+            try:
+                form = build()
+                reason = self.objection(form)
+            except (
+                Exception
+            ) as error:  # Each peer refuses with its own types; the report shows them.
+                reason = "refused: " + " ".join(str(error).split())[-160:]
+            if reason is None:
+                forms[name] = form
+            else:
+                reasons[name] = reason
+        return forms, reasons
 
 
 def run(row: ResizeRow, peers: Mapping[str, Peer], threads: int, seconds: float) -> dict[str, Any]:
-    our_form, floors = ours(row, threads), floor.forms(row, threads)
-    forms = {"halfpixel": our_form, "floor": floors[_fastest(row, floors, threads)]}
-    x = random_inputs(row, rng)[0]
-    answer = checked_answer(row, our_form, x)
+    form, x = ours(row, threads), random_inputs(row, rng)[0]
+    answer = checked_answer(row, form, x)
     # Mid-range values, on which peers that clip between passes still show their filter.
     probe = rng.integers(64, 192, x.shape, np.uint8).astype(row.dtype)
-    probe_answer = our_form.result(probe).copy()
-    entries, excluded = {}, {}
-    for peer, offer in peers.items():
-        candidates, reasons = _same_filter(offer(row, threads), probe, probe_answer)
-        if not candidates:
-            excluded[peer] = reasons or {"": "it takes no such tensor"}
-            continue
-        name = _fastest(row, candidates, threads)
-        forms[peer] = candidates[name]
-        inexact = float(np.mean(forms[peer].result(x) != answer))
-        entries[peer] = {"form": name, "inexact": inexact, "forms_left_out": reasons}
-    if peers and not entries:
-        raise RuntimeError(f"no peer applies the filter of row {row.number}: {excluded}")
-    timings = race(forms, partial(random_inputs, row, rng), threads, seconds)
-    fastest = min(entries, key=lambda peer: timings[peer].milliseconds, default=None)
-    return {
-        "row": row.number,
-        "description": str(row),
-        "threads": threads,
-        "ours": asdict(timings["halfpixel"]),
-        "floor": asdict(timings["floor"]),
-        "peers": {peer: entry | asdict(timings[peer]) for peer, entry in entries.items()},
-        "excluded": excluded,
-        "fastest": fastest,
-        "ratio": fastest and timings[fastest].milliseconds / timings["halfpixel"].milliseconds,
-    }
+    probe_answer = form.result(probe).copy()
+
+    def objection(rival: Form) -> str | None:
+        distance = np.abs(rival.result(probe).astype(np.float32) - probe_answer).max()
+        same_filter = distance <= _TOLERANCE[probe.dtype.name]
+        return None if same_filter else f"another filter: off by {distance:.3g}"
+
+    new_inputs, floors = partial(random_inputs, row, rng), floor.forms(row, threads)
+    entry = Contest(row.number, str(row), form, floors, new_inputs, x, answer, objection)
+    return entry.run({name: peer(row, threads) for name, peer in peers.items()}, threads, seconds)

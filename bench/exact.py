@@ -30,7 +30,7 @@ def taps(row: ResizeRow, n: int, m: int, j: int) -> tuple[dict[int, int], int]:
     centre = (j + _HALF) * n / m - _HALF
     if row.mode == "nearest":
         return {min(max(math.ceil(centre - _HALF), 0), n - 1): 1}, 1
-    stretch = min(Fraction(m, n), 1) if row.antialias else Fraction(1)
+    stretch = min(Fraction(m, n), Fraction(1)) if row.antialias else Fraction(1)
     reach = (1 if row.mode == "linear" else 2) / stretch
     weights: dict[int, Fraction] = defaultdict(Fraction)
     for k in range(math.floor(centre - reach), math.ceil(centre + reach) + 1):
@@ -45,7 +45,7 @@ def taps(row: ResizeRow, n: int, m: int, j: int) -> tuple[dict[int, int], int]:
 def _round(value: Fraction, dtype: np.dtype[Any]) -> float:
     if dtype.kind in "iu":
         return min(max(round(value), np.iinfo(dtype).min), np.iinfo(dtype).max)
-    info = ml_dtypes.finfo(dtype)
+    info = ml_dtypes.finfo(dtype)  # type: ignore[no-untyped-call]
     exponent = abs(value.numerator).bit_length() - value.denominator.bit_length()
     if abs(value) < Fraction(2) ** exponent:
         exponent -= 1

@@ -12,6 +12,8 @@ from bench.exact import taps
 from bench.rows import Array, ResizeRow, aligned_empty
 from bench.timing import Call, Form
 
+_Move = Callable[[int, int, int, int], None]
+
 _libc = ctypes.CDLL(None)  # Its calls release the GIL.
 _libc.memchr.argtypes = (ctypes.c_void_p, ctypes.c_int, ctypes.c_size_t)
 _pool = ThreadPoolExecutor()
@@ -26,6 +28,11 @@ def _copy_then_finish(source: int, read: int, target: int, written: int) -> None
     both = min(read, written)
     ctypes.memmove(target, source, both)
     _scan_then_fill(source + both, read - both, target + both, written - both)
+
+
+def _scan_first(move: _Move, source: int, read: int, target: int, written: int) -> None:
+    _libc.memchr(source, 0, read)
+    move(source, read, target, written)
 
 
 def _together(calls: list[Call]) -> None:
@@ -45,16 +52,25 @@ def _needed_share(row: ResizeRow) -> float:
     )
 
 
-def forms(row: ResizeRow, threads: int) -> dict[str, Form]:
-    source = aligned_empty(row.shape(row.source), row.dtype)
-    source.view(np.uint8).fill(1)
-    target, share = row.new_output(), _needed_share(row)
+def moves(
+    most_read: int,
+    bytes_read: Callable[[Array], int],
+    bytes_written: int,
+    threads: int,
+    reads_twice: bool = False,
+) -> dict[str, Form]:
+    """Ways to move as many bytes as an input needs, between buffers of their own."""
+    source, target = (
+        aligned_empty((size,), np.dtype(np.uint8)) for size in (most_read, bytes_written)
+    )
+    source.fill(1)
 
-    def load(move: Callable[[int, int, int, int], None], parts: int, x: Array) -> Call:
-        read, written = int(x.nbytes * share) // parts, target.nbytes // parts
+    def load(move: _Move, parts: int, x: Array) -> Call:
+        read, written = bytes_read(x) // parts, bytes_written // parts
         start, end = source.ctypes.data, target.ctypes.data
+        each = partial(_scan_first, move) if reads_twice else move
         calls: list[Call] = [
-            partial(move, start + i * read, read, end + i * written, written) for i in range(parts)
+            partial(each, start + i * read, read, end + i * written, written) for i in range(parts)
         ]
         return calls[0] if parts == 1 else partial(_together, calls)
 
@@ -63,3 +79,8 @@ def forms(row: ResizeRow, threads: int) -> dict[str, Form]:
         for move in (_scan_then_fill, _copy_then_finish)
         for parts in {1, threads}
     }
+
+
+def forms(row: ResizeRow, threads: int) -> dict[str, Form]:
+    most_read, share = math.prod(row.shape(row.source)) * row.dtype.itemsize, _needed_share(row)
+    return moves(most_read, lambda x: int(x.nbytes * share), row.new_output().nbytes, threads)

@@ -61,15 +61,33 @@ def _contest(records: Sequence[Record]) -> str:
     return f"{summary(records)}\n\n{_table(header, map(line, records))}"
 
 
-def _peers(records: Sequence[Record], names: Sequence[str]) -> str:
+def _quantization(records: Sequence[Record]) -> str:
+    def line(record: Record) -> list[object]:
+        ours, floor = record["ours"]["milliseconds"], record["floor"]["milliseconds"]
+        peer, ort = record["fastest"], record["peers"].get("ONNX Runtime")
+        rival = [peer, _time(record["peers"][peer]), f"{record['ratio']:.2f}"] if peer else [""] * 3
+        return [
+            *(record["row"], record["description"], _time(record["ours"]), *rival),
+            f"{ort['milliseconds'] / ours:.2f}" if ort else "",
+            *(f"{floor:.3g}", f"{ours / floor:.2f}"),
+        ]
+
+    header = ["row", "operation", "halfpixel, ms", "fastest peer", "its ms", "ratio"]
+    header += ["ratio to ONNX Runtime", "floor, ms", "times the floor"]
+    return _table(header, map(line, records))
+
+
+def _peers(records: Sequence[Record], everyone: Iterable[str], labels: Sequence[str]) -> str:
+    names = [name for name in everyone if name in records[0]["peers"] | records[0]["excluded"]]
+
     def cell(record: Record, name: str) -> str:
         if peer := record["peers"].get(name):
             return f"{peer['milliseconds']:.3g} ({_share(peer['inexact'])})"
         reasons = {reason.partition(":")[0] for reason in record["excluded"][name].values()}
         return ", ".join(sorted(reasons))
 
-    rows = ([record["row"], *(cell(record, name) for name in names)] for record in records)
-    return _table(["row", *names], rows)
+    rows = ([*(r[key] for key in labels), *(cell(r, name) for name in names)] for r in records)
+    return _table([*labels, *names], rows)
 
 
 def _study(records: Sequence[Record], kind: str, base: str, extra: dict[str, str]) -> str:
@@ -109,7 +127,11 @@ def sections(results: Record) -> dict[str, str]:
     for name, records in results["contests"].items():
         found[name] = _contest(records)
         if versions:
-            found[f"{name}-peers"] = _peers(records, list(machine["peers"]))
+            found[f"{name}-peers"] = _peers(records, machine["peers"], ["row"])
+    for name, records in results["quantization"].items():
+        found[name] = _quantization(records)
+        if versions:
+            found[f"{name}-peers"] = _peers(records, machine["peers"], ["row", "description"])
     for name, records in results["studies"].items():
         found[name] = _study(records, *_STUDIES[name])
     return found

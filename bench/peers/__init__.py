@@ -5,7 +5,8 @@ An offer need not work, nor apply the row's filter: the contest tries each and c
 
 import importlib
 import importlib.metadata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 from bench.rows import ResizeRow
 from bench.timing import Form
@@ -25,14 +26,17 @@ _PEERS = {
 }
 
 
-def load() -> dict[str, Peer]:
+def import_forms(package: str, names: Iterable[str]) -> dict[str, Any]:
     try:
         return {
-            name: importlib.import_module(f"{__name__}.{module}").forms
-            for name, (module, _) in _PEERS.items()
+            name: importlib.import_module(f"{package}.{_PEERS[name][0]}").forms for name in names
         }
     except ImportError as error:
         raise SystemExit(f"a peer is missing ({error}); install bench/requirements.txt") from error
+
+
+def load() -> dict[str, Peer]:
+    return import_forms(__name__, _PEERS)
 
 
 def versions() -> dict[str, str]:

@@ -5,11 +5,18 @@ from typing import Any
 
 import numpy as np
 import onnxruntime as ort
-from onnx import TensorProto, helper, numpy_helper
+from onnx import ModelProto, TensorProto, helper, numpy_helper
 
 from bench.peers import Offers
 from bench.rows import Array, ResizeRow
 from bench.timing import Call, Form
+
+
+def new_session(model: ModelProto, threads: int) -> Any:
+    options = ort.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 4
+    return ort.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
 
 
 def _session(row: ResizeRow, threads: int, route: str) -> Any:
@@ -29,7 +36,9 @@ def _session(row: ResizeRow, threads: int, route: str) -> Any:
         helper.make_node(op, [source, *["", "", "sizes"] * (op == "Resize")], [result], **values)
         for (op, values), source, result in zip(steps, names, names[1:], strict=False)
     ]
-    lengths = [1, *row.shape(row.source)] if row.images == 1 else [1, "h", "w", row.channels]
+    lengths: list[int | str] = [1, *row.shape(row.source)]
+    if row.images > 1:
+        lengths[1:3] = "h", "w"
     graph = helper.make_graph(
         nodes,
         "resize",
@@ -38,10 +47,7 @@ def _session(row: ResizeRow, threads: int, route: str) -> Any:
         [numpy_helper.from_array(np.array([1, *shape], np.int64), "sizes")],
     )
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 19)], ir_version=9)
-    options = ort.SessionOptions()
-    options.intra_op_num_threads = threads
-    options.log_severity_level = 4
-    return ort.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
+    return new_session(model, threads)
 
 
 def _bound(row: ResizeRow, threads: int, route: str) -> Form:

@@ -1,17 +1,35 @@
 """OpenVINO: a compiled model in f32, with shared input and output tensors."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import openvino as ov
 from openvino import opset13 as ops
 
 from bench.peers import Offers
-from bench.rows import Array, ResizeRow
+from bench.rows import ResizeRow
 from bench.timing import Call, Form
 
-_core = ov.Core()
+core = ov.Core()
 _MODES = {"nearest": "nearest", "linear": "linear_onnx", "cubic": "cubic"}
+
+
+def new_request(model: Any, threads: int) -> Any:
+    settings = {
+        "INFERENCE_PRECISION_HINT": "f32",
+        "PERFORMANCE_HINT": "LATENCY",
+        "INFERENCE_NUM_THREADS": threads,
+        "ENABLE_HYPER_THREADING": True,
+        "ENABLE_CPU_PINNING": False,  # Pinning would bind the thread that times everyone else.
+    }
+    return core.compile_model(model, "CPU", settings).create_infer_request()
+
+
+def timed_call(request: Any, tensor: Any) -> Call:
+    request.set_input_tensor(tensor)
+    # The base class's infer() skips the Python wrapper's sorting of its arguments.
+    return partial(super(ov.InferRequest, request).infer, tensor, True, False)
 
 
 def _form(row: ResizeRow, threads: int, transposed: bool) -> Form:
@@ -29,24 +47,9 @@ def _form(row: ResizeRow, threads: int, transposed: bool) -> Form:
     )
     if transposed:
         node = ops.transpose(node, np.array([0, 2, 3, 1]))
-    settings = {
-        "INFERENCE_PRECISION_HINT": "f32",
-        "PERFORMANCE_HINT": "LATENCY",
-        "INFERENCE_NUM_THREADS": threads,
-        "ENABLE_HYPER_THREADING": True,
-        "ENABLE_CPU_PINNING": False,  # Pinning would bind the thread that times everyone else.
-    }
-    model = _core.compile_model(ov.Model([node], [parameter]), "CPU", settings)
-    request, y = model.create_infer_request(), row.new_output()
+    request, y = new_request(ov.Model([node], [parameter]), threads), row.new_output()
     request.set_output_tensor(ov.Tensor(y[None], shared_memory=True))
-
-    def load(x: Array) -> Call:
-        tensor = ov.Tensor(x[None], shared_memory=True)
-        request.set_input_tensor(tensor)
-        # The base class's infer() skips the Python wrapper's sorting of its arguments.
-        return partial(super(ov.InferRequest, request).infer, tensor, True, False)
-
-    return Form(load, lambda _: y)
+    return Form(lambda x: timed_call(request, ov.Tensor(x[None], shared_memory=True)), lambda _: y)
 
 
 def forms(row: ResizeRow, threads: int) -> Offers:

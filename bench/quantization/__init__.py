@@ -1,0 +1,1 @@
+"""The quantization rows. They share the contest, the timing and the floor with Resize's."""
