@@ -26,9 +26,29 @@ def test_examples_were_found():
     assert ROOT / "docs" / "python.md" in PAGES
 
 
+def needs_torch(example):
+    return re.search(r"^(import|from) torch\b", example, re.MULTILINE) is not None
+
+
+def run(page, chosen):
+    variables = {"__name__": "__main__"}
+    for example in chosen:
+        exec(compile(example, str(page), "exec"), variables)
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    variables = {"__name__": "__main__"}
-    for example in examples(page):
-        exec(compile(example, str(page), "exec"), variables)
+    run(page, (example for example in examples(page) if not needs_torch(example)))
+
+
+@pytest.mark.filterwarnings("ignore:torch.quantize_per_tensor.* deprecated")
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if any(map(needs_torch, examples(page)))],
+    ids=lambda page: page.name,
+)
+def test_examples_with_torch_run(page, tmp_path, monkeypatch):
+    pytest.importorskip("torch")
+    monkeypatch.chdir(tmp_path)
+    run(page, examples(page))

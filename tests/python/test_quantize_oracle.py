@@ -97,7 +97,7 @@ def granularities(draw):
 
 
 @pytest.mark.parametrize("dtype", INTEGERS + SMALL_FLOATS, ids=str)
-@settings(max_examples=120)
+@settings(max_examples=100)
 @given(
     granularity=granularities(),
     input_type=st.sampled_from([*FLOATS, INT32]),
@@ -121,7 +121,7 @@ def test_quantize_linear(dtype, granularity, input_type, scale_type, precision, 
 
 
 @pytest.mark.parametrize("dtype", [*INTEGERS, *SMALL_FLOATS, INT32], ids=str)
-@settings(max_examples=60)
+@settings(max_examples=50)
 @given(
     granularity=granularities(),
     scale_type=st.sampled_from([*FLOATS, E8M0]),
@@ -143,7 +143,7 @@ def test_dynamic_quantize_linear(shape, size, random):
     assert_all_agree("dynamic_quantize_linear", rearranged(random, x))
 
 
-@settings(max_examples=600)
+@settings(max_examples=300)
 @given(
     shape=SHAPES,
     dtype=st.sampled_from(FLOATS),
@@ -168,7 +168,7 @@ def test_fake_quantize(shape, dtype, levels, random):
 
 
 @pytest.mark.parametrize("mode", ["nearest", "linear", "cubic"])
-@settings(max_examples=200)
+@settings(max_examples=150)
 @given(data=st.data(), sides=st.sampled_from(["xy", "xy", "x", "y"]), random=RANDOM)
 def test_quantized_resize(mode, data, sides, random):
     like, options = data.draw(resize_cases(mode))

@@ -19,7 +19,7 @@ def model(row: QuantizeRow, with_zero_point: bool) -> onnx.ModelProto:
     constants = {"scale": row.scale} | ({"zero_point": row.zero_point} if with_zero_point else {})
 
     def quantize(result: str) -> onnx.NodeProto:
-        named = {} if with_zero_point else {"output_dtype": code(row.quantized)}
+        named: dict[str, Any] = {} if with_zero_point else {"output_dtype": code(row.quantized)}
         return helper.make_node(
             "QuantizeLinear", ["x", *constants], [result], **(row.attributes | named)
         )
