@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "core/element_type.h"
+#include "core/float_environment.h"
 #include "core/layout.h"
 #include "core/quantize_spec.h"
 #include "cpu/quantize/program.h"
@@ -109,6 +110,7 @@ namespace {
 std::shared_ptr<const detail::QuantizeState> make_state(
     std::string_view name, const QuantizeSpec& spec, std::initializer_list<NamedLayout> given,
     const std::vector<std::int64_t>& output_strides) {
+  const DefaultFloatEnvironment environment;
   return std::make_shared<const detail::QuantizeState>(name, spec, given, output_strides);
 }
 

@@ -21,7 +21,9 @@ Bits sign_bit(ElementType type) { return Bits{1} << (facts_of(type).bits - 1); }
 }  // namespace
 
 Number Number::of(Value value) {
-  const bool negative = value.category == Category::negative_infinity || value.numerator < 0;
+  const bool negative = value.category == Category::finite
+                            ? value.numerator < 0
+                            : value.category == Category::negative_infinity;
   return {std::move(value), negative};
 }
 
