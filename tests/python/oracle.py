@@ -185,13 +185,15 @@ def resize(
     antialias=False,
     extrapolation_value=0.0,
     keep_aspect_ratio_policy="stretch",
+    x_scale=None,
+    x_zero_point=None,
+    y_scale=None,
+    y_zero_point=None,
     dtype=None,
-    x_scale=1,
-    x_zero_point=0,
-    y_scale=1,
-    y_zero_point=0,
 ):
     """Each side of R8 is as it is given; none takes the other's parameters."""
+    x_scale, y_scale = Fraction(float(x_scale or 1)), Fraction(float(y_scale or 1))
+    x_zero_point, y_zero_point = x_zero_point or 0, y_zero_point or 0
     dtype = x.dtype if dtype is None else np.dtype(dtype)
     named = list(range(x.ndim)) if axes is None else [axis % x.ndim for axis in axes]
     lengths = [x.shape[axis] for axis in named]
@@ -228,15 +230,11 @@ def resize(
         return filter_weights(axis, c, kernel, antialias, exclude_outside)
 
     tables = [[taps(axis, j) for j in range(axis.m)] for axis in every_axis]
-    same_encoding = dtype == x.dtype and (float(y_scale), y_zero_point) == (
-        float(x_scale),
-        x_zero_point,
-    )
+    same_encoding = (dtype, y_scale, y_zero_point) == (x.dtype, x_scale, x_zero_point)
     copies_bits = same_encoding and (mode == "nearest" or all(map(left_alone, every_axis)))
-    per_step = 1 / Fraction(float(y_scale))
-    gain = Fraction(float(x_scale)) * per_step
+    gain = x_scale / y_scale
     fill = float(np.float32(extrapolation_value))
-    outside = output_value([(per_step, fill)], dtype, y_zero_point)
+    outside = output_value([(1 / y_scale, fill)], dtype, y_zero_point)
     for index in np.ndindex(y.shape):
         per_axis = [table[j] for table, j in zip(tables, index, strict=True)]
         if None in per_axis:
