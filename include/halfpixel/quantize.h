@@ -61,7 +61,8 @@ class DequantizePlan {
 class DynamicQuantizePlan {
  public:
   explicit DynamicQuantizePlan(const TensorLayout& input,
-                               const std::vector<std::int64_t>& output_strides = {});
+                               const std::vector<std::int64_t>& output_strides = {},
+                               const std::optional<Convention>& like = {});
 
   [[nodiscard]] const TensorLayout& output() const;
 
@@ -76,7 +77,8 @@ class DynamicQuantizePlan {
 class FakeQuantizePlan {
  public:
   FakeQuantizePlan(const TensorLayout& input, const FakeQuantizeBounds<TensorLayout>& bounds,
-                   std::int64_t levels, const std::vector<std::int64_t>& output_strides = {});
+                   std::int64_t levels, const std::vector<std::int64_t>& output_strides = {},
+                   const std::optional<Convention>& like = {});
 
   [[nodiscard]] const TensorLayout& output() const;
 
@@ -97,10 +99,12 @@ void dequantize_linear(const TensorView& input, const TensorView& scale,
                        const Execution& execution = {});
 
 DynamicQuantization dynamic_quantize_linear(const TensorView& input, void* output,
-                                            const Execution& execution = {});
+                                            const Execution& execution = {},
+                                            const std::optional<Convention>& like = {});
 
 void fake_quantize(const TensorView& input, const FakeQuantizeBounds<TensorView>& bounds,
-                   std::int64_t levels, void* output, const Execution& execution = {});
+                   std::int64_t levels, void* output, const Execution& execution = {},
+                   const std::optional<Convention>& like = {});
 
 // The bounds to which OpenVINO lowers a QuantizeLinear into an integer type of at most 16 bits. The
 // output bounds are the type's lowest and highest values, and each input bound is one of those,

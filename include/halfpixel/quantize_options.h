@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "halfpixel/convention.h"
 #include "halfpixel/tensor.h"
 
 namespace halfpixel {
@@ -26,6 +27,7 @@ struct QuantizeOptions {
   std::optional<ElementType> precision{};
   bool saturate = true;
   Packing packing = Packing::packed;
+  std::optional<Convention> like{};  // Gives that convention's bits, not the answer's.
 };
 
 // Those of DequantizeLinear.
@@ -35,6 +37,7 @@ struct DequantizeOptions {
   // If absent, the scale's type, or float32 for a float8e8m0 scale.
   std::optional<ElementType> output_type{};
   Packing packing = Packing::packed;
+  std::optional<Convention> like{};  // Gives that convention's bits, not the answer's.
 };
 
 // What DynamicQuantizeLinear chose.

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "halfpixel/convention.h"
 #include "halfpixel/tensor.h"
 
 namespace halfpixel {
@@ -59,6 +60,9 @@ struct ResizeOptions {
   // R8. A side that has none holds its values as they are.
   std::optional<Quantization> input_quantization{};
   std::optional<Quantization> output_quantization{};
+
+  // Gives that convention's shape and bits, not the answer's.
+  std::optional<Convention> like{};
 };
 
 }  // namespace halfpixel

@@ -147,7 +147,8 @@ void DequantizePlan::run(const void* input, const void* scale, const void* zero_
 }
 
 DynamicQuantizePlan::DynamicQuantizePlan(const TensorLayout& input,
-                                         const std::vector<std::int64_t>& output_strides)
+                                         const std::vector<std::int64_t>& output_strides,
+                                         const std::optional<Convention>& /*like*/)
     : state_(make_state("dynamic_quantize_linear", read_dynamic_quantize(input), {},
                         output_strides)) {}
 
@@ -166,7 +167,8 @@ DynamicQuantization DynamicQuantizePlan::run(const void* input, void* output,
 FakeQuantizePlan::FakeQuantizePlan(const TensorLayout& input,
                                    const FakeQuantizeBounds<TensorLayout>& bounds,
                                    std::int64_t levels,
-                                   const std::vector<std::int64_t>& output_strides)
+                                   const std::vector<std::int64_t>& output_strides,
+                                   const std::optional<Convention>& /*like*/)
     : state_(make_state("fake_quantize", read_fake_quantize(input, bounds, levels),
                         {{"input_low", &bounds.input_low},
                          {"input_high", &bounds.input_high},
@@ -198,16 +200,18 @@ void dequantize_linear(const TensorView& input, const TensorView& scale,
 }
 
 DynamicQuantization dynamic_quantize_linear(const TensorView& input, void* output,
-                                            const Execution& execution) {
-  return DynamicQuantizePlan(input.layout).run(input.data, output, execution);
+                                            const Execution& execution,
+                                            const std::optional<Convention>& like) {
+  return DynamicQuantizePlan(input.layout, {}, like).run(input.data, output, execution);
 }
 
 void fake_quantize(const TensorView& input, const FakeQuantizeBounds<TensorView>& bounds,
-                   std::int64_t levels, void* output, const Execution& execution) {
+                   std::int64_t levels, void* output, const Execution& execution,
+                   const std::optional<Convention>& like) {
   const auto& [input_low, input_high, output_low, output_high] = bounds;
   FakeQuantizePlan(input.layout,
                    {input_low.layout, input_high.layout, output_low.layout, output_high.layout},
-                   levels)
+                   levels, {}, like)
       .run(input.data, {input_low.data, input_high.data, output_low.data, output_high.data}, output,
            execution);
 }

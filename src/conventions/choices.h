@@ -1,0 +1,259 @@
+// A convention as a plain struct. The defaults are the answer, and any choices may be combined. One
+// that an operator or a type has no use for is ignored. The comments name the cause that each is.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "halfpixel/resize_options.h"
+
+namespace halfpixel::conventions {
+
+// The first five go to the nearest and differ at ties (tie-rule); the rest are truncation.
+enum class Rounding : std::uint8_t {
+  half_even,
+  half_up,
+  half_down,
+  half_away,
+  half_toward_zero,
+  floor,
+  ceil,
+  toward_zero,
+};
+
+enum class Precision : std::uint8_t { exact, float16, bfloat16, float32, float64 };
+
+// ONNX attributes that are used whatever the call says (other-attribute).
+struct AttributeChoices {
+  std::optional<CoordinateTransformation> transformation{};
+  std::optional<NearestMode> nearest_mode{};
+  std::optional<bool> antialias{};
+  std::optional<bool> exclude_outside{};
+  std::optional<double> cubic_coeff_a{};
+
+  bool operator==(const AttributeChoices&) const = default;
+};
+
+enum class ScaleReading : std::uint8_t {
+  simplest,    // R1
+  stored,      // stored-scale: scales, roi and cubic_coeff_a at their binary values.
+  from_sizes,  // scale-from-sizes: s = m/n, and so L = m.
+};
+
+// How m comes from a scale (output-length).
+enum class OutputLength : std::uint8_t {
+  larger,           // R2
+  simplest,         // ⌊n·s⌋
+  stored,           // ⌊n × the stored value⌋
+  float32_product,  // The floor of the product in float32.
+  float64_product,  // Likewise, of n and the float64 nearest to s.
+  nudged,           // ⌊n·(s + 10^-6)⌋ in float32.
+  rounded,          // The float64 product, to nearest even.
+};
+
+// What is copied rather than resampled (same-shape-copy).
+enum class SameShape : std::uint8_t {
+  resample,
+  copy_tensor,     // The input, if the output has its shape.
+  copy_axis,       // Each axis with m = n.
+  copy_unit_scale  // As copy_tensor; and each axis with s = 1, even in a crop.
+};
+
+struct GeometryChoices {
+  ScaleReading scale = ScaleReading::simplest;
+  OutputLength output_length = OutputLength::larger;
+  bool integer_length = false;  // integer-length: L = m.
+  SameShape same_shape = SameShape::resample;
+
+  bool operator==(const GeometryChoices&) const = default;
+};
+
+// A half_pixel coordinate in floating point, with r = 1/s; the other transformations follow suit.
+enum class CoordinateFormula : std::uint8_t {
+  divide,        // (j + ½)/s − ½; align_corners is (j·(n − 1))/(L − 1).
+  divide_ratio,  // The same, but align_corners is j·((n − 1)/(L − 1)), as in all below.
+  multiply,      // (j + ½)·r − ½, with r rounded once.
+  fused,         // The same in one fused multiply-add.
+  reciprocal,    // As multiply, with r = 1/s from the rounded s.
+  offset,        // j·r + (r/2 − ½)
+  accumulate,    // r/2, plus r for each output, less ½.
+};
+
+struct CoordinateChoices {
+  // float-coordinate
+  Precision precision = Precision::exact;
+  CoordinateFormula formula = CoordinateFormula::divide;
+  // Nearest moves c by this much toward the side that its mode prefers at a tie or a whole number.
+  double nearest_tolerance = 0;
+
+  // fixed-point-coordinate: c = start + j·step, both with this many fraction bits. It overrides
+  // `precision`. The start follows from the rounded step, as in step/2 − ½.
+  std::optional<int> step_bits{};
+  Rounding step_rounding = Rounding::half_up;
+  int step_bias = 0;  // Units of the last place added to the rounded step.
+  Rounding start_rounding = Rounding::floor;
+  // fixed-point-coordinate: c itself, however it was found, is rounded to this many fraction bits.
+  std::optional<int> phase_bits{};
+  Rounding phase_rounding = Rounding::floor;
+
+  bool operator==(const CoordinateChoices&) const = default;
+};
+
+// What a tap outside the axis reads, unless exclude_outside drops it (edge-handling).
+enum class Edge : std::uint8_t {
+  clamp,
+  zero,
+  wrap,
+  reflect,    // -1 reads 1.
+  symmetric,  // -1 reads 0, and -2 reads 1.
+};
+
+// Which taps floating-point weights have. Exact weights have no need of this.
+enum class Window : std::uint8_t {
+  neighbours,  // 2 or 4 from ⌊c⌋, each with its own weight, even where they read one edge sample.
+  clamped,     // The same after clamping c to the axis, for linear.
+  halved,      // As clamped, with the weights ½ and ½ at the last sample.
+  merged,      // As neighbours, with the weights of one sample added up.
+  support,  // All within the filter's reach of c + ½, divided by their sum. Antialias implies it.
+  support_reciprocal,  // The same, multiplied by the reciprocal of the sum.
+};
+
+// How floating-point cubic weights are evaluated.
+enum class CubicFormula : std::uint8_t { horner, factored, complement, products, powers };
+
+// What makes fixed-point weights add up to one.
+enum class WeightSum : std::uint8_t {
+  uncorrected,
+  first,    // The first tap takes what is left.
+  largest,  // The largest does.
+};
+
+struct WeightChoices {
+  Edge edge = Edge::clamp;
+
+  // other-precision
+  Precision precision = Precision::exact;
+  Window window = Window::neighbours;
+  CubicFormula cubic_formula = CubicFormula::horner;
+
+  // fixed-point-weights
+  std::optional<int> bits{};  // Fraction bits.
+  Rounding rounding = Rounding::half_away;
+  WeightSum sum = WeightSum::uncorrected;
+  // If set, each axis has as many fraction bits, up to `bits`, as let its largest weight fit a
+  // signed word of this size.
+  std::optional<int> word_bits{};
+
+  bool operator==(const WeightChoices&) const = default;
+};
+
+enum class PassOrder : std::uint8_t { last_axis_first, first_axis_first };
+
+// A floating-point sum of products p0, p1, ...
+enum class SumForm : std::uint8_t {
+  plain,        // Pass by pass: (p0 + p1) + ...
+  fused,        // The same, each product after p0 fused with its addition.
+  fused_first,  // As fused, but p1 is the one that is rounded.
+  fused_mixed,  // fused_first in the first pass, and fused in the others.
+  difference,   // x0 + (x1 − x0)·w1, where there are two taps.
+  joint,        // One sum over all axes of (the product of the weights)·x.
+  joint_chain,  // One sum of (x·w)·w..., with the first pass's axis changing fastest.
+};
+
+struct SumChoices {
+  PassOrder order = PassOrder::last_axis_first;
+
+  // other-precision: that of every product and addition.
+  Precision precision = Precision::exact;
+  SumForm form = SumForm::plain;
+  // R8 as three operators: the input is dequantized to float32, and the sum is quantized from it.
+  bool dequantize_first = false;
+
+  // rounds-between-passes. Integer inputs keep this many fraction bits; 0 is the type itself.
+  std::optional<int> between_bits{};
+  Rounding between_rounding = Rounding::half_even;
+  bool between_saturates = false;  // To the input type's range.
+  // Float inputs are rounded to this, or with between_bits set, to their own type.
+  Precision between_precision = Precision::exact;
+  // Each product of the last pass is floored to this many fraction bits. For fixed-point weights.
+  std::optional<int> product_bits{};
+
+  bool operator==(const SumChoices&) const = default;
+};
+
+enum class ZeroPoint : std::uint8_t {
+  after_rounding,
+  before_rounding,  // zero-point-before-rounding
+  ignored,          // ignores-zero-point; in R8, on both sides.
+};
+
+// fake-quantize-lowering, with a = (levels − 1)/(high − low). QuantizeLinear takes the bounds of
+// fake_quantize_bounds(); FakeQuantize has its own.
+enum class Lowering : std::uint8_t {
+  none,
+  formula,     // Q6
+  decomposed,  // round(x·a − low·a)
+  fused,       // round(fma(x, a, b))
+};
+
+struct QuantizerChoices {
+  bool reciprocal = false;  // reciprocal-scale: x·(1/scale).
+  // other-precision: of the quotient in place of Q1's, or of DequantizeLinear's operands and
+  // product.
+  std::optional<Precision> precision{};
+  ZeroPoint zero_point = ZeroPoint::after_rounding;
+  Lowering lowering = Lowering::none;
+
+  bool operator==(const QuantizerChoices&) const = default;
+};
+
+// overflow
+enum class Overflow : std::uint8_t {
+  saturate,
+  wrap,          // Keeps the low bits.
+  int32,         // What int32 cannot hold becomes the type's lowest value, as by x86's conversion.
+  int32_capped,  // Capped at 2^31 − 128, where adding a zero point of 128 or more wraps round.
+};
+
+// saturation-range
+enum class Range : std::uint8_t {
+  full,
+  narrow,        // Without the lowest value: −127 to 127.
+  other_sign,    // That of the type of the other signedness, whose low bits are then kept.
+  non_negative,  // From 0 to the highest value.
+  half,          // One bit fewer: 0 to 127, or −64 to 63.
+};
+
+// nan-handling: what NaN becomes in an integer type.
+enum class NanTo : std::uint8_t { lowest, highest, zero, zero_point };
+
+// The last step of every operator.
+struct OutputChoices {
+  Rounding rounding = Rounding::half_even;  // To floats too.
+  Overflow overflow = Overflow::saturate;
+  Range range = Range::full;
+  NanTo nan = NanTo::lowest;
+  // nan-handling: in a Resize, a NaN or infinite neighbour gives NaN though its weight is zero.
+  bool zero_weights_count = false;
+
+  bool operator==(const OutputChoices&) const = default;
+};
+
+struct Choices {
+  AttributeChoices attributes{};
+  GeometryChoices geometry{};
+  CoordinateChoices coordinates{};
+  WeightChoices weights{};
+  SumChoices sums{};
+  QuantizerChoices quantizer{};  // R8 uses it too.
+  OutputChoices output{};
+
+  bool operator==(const Choices&) const = default;
+};
+
+// The names of the causes that the changed choices are, each once.
+std::vector<std::string_view> causes_of(const Choices& choices);
+
+}  // namespace halfpixel::conventions

@@ -1,0 +1,33 @@
+// Profiles: for each call of an operator, the row of choices that a real package makes.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "conventions/choices.h"
+#include "halfpixel/convention.h"
+
+namespace halfpixel {
+struct QuantizeSpec;
+}
+
+namespace halfpixel::conventions {
+
+struct Profile;
+
+// What a Convention holds: a profile, or one row of choices for every call.
+struct Definition {
+  std::string name;
+  std::vector<std::string> checked_against;
+  const Profile* profile = nullptr;
+  Choices choices{};
+};
+
+// Each throws Error, with the reason, where a profile does not model the call. `options.like` is
+// not read. `dynamic` tells DynamicQuantizeLinear from the QuantizeLinear that it ends with.
+Choices choices_for(const Convention& convention, const TensorLayout& input,
+                    const ResizeOptions& options);
+Choices choices_for(const Convention& convention, const QuantizeSpec& spec, bool dynamic = false);
+
+}  // namespace halfpixel::conventions

@@ -1,0 +1,39 @@
+// A quantization operator under any choices. Call it in the default floating-point environment.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "conventions/choices.h"
+#include "core/quantize_spec.h"
+#include "halfpixel/execution.h"
+
+namespace halfpixel::conventions {
+
+// Making one is cheap, and any number of threads may use it. `parameters` has the data of each of
+// the spec's, and a position counts elements in row-major order.
+class QuantizeEvaluator {
+ public:
+  QuantizeEvaluator(const QuantizeSpec& spec, const Choices& choices);
+
+  // The encoding of the output for one value, given the values of its parameters.
+  [[nodiscard]] std::uint64_t bits_of(double x, std::span<const double> parameters) const;
+
+  [[nodiscard]] std::uint64_t bits_at(const void* input, std::span<const void* const> parameters,
+                                      std::int64_t position) const;
+
+  // Empty strides mean dense and row-major. The output is packed as the spec says.
+  void run(const void* input, std::span<const void* const> parameters, void* output,
+           const Execution& execution = {},
+           const std::vector<std::int64_t>& output_strides = {}) const;
+
+  // Q5's scale and zero point, for a spec from read_dynamic_quantize().
+  [[nodiscard]] DynamicQuantization choose_quantization(const void* input) const;
+
+ private:
+  struct State;
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace halfpixel::conventions
