@@ -1,0 +1,95 @@
+"""Runs one seeded case through a package and through its profile, and compares them."""
+
+import importlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+
+import halfpixel as hp
+from peers import quantize_cases, resize_cases
+from peers.calls import Array, Call, Outputs, Unsupported
+from peers.draws import Draws
+
+CASES = {"resize": resize_cases, "quantize": quantize_cases}
+
+
+@dataclass(frozen=True)
+class Peer:
+    profile: str
+    distribution: str
+    module: str
+    adapter: str
+
+    def parts(self) -> list[str]:
+        return [part for part, cases in CASES.items() if hasattr(cases, self.profile)]
+
+    def case(self, part: str, seed: int) -> Call:
+        make: Callable[[Draws], Call] = getattr(CASES[part], self.profile)
+        return make(Draws(f"{self.profile} {part} {seed}"))
+
+    def run(self, call: Call) -> Outputs:
+        outputs: Outputs = importlib.import_module(f"peers.adapters.{self.adapter}").run(call)
+        return outputs
+
+
+PEERS = {
+    peer.profile: peer
+    for peer in (
+        Peer("onnxruntime", "onnxruntime", "onnxruntime", "onnx_runtime"),
+        Peer("openvino", "openvino", "openvino", "open_vino"),
+        Peer("tvm", "apache-tvm", "tvm", "apache_tvm"),
+        Peer("pytorch", "torch", "torch", "pytorch"),
+        Peer("tflite", "ai-edge-litert", "ai_edge_litert", "litert"),
+        Peer("opencv", "opencv-python-headless", "cv2", "opencv"),
+        Peer("pillow", "pillow", "PIL", "pillow"),
+    )
+}
+
+
+class Outcome(Enum):
+    SAME_BITS = "same bits"
+    WITHIN_ROUNDING = "within rounding"
+    MISMATCH = "mismatch"
+    PROFILE_REFUSES = "profile refuses"
+    PACKAGE_REFUSES = "package refuses"
+
+
+def _difference(ours: Array, theirs: Array) -> str:
+    """Empty if the bits are the same, where any NaN equals any NaN."""
+    if (ours.dtype, ours.shape) != (theirs.dtype, theirs.shape):
+        return f"the profile gives {ours.dtype}{ours.shape}, not {theirs.dtype}{theirs.shape}"
+    bits = f"u{ours.itemsize}"
+    differs = (ours.view(bits) != theirs.view(bits)) & ((ours == ours) | (theirs == theirs))
+    if not differs.any():
+        return ""
+    first = tuple(np.argwhere(differs)[0].tolist())
+    return (
+        f"{differs.sum()} of {ours.size} differ; at {list(first)} the profile gives "
+        f"{ours[first]!s}, not {theirs[first]!s}"
+    )
+
+
+def _within_rounding(profile: str, call: Call, y: Array) -> bool:
+    if call.operator != "resize" or call.mode == "nearest" or y.dtype.kind != "f":
+        return False
+    return any(fit.name == profile for fit in hp.explain_resize(call.x, y, **call.options).profiles)
+
+
+def judge(peer: Peer, call: Call) -> tuple[Outcome, str]:
+    """The outcome, and its reason."""
+    try:
+        ours = call.evaluate(peer.profile)
+    except (TypeError, ValueError) as error:
+        return Outcome.PROFILE_REFUSES, str(error)
+    try:
+        theirs = peer.run(call)
+    except Unsupported as error:
+        return Outcome.PACKAGE_REFUSES, str(error)
+    pairs = zip(ours, theirs, strict=True)
+    difference = "; ".join(filter(None, (_difference(*map(np.asarray, pair)) for pair in pairs)))
+    if not difference:
+        return Outcome.SAME_BITS, ""
+    close = _within_rounding(peer.profile, call, theirs[0])
+    return Outcome.WITHIN_ROUNDING if close else Outcome.MISMATCH, difference
