@@ -66,6 +66,8 @@ struct GeometryChoices {
   OutputLength output_length = OutputLength::larger;
   bool integer_length = false;  // integer-length: L = m.
   SameShape same_shape = SameShape::resample;
+  // other-precision: bit a gives axis a a pass of its own, even if it is not resized.
+  std::uint64_t always_resampled = 0;
 
   bool operator==(const GeometryChoices&) const = default;
 };
@@ -85,6 +87,7 @@ struct CoordinateChoices {
   // float-coordinate
   Precision precision = Precision::exact;
   CoordinateFormula formula = CoordinateFormula::divide;
+  Precision stored_as = Precision::exact;  // c is then rounded to this.
   // Nearest moves c by this much toward the side that its mode prefers at a tie or a whole number.
   double nearest_tolerance = 0;
 
@@ -94,6 +97,7 @@ struct CoordinateChoices {
   Rounding step_rounding = Rounding::half_up;
   int step_bias = 0;  // Units of the last place added to the rounded step.
   Rounding start_rounding = Rounding::floor;
+  int start_bias = 0;  // Likewise, to the rounded start.
   // fixed-point-coordinate: c itself, however it was found, is rounded to this many fraction bits.
   std::optional<int> phase_bits{};
   Rounding phase_rounding = Rounding::floor;
@@ -110,7 +114,7 @@ enum class Edge : std::uint8_t {
   symmetric,  // -1 reads 0, and -2 reads 1.
 };
 
-// Which taps floating-point weights have. Exact weights have no need of this.
+// Which taps there are. It makes no difference while weights and sums are exact.
 enum class Window : std::uint8_t {
   neighbours,  // 2 or 4 from ⌊c⌋, each with its own weight, even where they read one edge sample.
   clamped,     // The same after clamping c to the axis, for linear.

@@ -1,6 +1,7 @@
 // Profiles: for each call of an operator, the row of choices that a real package makes.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,7 +15,16 @@ struct QuantizeSpec;
 
 namespace halfpixel::conventions {
 
-struct Profile;
+enum class Package : std::uint8_t { onnxruntime, openvino, tvm, pytorch, tflite, opencv, pillow };
+
+class ResizeCall;
+
+struct Profile {
+  Package package;
+  std::string_view name;
+  std::string_view checked_against;
+  Choices (*resize)(const ResizeCall& call);
+};
 
 // What a Convention holds: a profile, or one row of choices for every call.
 struct Definition {
