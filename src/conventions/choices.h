@@ -32,6 +32,7 @@ struct AttributeChoices {
   std::optional<bool> antialias{};
   std::optional<bool> exclude_outside{};
   std::optional<double> cubic_coeff_a{};
+  std::optional<AspectRatioPolicy> aspect_policy{};
 
   bool operator==(const AttributeChoices&) const = default;
 };

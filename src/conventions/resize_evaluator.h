@@ -23,7 +23,7 @@ namespace halfpixel::conventions {
 
 class AxisTable;
 
-// Lets evaluators share the tables that they have in common, whatever their options.
+// Lets evaluators share the specs and tables that they have in common, whatever their options.
 class TableCache {
  public:
   TableCache();
@@ -32,6 +32,9 @@ class TableCache {
   TableCache& operator=(const TableCache&) = delete;
 
   std::shared_ptr<const AxisTable> table(const ResizeSpec& spec, std::size_t axis,
+                                         const Choices& choices);
+  // As read_resize_like().
+  std::shared_ptr<const ResizeSpec> spec(const TensorLayout& input, const ResizeOptions& options,
                                          const Choices& choices);
 
  private:
