@@ -5,7 +5,10 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 
+#include "conventions/quantize_evaluator.h"
+#include "conventions/quantize_profiles.h"
 #include "core/element_type.h"
 #include "core/float_environment.h"
 #include "core/layout.h"
@@ -39,18 +42,36 @@ std::optional<TensorLayout> layout_of(const std::optional<TensorView>& view) {
   return view ? std::optional(view->layout) : std::nullopt;
 }
 
+// The kernels give the answer, and the evaluator gives a convention's bits.
+using Method = std::variant<cpu::QuantizeProgram, conventions::QuantizeEvaluator>;
+
+Method method_for(const QuantizeSpec& spec, const TensorLayout& output,
+                  const std::optional<Convention>& like, bool dynamic) {
+  const auto choices =
+      like ? conventions::choices_for(*like, spec, dynamic) : conventions::Choices{};
+  if (choices != conventions::Choices{}) return conventions::QuantizeEvaluator(spec, choices);
+  return Method(std::in_place_type<cpu::QuantizeProgram>, spec, output);
+}
+
+constexpr std::string_view kDynamic = "dynamic_quantize_linear";
+
 }  // namespace
 
 struct detail::QuantizeState {
   // `given` lists the parameters that the caller supplies.
   QuantizeState(std::string_view operator_name, const QuantizeSpec& spec,
                 std::initializer_list<NamedLayout> given,
-                const std::vector<std::int64_t>& output_strides)
+                const std::vector<std::int64_t>& output_strides,
+                const std::optional<Convention>& convention)
       : name(operator_name),
         output(output_layout(name, spec, output_strides)),
         input_range(byte_range(spec.input, spec.packing)),
         output_range(byte_range(output, spec.packing)),
-        program(spec, output) {
+        method(method_for(spec, output, convention, name == kDynamic)),
+        like(convention) {
+    if (like && name == kDynamic) {
+      chooser.emplace(spec, conventions::choices_for(*like, spec, true));
+    }
     for (const auto& [what, layout] : given) {
       if (layout == nullptr) continue;
       parameters.push_back({what, byte_range(with_strides(*layout, what), spec.packing)});
@@ -84,8 +105,30 @@ struct detail::QuantizeState {
   void run(const void* input, std::span<const void* const> values, void* destination,
            const Execution& execution) const {
     check_pointers(input, values, destination);
-    program.run(static_cast<const std::byte*>(input), values, static_cast<std::byte*>(destination),
-                execution);
+    compute(input, values, destination, execution);
+  }
+
+  void compute(const void* input, std::span<const void* const> values, void* destination,
+               const Execution& execution) const {
+    if (const auto* const program = std::get_if<cpu::QuantizeProgram>(&method)) {
+      program->run(static_cast<const std::byte*>(input), values,
+                   static_cast<std::byte*>(destination), execution);
+    } else {
+      std::get<conventions::QuantizeEvaluator>(method).run(input, values, destination, execution,
+                                                           output.strides);
+    }
+  }
+
+  [[nodiscard]] DynamicQuantization choose_quantization(const void* input,
+                                                        const Execution& execution) const {
+    if (!like || !chooser) {
+      return std::get<cpu::QuantizeProgram>(method).choose_quantization(
+          static_cast<const std::byte*>(input), execution);
+    }
+    const DefaultFloatEnvironment environment;
+    const conventions::ValueRange range = chooser->range_of(input);
+    conventions::require_modelled(*like, range);
+    return chooser->choose_quantization(range);
   }
 
   void run_linear(const void* input, const void* scale, const void* zero_point, void* destination,
@@ -102,16 +145,19 @@ struct detail::QuantizeState {
   ByteRange input_range;
   ByteRange output_range;
   std::vector<Operand> parameters;
-  cpu::QuantizeProgram program;
+  Method method;
+  std::optional<Convention> like;
+  // With `like`, it finds DynamicQuantizeLinear's range, which a profile may refuse.
+  std::optional<conventions::QuantizeEvaluator> chooser;
 };
 
 namespace {
 
 std::shared_ptr<const detail::QuantizeState> make_state(
     std::string_view name, const QuantizeSpec& spec, std::initializer_list<NamedLayout> given,
-    const std::vector<std::int64_t>& output_strides) {
+    const std::vector<std::int64_t>& output_strides, const std::optional<Convention>& like) {
   const DefaultFloatEnvironment environment;
-  return std::make_shared<const detail::QuantizeState>(name, spec, given, output_strides);
+  return std::make_shared<const detail::QuantizeState>(name, spec, given, output_strides, like);
 }
 
 }  // namespace
@@ -123,7 +169,7 @@ QuantizePlan::QuantizePlan(const TensorLayout& input, const TensorLayout& scale,
     : state_(make_state(
           "quantize_linear", read_quantize(input, scale, zero_point, options),
           {{"the scale", &scale}, {"the zero point", zero_point ? &*zero_point : nullptr}},
-          output_strides)) {}
+          output_strides, options.like)) {}
 
 const TensorLayout& QuantizePlan::output() const { return state_->output; }
 
@@ -139,7 +185,7 @@ DequantizePlan::DequantizePlan(const TensorLayout& input, const TensorLayout& sc
     : state_(make_state(
           "dequantize_linear", read_dequantize(input, scale, zero_point, options),
           {{"the scale", &scale}, {"the zero point", zero_point ? &*zero_point : nullptr}},
-          output_strides)) {}
+          output_strides, options.like)) {}
 
 const TensorLayout& DequantizePlan::output() const { return state_->output; }
 
@@ -150,19 +196,17 @@ void DequantizePlan::run(const void* input, const void* scale, const void* zero_
 
 DynamicQuantizePlan::DynamicQuantizePlan(const TensorLayout& input,
                                          const std::vector<std::int64_t>& output_strides,
-                                         const std::optional<Convention>& /*like*/)
-    : state_(make_state("dynamic_quantize_linear", read_dynamic_quantize(input), {},
-                        output_strides)) {}
+                                         const std::optional<Convention>& like)
+    : state_(make_state(kDynamic, read_dynamic_quantize(input), {}, output_strides, like)) {}
 
 const TensorLayout& DynamicQuantizePlan::output() const { return state_->output; }
 
 DynamicQuantization DynamicQuantizePlan::run(const void* input, void* output,
                                              const Execution& execution) const {
   state_->check_pointers(input, {}, output);
-  const auto* const source = static_cast<const std::byte*>(input);
-  const DynamicQuantization chosen = state_->program.choose_quantization(source, execution);
+  const DynamicQuantization chosen = state_->choose_quantization(input, execution);
   const std::array<const void*, 2> values{&chosen.scale, &chosen.zero_point};
-  state_->program.run(source, values, static_cast<std::byte*>(output), execution);
+  state_->compute(input, values, output, execution);
   return chosen;
 }
 
@@ -170,13 +214,13 @@ FakeQuantizePlan::FakeQuantizePlan(const TensorLayout& input,
                                    const FakeQuantizeBounds<TensorLayout>& bounds,
                                    std::int64_t levels,
                                    const std::vector<std::int64_t>& output_strides,
-                                   const std::optional<Convention>& /*like*/)
+                                   const std::optional<Convention>& like)
     : state_(make_state("fake_quantize", read_fake_quantize(input, bounds, levels),
                         {{"input_low", &bounds.input_low},
                          {"input_high", &bounds.input_high},
                          {"output_low", &bounds.output_low},
                          {"output_high", &bounds.output_high}},
-                        output_strides)) {}
+                        output_strides, like)) {}
 
 const TensorLayout& FakeQuantizePlan::output() const { return state_->output; }
 

@@ -199,6 +199,7 @@ enum class Lowering : std::uint8_t {
   none,
   formula,     // Q6
   decomposed,  // round(x·a − low·a)
+  centred,     // The same, but round(x·a) into int8 whose zero points are all 0.
   fused,       // round(fma(x, a, b))
 };
 
@@ -209,6 +210,8 @@ struct QuantizerChoices {
   std::optional<Precision> precision{};
   ZeroPoint zero_point = ZeroPoint::after_rounding;
   Lowering lowering = Lowering::none;
+  // other-precision: DequantizeLinear is fma(x, scale, −(z·scale)), in float32 by default.
+  bool fused_dequantize = false;
 
   bool operator==(const QuantizerChoices&) const = default;
 };

@@ -11,6 +11,13 @@
 
 namespace halfpixel::conventions {
 
+// What DynamicQuantizeLinear finds in its input.
+struct ValueRange {
+  float low = 0;  // It holds 0, and NaN plays no part.
+  float high = 0;
+  bool has_nan = false;
+};
+
 // Making one is cheap, and any number of threads may use it. `parameters` has the data of each of
 // the spec's, and a position counts elements in row-major order.
 class QuantizeEvaluator {
@@ -23,12 +30,15 @@ class QuantizeEvaluator {
   [[nodiscard]] std::uint64_t bits_at(const void* input, std::span<const void* const> parameters,
                                       std::int64_t position) const;
 
-  // Empty strides mean dense and row-major. The output is packed as the spec says.
+  // Empty strides mean dense and row-major. The output is packed as the spec says. It allocates
+  // nothing.
   void run(const void* input, std::span<const void* const> parameters, void* output,
            const Execution& execution = {},
            const std::vector<std::int64_t>& output_strides = {}) const;
 
-  // Q5's scale and zero point, for a spec from read_dynamic_quantize().
+  // For a spec from read_dynamic_quantize(): the input's range, and Q5's scale and zero point.
+  [[nodiscard]] ValueRange range_of(const void* input) const;
+  [[nodiscard]] DynamicQuantization choose_quantization(const ValueRange& range) const;
   [[nodiscard]] DynamicQuantization choose_quantization(const void* input) const;
 
  private:

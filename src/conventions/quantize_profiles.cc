@@ -1,0 +1,188 @@
+// Each row was measured on x86-64, in the release that its profile names.
+#include "conventions/quantize_profiles.h"
+
+#include <algorithm>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+#include "core/element_type.h"
+#include "core/layout.h"
+
+namespace halfpixel::conventions {
+namespace {
+
+using enum ElementType;
+using Operation = QuantizeSpec::Operation;
+using Types = std::initializer_list<ElementType>;
+
+// A call as a profile sees it.
+class QuantizeCall {
+ public:
+  QuantizeCall(const Profile& profile, const QuantizeSpec& spec, bool dynamic)
+      : profile_(profile), spec_(spec), dynamic_(dynamic) {}
+
+  [[nodiscard]] const QuantizeSpec& spec() const { return spec_; }
+  [[nodiscard]] bool dequantizes() const { return spec_.operation == Operation::dequantize; }
+  [[nodiscard]] bool is_fake() const { return spec_.operation == Operation::fake_quantize; }
+  [[nodiscard]] ElementType codes() const {
+    return dequantizes() ? spec_.input.type : spec_.output_type;
+  }
+
+  [[nodiscard]] bool per_tensor() const { return axes_with_own_scales() == 0; }
+
+  void require(bool modelled, const std::string& what) const {
+    if (modelled) return;
+    const std::string_view name = dynamic_        ? "dynamic_quantize_linear"
+                                  : is_fake()     ? "fake_quantize"
+                                  : dequantizes() ? "dequantize_linear"
+                                                  : "quantize_linear";
+    throw Error(std::string(name) + ": the profile " + std::string(profile_.name) +
+                " does not model " + what);
+  }
+
+  void require_operator(bool modelled) const { require(modelled, "this operator"); }
+  void require_static() const { require_operator(!dynamic_); }
+  void require_linear() const { require_operator(!is_fake()); }
+
+  void require_codes(Types types) const { require_type("the quantized type", codes(), types); }
+
+  // The real values, the scale or the bounds, and the precision have one type, among these.
+  void require_reals(Types types) const {
+    const ElementType type = dequantizes() ? spec_.output_type : spec_.input.type;
+    require_type(dequantizes() ? "an output of type" : "an input of type", type, types);
+    const std::string beside = " beside " + std::string(facts_of(type).name) + " values";
+    for (std::size_t i = 0; i < (is_fake() ? spec_.parameters.size() : 1); ++i) {
+      require_type(is_fake() ? "a bound of type" : "a scale of type", spec_.parameters[i].type,
+                   {type}, beside);
+    }
+    if (spec_.precision) require_type("the precision", *spec_.precision, {type}, beside);
+  }
+
+  void require_unblocked() const {
+    const auto is_long = [](std::int64_t block) { return block > 1; };
+    require(axes_with_own_scales() < 2 && std::ranges::none_of(scale().blocks, is_long),
+            "blocked quantization");
+  }
+
+ private:
+  [[nodiscard]] const ParameterSpec& scale() const { return spec_.parameters.front(); }
+
+  [[nodiscard]] std::int64_t axes_with_own_scales() const {
+    return std::ssize(scale().strides) - std::ranges::count(scale().strides, 0);
+  }
+
+  void require_type(const std::string& what, ElementType type, Types types,
+                    const std::string& where = "") const {
+    require(std::ranges::count(types, type) > 0,
+            what + " " + std::string(facts_of(type).name) + where);
+  }
+
+  const Profile& profile_;
+  const QuantizeSpec& spec_;
+  bool dynamic_;
+};
+
+// float32(x − z)·scale, with the difference in int32.
+const Choices kPlainDequantize{.quantizer = {.precision = Precision::float32},
+                               .output = {.overflow = Overflow::wrap}};
+
+Choices onnxruntime(const QuantizeCall& call) {
+  call.require_linear();
+  call.require_reals({float32, float16});
+  call.require_codes({uint8, int8, uint16, int16, uint4, int4, uint2, int2, int32, float8e4m3fn,
+                      float8e4m3fnuz, float8e5m2, float8e5m2fnuz});
+  if (call.dequantizes()) return kPlainDequantize;
+  if (facts_of(call.codes()).is_int()) return {};
+  // Just past the largest value, one still saturates and the other gives NaN for infinity.
+  call.require(call.spec().saturate || (call.codes() != float8e4m3fn && call.codes() != float8e5m2),
+               std::string(facts_of(call.codes()).name) + " with saturate=0");
+  return {.quantizer = {.zero_point = ZeroPoint::ignored}};
+}
+
+Choices openvino(const QuantizeCall& call) {
+  call.require_static();
+  call.require_reals({float32});
+  if (call.is_fake()) return {.quantizer = {.lowering = Lowering::decomposed}};
+  call.require_unblocked();
+  call.require_codes({uint8, int8, uint16, int16, int32});
+  if (call.dequantizes()) return {.quantizer = {.fused_dequantize = true}};
+  return {.quantizer = {.lowering = Lowering::centred}};
+}
+
+Choices tvm(const QuantizeCall& call) {
+  call.require_linear();
+  call.require_reals({float32});
+  call.require_unblocked();
+  call.require_codes({uint8, int8, uint16, int16, int32});
+  return call.dequantizes() ? kPlainDequantize : Choices{.output = {.nan = NanTo::highest}};
+}
+
+// quantize_per_tensor(), quantize_per_channel() and dequantize().
+Choices pytorch(const QuantizeCall& call) {
+  call.require_linear();
+  call.require_static();
+  call.require_reals({float32});
+  call.require_unblocked();
+  call.require_codes({uint8, int8, int32});
+  if (call.dequantizes()) return kPlainDequantize;
+  if (!call.per_tensor())
+    return {.quantizer = {.reciprocal = true}, .output = {.nan = NanTo::zero}};
+  return {.quantizer = {.reciprocal = true},
+          .output = {.overflow = Overflow::int32_capped, .nan = NanTo::highest}};
+}
+
+// The default interpreter gives 8 bits with one scale to XNNPACK, and the rest to its own kernels.
+Choices tflite(const QuantizeCall& call) {
+  call.require_linear();
+  call.require_static();
+  call.require_reals({float32});
+  call.require_unblocked();
+  call.require_codes({uint8, int8, int16});
+  if (call.dequantizes()) {
+    call.require(call.codes() != int16 || call.per_tensor(), "int16 with a scale for each channel");
+    return {};
+  }
+  if (!call.per_tensor()) {
+    return {.output = {.rounding = Rounding::half_away, .overflow = Overflow::int32}};
+  }
+  if (call.codes() != int16) {
+    return {.quantizer = {.reciprocal = true}, .output = {.nan = NanTo::highest}};
+  }
+  const TensorLayout& input = call.spec().input;
+  call.require(checked_element_count(input.type, input.shape, "the input") % 8 == 0,
+               "int16 unless the elements come in whole groups of 8: it rounds the rest otherwise");
+  return {.quantizer = {.reciprocal = true}, .output = {.overflow = Overflow::int32}};
+}
+
+}  // namespace
+
+Choices choices_for(const Convention& convention, const QuantizeSpec& spec, bool dynamic) {
+  const Definition& definition = convention.definition();
+  if (definition.profile == nullptr) return definition.choices;
+  const QuantizeCall call(*definition.profile, spec, dynamic);
+  switch (definition.profile->package) {
+    case Package::onnxruntime: return onnxruntime(call);
+    case Package::openvino: return openvino(call);
+    case Package::tvm: return tvm(call);
+    case Package::pytorch: return pytorch(call);
+    case Package::tflite: return tflite(call);
+    case Package::opencv:
+    case Package::pillow: call.require(false, "quantization: the package has none");
+  }
+  return {};
+}
+
+// What NaN does to their range depends on where it lies. They test for a zero scale before the
+// division by 255, if at all.
+void require_modelled(const Convention& convention, const ValueRange& range) {
+  const Profile* const profile = convention.definition().profile;
+  if (profile == nullptr) return;
+  const QuantizeSpec spec = read_dynamic_quantize({float32});
+  const QuantizeCall call(*profile, spec, true);
+  call.require(!range.has_nan, "an input with NaN");
+  const bool guarded = profile->package == Package::onnxruntime && range.low == range.high;
+  call.require(guarded || (range.high - range.low) / 255 != 0, "an input whose scale comes out 0");
+}
+
+}  // namespace halfpixel::conventions
