@@ -50,6 +50,7 @@ class Array {
   [[nodiscard]] std::span<const std::int64_t> shape() const { return shape_.span(); }
   [[nodiscard]] std::span<const std::int64_t> strides() const { return strides_.span(); }
   [[nodiscard]] TensorLayout layout() const { return {type_, shape_.vector(), strides_.vector()}; }
+  [[nodiscard]] TensorView view() const { return {data(), layout()}; }
 
   // Throws Error, about `argument`, unless it can hold a result of this shape.
   void require_shape(const Shape& shape, const Argument& argument) const;

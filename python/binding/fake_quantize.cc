@@ -11,13 +11,14 @@
 #include "elementwise.h"
 #include "halfpixel/quantize.h"
 #include "parameters.h"
+#include "quantize_arguments.h"
 
 namespace halfpixel::binding {
 namespace {
 
 constexpr const char* kDocumentation =
     R"(fake_quantize($module, /, x, input_low, input_high, output_low, output_high, levels, )"
-    R"(*, out=None, threads=None)
+    R"(*, out=None, threads=None, like=None)
 --
 
 OpenVINO's FakeQuantize-1, step by step in float32, with ties to even.
@@ -33,7 +34,7 @@ output_low, output_high : array, number or list
     The values of the first and the last level.
 levels : int
     At least 2.
-out, threads
+out, threads, like
     As in quantize_linear.
 
 Returns
@@ -74,33 +75,11 @@ Examples
 )";
 
 template <Engine kEngine>
-nb::object fake_quantize_with(const RawCall& call) {
-  enum Parameter : std::uint8_t {
-    kX,
-    kInputLow,
-    kInputHigh,
-    kOutputLow,
-    kOutputHigh,
-    kLevels,
-    kOut,
-    kThreads,
-    kCount
-  };
-  static const Signature<kCount> kSignature(
-      "fake_quantize",
-      {"x", "input_low", "input_high", "output_low", "output_high", "levels", "out", "threads"},
-      kOut, kOut);
-  const typename Signature<kCount>::Bound arguments(kSignature, call);
-  const Array x(arguments[kX], Access::read);
-  const auto bound = [&](Parameter index) {
-    return Array(real_parameter(arguments[index]), arguments[index], Access::read);
-  };
-  const std::array bounds{bound(kInputLow), bound(kInputHigh), bound(kOutputLow),
-                          bound(kOutputHigh)};
+nb::object fake_quantize_with(const RawCall& raw) {
+  const FakeQuantizeCall call(FakeQuantizeCall::bind(raw));
+  const Array& x = call.x;
+  const auto& bounds = call.bounds;
   const auto& [a, b, c, d] = bounds;
-  const std::int64_t levels = to_integer(arguments[kLevels]);
-  const Destination destination(arguments[kOut], x.type(), "the type of x");
-  const Execution execution = to_execution(arguments[kThreads]);
 
   const auto layouts = [&] {
     return FakeQuantizeBounds<TensorLayout>{bounds[0].layout(), bounds[1].layout(),
@@ -109,16 +88,20 @@ nb::object fake_quantize_with(const RawCall& call) {
   const void* source = x.data();
   const std::array<const void*, 4> data{a.data(), b.data(), c.data(), d.data()};
   if constexpr (kEngine == Engine::reference) {
-    return run_reference(read_fake_quantize(x.layout(), layouts(), levels), x, data, destination);
+    refuse_in_reference(call.like.convention);
+    return run_reference(read_fake_quantize(x.layout(), layouts(), call.levels), x, data,
+                         call.destination);
   } else {
     return run_plan<FakeQuantizePlan>(
-        PlanKey(Operator::fake_quantize, &x, &a, &b, &c, &d, destination.given(), levels), x,
-        destination,
+        PlanKey(Operator::fake_quantize, &x, &a, &b, &c, &d, call.destination.given(), call.levels,
+                call.like.number),
+        x, call.destination,
         [&](const std::vector<std::int64_t>& strides) {
-          return FakeQuantizePlan(x.layout(), layouts(), levels, strides);
+          return FakeQuantizePlan(x.layout(), layouts(), call.levels, strides,
+                                  call.like.convention);
         },
         [&](const FakeQuantizePlan& plan, void* output) {
-          plan.run(source, {data[0], data[1], data[2], data[3]}, output, execution);
+          plan.run(source, {data[0], data[1], data[2], data[3]}, output, call.execution);
         });
   }
 }

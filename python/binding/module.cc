@@ -4,6 +4,7 @@
 
 #include <exception>
 
+#include "conventions.h"
 #include "fake_quantize.h"
 #include "halfpixel/error.h"
 #include "halfpixel/execution.h"
@@ -53,6 +54,7 @@ void define_module(nb::module_& module) {
   module.def("active_target", active_target);
   module.def("default_threads", default_threads);
   module.def("plan_cache_info", plan_cache_info);
+  define_conventions(module);
   define_resize(module);
   define_quantize(module);
   define_fake_quantize(module);

@@ -6,18 +6,16 @@
 #include <span>
 #include <vector>
 
-#include "core/element_type.h"
-#include "dtypes.h"
 #include "elementwise.h"
 #include "halfpixel/quantize.h"
-#include "parameters.h"
+#include "quantize_arguments.h"
 
 namespace halfpixel::binding {
 namespace {
 
 constexpr const char* kQuantizeDocumentation =
     R"(quantize_linear($module, /, x, scale, zero_point=None, *, axis=1, block_size=0, )"
-    R"(output_dtype=None, precision=None, saturate=True, out=None, threads=None)
+    R"(output_dtype=None, precision=None, saturate=True, out=None, threads=None, like=None)
 --
 
 ONNX QuantizeLinear: saturate(round(x / scale) + zero_point), with ties to even.
@@ -49,6 +47,9 @@ out : NumPy array or CPU DLPack tensor
     Where to write. It may be strided, and may not overlap an input.
 threads : int
     The most to use; by default HALFPIXEL_THREADS, or else one per CPU.
+like : str, path, dict or Convention
+    Give the bits of a profile, such as 'openvino', or of a convention, instead of
+    the answer's. See convention().
 
 Returns
 -------
@@ -67,7 +68,7 @@ array([  1,   3, 127], dtype=int8)
 
 constexpr const char* kDequantizeDocumentation =
     R"(dequantize_linear($module, /, x, scale, zero_point=None, *, axis=1, block_size=0, )"
-    R"(output_dtype=None, out=None, threads=None)
+    R"(output_dtype=None, out=None, threads=None, like=None)
 --
 
 ONNX DequantizeLinear: the exact (x - zero_point) * scale, rounded once.
@@ -76,7 +77,7 @@ Parameters
 ----------
 x : NumPy array or CPU DLPack tensor
     Any type that quantize_linear gives, or int32.
-scale, axis, block_size, out, threads
+scale, axis, block_size, out, threads, like
     As in quantize_linear.
 zero_point : array, number or list
     As many values as `scale`, of the type of `x`, which Python's numbers take.
@@ -95,7 +96,7 @@ array([-64. ,   0. ,  63.5], dtype=float32)
 )";
 
 constexpr const char* kDynamicDocumentation =
-    R"(dynamic_quantize_linear($module, /, x, *, out=None, threads=None)
+    R"(dynamic_quantize_linear($module, /, x, *, out=None, threads=None, like=None)
 --
 
 ONNX DynamicQuantizeLinear: quantize to uint8 over the range of `x` and zero.
@@ -104,7 +105,7 @@ Parameters
 ----------
 x : NumPy array or CPU DLPack tensor
     float32. NaN plays no part in the range.
-out, threads
+out, threads, like
     As in quantize_linear.
 
 Returns
@@ -117,142 +118,76 @@ Examples
 (array([  0,   5, 255], dtype=uint8), array(2., dtype=float32), array(5, dtype=uint8))
 )";
 
-// dequantize_linear has all but the last two.
-enum Parameter : std::uint8_t {
-  kX,
-  kScale,
-  kZeroPoint,
-  kAxis,
-  kBlockSize,
-  kOutputDtype,
-  kOut,
-  kThreads,
-  kPrecision,
-  kSaturate,
-};
-
-// The tensors that QuantizeLinear and DequantizeLinear read.
-struct Operands {
-  template <class Arguments>
-  explicit Operands(const Arguments& arguments)
-      : x(arguments[kX], Access::read),
-        scale(real_parameter(arguments[kScale]), arguments[kScale], Access::read) {}
-
-  void add(const ZeroPoint& given, ElementType type) {
-    if (given.argument().absent()) return;
-    zero_point.emplace(given.ndarray(type), given.argument(), Access::read);
-  }
-
-  Array x;
-  Array scale;
-  std::optional<Array> zero_point;
-};
-
 // `read_spec` is for the reference. `more` is what the plan's key needs of the options besides
 // those that the two operators share.
-template <Engine kEngine, class Plan, class Options, class ReadSpec, class... More>
-nb::object run_linear(Operator kind, const Operands& operands, const Options& options,
-                      const Destination& destination, const Execution& execution,
-                      const ReadSpec& read_spec, const More&... more) {
-  const Array& x = operands.x;
-  const Array* zero_point = operands.zero_point ? &*operands.zero_point : nullptr;
+template <Engine kEngine, class Plan, class Call, class ReadSpec, class... More>
+nb::object run_linear(Operator kind, const Call& call, const ReadSpec& read_spec,
+                      const More&... more) {
+  const Array& x = call.x;
+  const auto& options = call.options;
+  const Array* zero_point = call.zero_point ? &*call.zero_point : nullptr;
   const auto zero_point_layout = [&] {
     return zero_point != nullptr ? std::optional(zero_point->layout()) : std::nullopt;
   };
   const void* source = x.data();
-  const std::array<const void*, 2> data{operands.scale.data(),
+  const std::array<const void*, 2> data{call.scale.data(),
                                         zero_point != nullptr ? zero_point->data() : nullptr};
   if constexpr (kEngine == Engine::reference) {
+    refuse_in_reference(options.like);
     const QuantizeSpec spec =
-        read_spec(x.layout(), operands.scale.layout(), zero_point_layout(), options);
-    return run_reference(spec, x, std::span(data).first(spec.parameters.size()), destination);
+        read_spec(x.layout(), call.scale.layout(), zero_point_layout(), options);
+    return run_reference(spec, x, std::span(data).first(spec.parameters.size()), call.destination);
   } else {
     return run_plan<Plan>(
-        PlanKey(kind, &x, &operands.scale, zero_point, destination.given(), options.axis,
-                options.block_size, options.output_type, more...),
-        x, destination,
+        PlanKey(kind, &x, &call.scale, zero_point, call.destination.given(), options.axis,
+                options.block_size, options.output_type, call.like.number, more...),
+        x, call.destination,
         [&](const std::vector<std::int64_t>& strides) {
-          return Plan(x.layout(), operands.scale.layout(), zero_point_layout(), options, strides);
+          return Plan(x.layout(), call.scale.layout(), zero_point_layout(), options, strides);
         },
         [&](const Plan& plan, void* output) {
-          plan.run(source, data[0], data[1], output, execution);
+          plan.run(source, data[0], data[1], output, call.execution);
         });
   }
 }
 
-// For a Python zero point. If the output's type is no quantized one, the error should blame that.
-ElementType zero_point_type(std::optional<ElementType> output) {
-  if (!output) return ElementType::uint8;
-  const TypeFacts facts = facts_of(*output);
-  const bool quantized = facts.is_small_float() || (facts.is_int() && facts.bits <= 16);
-  return quantized ? *output : ElementType::uint8;
+template <Engine kEngine>
+nb::object quantize_with(const RawCall& raw) {
+  const QuantizeCall call(QuantizeCall::bind(raw));
+  return run_linear<kEngine, QuantizePlan>(Operator::quantize, call, read_quantize,
+                                           call.options.precision, call.options.saturate);
 }
 
 template <Engine kEngine>
-nb::object quantize_with(const RawCall& call) {
-  static const Signature<kSaturate + 1> kSignature(
-      "quantize_linear",
-      {"x", "scale", "zero_point", "axis", "block_size", "output_dtype", "out", "threads",
-       "precision", "saturate"},
-      2, 3);
-  const Signature<kSaturate + 1>::Bound arguments(kSignature, call);
-  Operands operands(arguments);
-  const ZeroPoint zero_point(arguments[kZeroPoint]);
-  const auto named = to_type_attribute(arguments[kOutputDtype]);
-  const Destination destination(arguments[kOut], named ? named : zero_point.own_type(),
-                                named ? "output_dtype" : "the zero point's type");
-  operands.add(zero_point, zero_point_type(destination.type()));
-
-  QuantizeOptions options{.output_type = destination.type(),
-                          .precision = to_type_attribute(arguments[kPrecision]),
-                          .packing = Packing::byte_each};
-  read(arguments[kAxis], options.axis);
-  read(arguments[kBlockSize], options.block_size);
-  read(arguments[kSaturate], options.saturate);
-  return run_linear<kEngine, QuantizePlan>(Operator::quantize, operands, options, destination,
-                                           to_execution(arguments[kThreads]), read_quantize,
-                                           options.precision, options.saturate);
-}
-
-template <Engine kEngine>
-nb::object dequantize_with(const RawCall& call) {
-  static const Signature<kThreads + 1> kSignature(
-      "dequantize_linear",
-      {"x", "scale", "zero_point", "axis", "block_size", "output_dtype", "out", "threads"}, 2, 3);
-  const Signature<kThreads + 1>::Bound arguments(kSignature, call);
-  Operands operands(arguments);
-  operands.add(ZeroPoint(arguments[kZeroPoint]), operands.x.type());
-  const Destination destination(arguments[kOut], to_type_attribute(arguments[kOutputDtype]),
-                                "output_dtype");
-
-  DequantizeOptions options{.output_type = destination.type(), .packing = Packing::byte_each};
-  read(arguments[kAxis], options.axis);
-  read(arguments[kBlockSize], options.block_size);
-  return run_linear<kEngine, DequantizePlan>(Operator::dequantize, operands, options, destination,
-                                             to_execution(arguments[kThreads]), read_dequantize);
+nb::object dequantize_with(const RawCall& raw) {
+  const DequantizeCall call(DequantizeCall::bind(raw));
+  return run_linear<kEngine, DequantizePlan>(Operator::dequantize, call, read_dequantize);
 }
 
 template <Engine kEngine>
 nb::object dynamic_quantize_with(const RawCall& call) {
-  static const Signature<3> kSignature("dynamic_quantize_linear", {"x", "out", "threads"}, 1, 1);
-  const Signature<3>::Bound arguments(kSignature, call);
+  static const Signature<4> kSignature("dynamic_quantize_linear", {"x", "out", "threads", "like"},
+                                       1, 1);
+  const Signature<4>::Bound arguments(kSignature, call);
   const Array x(arguments[0], Access::read);
   const Destination destination(arguments[1], ElementType::uint8, "the result's type");
   const Execution execution = to_execution(arguments[2]);
+  const Like like = to_like(arguments[3]);
 
   const void* source = x.data();
   DynamicQuantization chosen;
   nb::object y;
   if constexpr (kEngine == Engine::reference) {
+    refuse_in_reference(like.convention);
     const QuantizeSpec spec = read_dynamic_quantize(x.layout());
     chosen = reference::choose_quantization(spec, source);
     y = run_reference(spec, x, std::array<const void*, 2>{&chosen.scale, &chosen.zero_point},
                       destination);
   } else {
     y = run_plan<DynamicQuantizePlan>(
-        PlanKey(Operator::dynamic_quantize, &x, destination.given()), x, destination,
+        PlanKey(Operator::dynamic_quantize, &x, destination.given(), like.number), x, destination,
         [&](const std::vector<std::int64_t>& strides) {
-          return DynamicQuantizePlan(x.layout(), strides);
+          return DynamicQuantizePlan(x.layout(), strides, like.convention);
         },
         [&](const DynamicQuantizePlan& plan, void* output) {
           chosen = plan.run(source, output, execution);

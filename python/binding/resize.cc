@@ -22,7 +22,7 @@ constexpr const char* kDocumentation =
     R"(nearest_mode='round_prefer_floor', cubic_coeff_a=-0.75, exclude_outside=False, )"
     R"(antialias=False, extrapolation_value=0.0, keep_aspect_ratio_policy='stretch', )"
     R"(x_scale=None, x_zero_point=None, y_scale=None, y_zero_point=None, )"
-    R"(dtype=None, out=None, threads=None)
+    R"(dtype=None, out=None, threads=None, like=None)
 --
 
 ONNX Resize, computed exactly and rounded once: the same bits on every machine.
@@ -70,6 +70,9 @@ out : NumPy array or CPU DLPack tensor
     Where to write. It may be strided, and may not overlap `x`.
 threads : int
     The most to use; by default HALFPIXEL_THREADS, or else one per CPU.
+like : str, path, dict or Convention
+    Give the bits of a profile, such as 'pillow', or of a convention, instead of
+    the answer's. See convention().
 
 Returns
 -------
@@ -136,6 +139,7 @@ nb::object run_kernels(const ResizeAttributes& attributes, const Array& input,
 nb::object run_reference(const ResizeAttributes& attributes, const Array& input,
                          const Destination& destination, const Execution& /*execution*/) {
   const ResizeOptions options = attributes.options();
+  refuse_in_reference(options.like);
   const TensorLayout output = resize_output(input.layout(), options);
   const nb::object dense = make_ndarray(output.type, output.shape, {});
   reference::resize(input.data(), input.layout(), options, PyArray_DATA(as_array(dense)));

@@ -77,12 +77,13 @@ ResizeAttributes::Arguments ResizeAttributes::bind(const RawCall& call) {
                                                       "dtype",
                                                       "out",
                                                       "threads",
+                                                      "like",
                                                       "_declared_shape"},
                                                      1, 1);
   return {kSignature, call};
 }
 
-ResizeAttributes::ResizeAttributes(const Arguments& arguments) {
+ResizeAttributes::ResizeAttributes(const Arguments& arguments) : like_(to_like(arguments[kLike])) {
   read(arguments[kScales], scales_);
   read(arguments[kSizes], sizes_);
   read(arguments[kRoi], roi_);
@@ -130,7 +131,8 @@ ResizeOptions ResizeAttributes::options() const {
           .output_type = output_type_,
           .declared_shape = declared_shape_.vector(),
           .input_quantization = input_quantization_,
-          .output_quantization = output_quantization_};
+          .output_quantization = output_quantization_,
+          .like = like_.convention};
 }
 
 PlanKey ResizeAttributes::key(const Array& input, const Array* out) const {
@@ -139,7 +141,8 @@ PlanKey ResizeAttributes::key(const Array& input, const Array* out) const {
   return PlanKey(Operator::resize, &input, output_type_, out, scales_, sizes_, roi_, axes_,
                  declared_shape_, mode_, transformation_, nearest_mode_, policy_, exclude_outside_,
                  antialias_, cubic_coeff_a_, extrapolation_value_, input_quantization_.has_value(),
-                 x.scale, x.zero_point, output_quantization_.has_value(), y.scale, y.zero_point);
+                 x.scale, x.zero_point, output_quantization_.has_value(), y.scale, y.zero_point,
+                 like_.number);
 }
 
 }  // namespace halfpixel::binding

@@ -6,6 +6,7 @@
 
 #include "arguments.h"
 #include "arrays.h"
+#include "conventions.h"
 #include "destination.h"
 #include "halfpixel/resize_options.h"
 #include "plan_cache.h"
@@ -37,6 +38,7 @@ class ResizeAttributes {
     kDtype,
     kOut,
     kThreads,
+    kLike,
     kDeclaredShape,
     kParameterCount,
   };
@@ -72,6 +74,7 @@ class ResizeAttributes {
   ElementType output_type_{};
   std::optional<Quantization> input_quantization_;
   std::optional<Quantization> output_quantization_;
+  Like like_;
 };
 
 }  // namespace halfpixel::binding

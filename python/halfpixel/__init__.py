@@ -3,7 +3,9 @@
 import importlib
 from typing import TYPE_CHECKING
 
+from halfpixel._conventions import convention
 from halfpixel._native import (
+    Convention,
     __version__,
     dequantize_linear,
     dynamic_quantize_linear,
@@ -17,7 +19,9 @@ from halfpixel._native import (
 
 # `backend` is left out so that a star import does not load onnx.
 __all__ = [
+    "Convention",
     "__version__",
+    "convention",
     "dequantize_linear",
     "dynamic_quantize_linear",
     "fake_quantize",

@@ -1,4 +1,5 @@
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from os import PathLike
 from typing import Any, Protocol, SupportsFloat, SupportsIndex, TypeAlias, TypeVar, overload
 
 import numpy as np
@@ -7,6 +8,14 @@ from numpy.typing import DTypeLike, NDArray
 class _DLPackTensor(Protocol):
     def __dlpack__(self) -> object: ...
 
+class Convention:
+    @property
+    def name(self) -> str: ...
+    @property
+    def checked_against(self) -> list[str]: ...
+    @property
+    def choices(self) -> dict[str, str]: ...
+
 _Array: TypeAlias = NDArray[Any] | _DLPackTensor
 _Reals: TypeAlias = Sequence[SupportsFloat] | _Array | None
 _Integers: TypeAlias = Sequence[SupportsIndex] | _Array | None
@@ -14,6 +23,7 @@ _Flag: TypeAlias = SupportsIndex | np.bool_
 _Parameter: TypeAlias = _Array | np.generic | float | Sequence[_Parameter]
 _Type: TypeAlias = DTypeLike | bytes | SupportsIndex | None
 _Bound: TypeAlias = NDArray[np.float32]
+_Like: TypeAlias = str | bytes | PathLike[str] | Mapping[str, Any] | Convention
 _Out = TypeVar("_Out", bound=_Array)
 
 __version__: str
@@ -41,6 +51,7 @@ def resize(
     dtype: DTypeLike | None = None,
     out: None = None,
     threads: SupportsIndex | None = None,
+    like: _Like | None = None,
     _declared_shape: _Integers = None,
 ) -> NDArray[Any]: ...
 @overload
@@ -66,6 +77,7 @@ def resize(
     dtype: DTypeLike | None = None,
     out: _Out,
     threads: SupportsIndex | None = None,
+    like: _Like | None = None,
     _declared_shape: _Integers = None,
 ) -> _Out: ...
 @overload
@@ -81,6 +93,7 @@ def quantize_linear(
     saturate: _Flag = True,
     out: None = None,
     threads: SupportsIndex | None = None,
+    like: _Like | None = None,
 ) -> NDArray[Any]: ...
 @overload
 def quantize_linear(
@@ -95,6 +108,7 @@ def quantize_linear(
     saturate: _Flag = True,
     out: _Out,
     threads: SupportsIndex | None = None,
+    like: _Like | None = None,
 ) -> _Out: ...
 @overload
 def dequantize_linear(
@@ -107,6 +121,7 @@ def dequantize_linear(
     output_dtype: _Type = None,
     out: None = None,
     threads: SupportsIndex | None = None,
+    like: _Like | None = None,
 ) -> NDArray[Any]: ...
 @overload
 def dequantize_linear(
@@ -119,14 +134,15 @@ def dequantize_linear(
     output_dtype: _Type = None,
     out: _Out,
     threads: SupportsIndex | None = None,
+    like: _Like | None = None,
 ) -> _Out: ...
 @overload
 def dynamic_quantize_linear(
-    x: _Array, *, out: None = None, threads: SupportsIndex | None = None
+    x: _Array, *, out: None = None, threads: SupportsIndex | None = None, like: _Like | None = None
 ) -> tuple[NDArray[Any], NDArray[np.float32], NDArray[np.uint8]]: ...
 @overload
 def dynamic_quantize_linear(
-    x: _Array, *, out: _Out, threads: SupportsIndex | None = None
+    x: _Array, *, out: _Out, threads: SupportsIndex | None = None, like: _Like | None = None
 ) -> tuple[_Out, NDArray[np.float32], NDArray[np.uint8]]: ...
 @overload
 def fake_quantize(
@@ -139,6 +155,7 @@ def fake_quantize(
     *,
     out: None = None,
     threads: SupportsIndex | None = None,
+    like: _Like | None = None,
 ) -> NDArray[Any]: ...
 @overload
 def fake_quantize(
@@ -151,6 +168,7 @@ def fake_quantize(
     *,
     out: _Out,
     threads: SupportsIndex | None = None,
+    like: _Like | None = None,
 ) -> _Out: ...
 def fake_quantize_bounds(
     scale: _Parameter, zero_point: _Parameter | None = None, *, output_dtype: _Type = None
@@ -162,6 +180,9 @@ reference_dequantize_linear = dequantize_linear
 reference_dynamic_quantize_linear = dynamic_quantize_linear
 reference_fake_quantize = fake_quantize
 
+def make_convention(choices: Sequence[tuple[str, str]], name: str, /) -> Convention: ...
+def profiles() -> list[Convention]: ...
+def choice_keys() -> list[tuple[str, str, str]]: ...
 def max_bytes() -> int: ...
 def set_max_bytes(n: int) -> None: ...
 def available_targets() -> list[str]: ...

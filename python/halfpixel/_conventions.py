@@ -1,0 +1,116 @@
+"""What like= takes: a profile's name, a convention file, or a dict of choices."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from halfpixel._native import Convention, make_convention, profiles
+
+Like: TypeAlias = str | bytes | os.PathLike[str] | Mapping[str, Any] | Convention
+
+FORMAT_VERSION = 1
+_LARGEST_FILE = 1 << 20
+_NOT_CHOICES = ("format_version", "name", "description")
+
+# Plans are cached by the Convention object, so equal choices must give the same one.
+_make = lru_cache(maxsize=1024)(make_convention)
+
+
+def convention(like: Like) -> Convention:
+    """The convention that like= stands for. Passing it on saves reading a file at every call.
+
+    `like` is a profile's name, such as "pillow"; the path of a convention file; or a dict with
+    that file's keys, such as {"weight_bits": 8}. Raises ValueError, naming the key, on a bad one.
+    """
+    if isinstance(like, Convention):
+        return like
+    if isinstance(like, Mapping):
+        return _from_fields(like, "custom")
+    if not isinstance(like, str | bytes | os.PathLike):
+        raise TypeError(
+            "like must be a profile's name, a convention file's path, a dict of choices or a "
+            f"Convention, not {type(like).__name__}"
+        )
+    text = os.fsdecode(like)
+    path = Path(text)
+    if not isinstance(like, os.PathLike):
+        known = {profile.name: profile for profile in profiles()}
+        if text in known:
+            return known[text]
+        if path.name == text and not path.suffix and not path.is_file():
+            raise ValueError(
+                f"like is {text!r}, which is neither a file nor a profile; "
+                f"the profiles are {', '.join(known)}"
+            )
+    return _from_file(path)
+
+
+def _as_text(key: str, value: object) -> str:
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if not isinstance(value, str | int | float):
+        raise ValueError(f"{key} is {value!r}, but must be one name, number, true or false")
+    return str(value)
+
+
+def _from_fields(fields: Mapping[str, Any], default_name: str) -> Convention:
+    version = fields.get("format_version", FORMAT_VERSION)
+    if type(version) is not int or version < 1:
+        raise ValueError(f"format_version is {version!r}, but must be the number {FORMAT_VERSION}")
+    if version > FORMAT_VERSION:
+        raise ValueError(
+            f"format_version is {version}, but this release reads version {FORMAT_VERSION}; "
+            "upgrade halfpixel"
+        )
+    name = fields.get("name", default_name)
+    if not isinstance(name, str):
+        raise ValueError(f"name is {name!r}, but must be text")
+    choices = [
+        (_printable(str(key)), _printable(_as_text(key, value)))
+        for key, value in fields.items()
+        if key not in _NOT_CHOICES and value is not None
+    ]
+    return _make(tuple(sorted(choices)), _printable(name))
+
+
+def _printable(text: str) -> str:
+    """JSON and file names may hold lone surrogates, which C++'s UTF-8 cannot."""
+    return text if text.isprintable() else ascii(text)[1:-1]
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    for key, count in Counter(key for key, _ in pairs).items():
+        if count > 1:
+            raise ValueError(f"it has the key {key!r} twice")
+    return dict(pairs)
+
+
+def _from_file(path: Path) -> Convention:
+    from halfpixel._files.access import reading  # That package loads the picture codecs.
+
+    with reading(path):
+        if path.stat().st_size > _LARGEST_FILE:
+            raise ValueError("it is far too large for a convention file")
+        try:
+            fields = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
+        except json.JSONDecodeError as error:
+            raise ValueError(
+                f"it is not JSON: {error.msg} at line {error.lineno}, column {error.colno}"
+            ) from None
+        except UnicodeDecodeError:
+            raise ValueError("it is not UTF-8 or UTF-16 text; save it as UTF-8") from None
+        if not isinstance(fields, dict) or "format_version" not in fields:
+            raise ValueError(
+                f'a convention file is a JSON object with "format_version": {FORMAT_VERSION}'
+            )
+        return _from_fields(fields, path.stem)
