@@ -37,8 +37,9 @@ class ResizePlan {
 
   [[nodiscard]] std::size_t workspace_bytes(const Execution& execution = {}) const;
 
-  // Allocates nothing. The workspace needs no alignment and no particular contents. Throws Error,
-  // before writing anything, if it is too small or if the output overlaps the input.
+  // Allocates nothing, unless the plan is for a convention. The workspace needs no alignment and no
+  // particular contents. Throws Error, before writing anything, if it is too small or if the output
+  // overlaps the input.
   ResizeStatistics run(const void* input, void* output, std::span<std::byte> workspace,
                        const Execution& execution = {}) const;
 

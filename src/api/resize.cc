@@ -1,9 +1,12 @@
 #include "halfpixel/resize.h"
 
+#include <optional>
 #include <string>
 #include <tuple>
 #include <utility>
 
+#include "conventions/profiles.h"
+#include "conventions/resize_evaluator.h"
 #include "core/float_environment.h"
 #include "core/layout.h"
 #include "core/resize_spec.h"
@@ -18,40 +21,58 @@ constexpr std::string_view kOutput = "resize: the output";
 }  // namespace
 
 struct ResizePlan::State {
-  State(const ResizeSpec& spec, const TensorLayout& input, TensorLayout strided_output)
-      : output(std::move(strided_output)),
-        input_range(byte_range(input)),
-        output_range(byte_range(output)),
-        program(spec, input, output) {}
+  State(const TensorLayout& input, const ResizeOptions& options,
+        const std::vector<std::int64_t>& output_strides) {
+    const auto lay_out = [&](const ResizeSpec& spec) {
+      output = with_strides({spec.output_type, spec.output_shape(), output_strides}, kOutput);
+      require_distinct_elements(output, kOutput);
+      output_range = byte_range(output);
+      TensorLayout strided = with_strides(input, kInput);
+      input_range = byte_range(strided);
+      return strided;
+    };
+    if (options.like) {
+      evaluator.emplace(input, options, conventions::choices_for(*options.like, input, options));
+      lay_out(evaluator->spec());
+      evaluator->prepare();
+    } else {
+      const ResizeSpec spec = read_resize_options(input, options);
+      const TensorLayout strided = lay_out(spec);
+      program.emplace(spec, strided, output);
+    }
+  }
 
   TensorLayout output;
   ByteRange input_range;
   ByteRange output_range;
-  cpu::ResizeProgram program;
+  // Exactly one of these: for the answer, or for a convention.
+  std::optional<cpu::ResizeProgram> program;
+  std::optional<conventions::ResizeEvaluator> evaluator;
 };
 
 TensorLayout resize_output(const TensorLayout& input, const ResizeOptions& options) {
   const DefaultFloatEnvironment environment;
-  const ResizeSpec spec = read_resize_options(input, options);
+  const ResizeSpec spec =
+      options.like ? conventions::read_resize_like(
+                         input, options, conventions::choices_for(*options.like, input, options))
+                   : read_resize_options(input, options);
   return {spec.output_type, spec.output_shape()};
 }
 
 ResizePlan::ResizePlan(const TensorLayout& input, const ResizeOptions& options,
                        const std::vector<std::int64_t>& output_strides) {
   const DefaultFloatEnvironment environment;
-  const ResizeSpec spec = read_resize_options(input, options);
-  TensorLayout output =
-      with_strides({spec.output_type, spec.output_shape(), output_strides}, kOutput);
-  require_distinct_elements(output, kOutput);
-  state_ = std::make_shared<const State>(spec, with_strides(input, kInput), std::move(output));
+  state_ = std::make_shared<const State>(input, options, output_strides);
 }
 
 const TensorLayout& ResizePlan::output() const { return state_->output; }
 
-std::size_t ResizePlan::table_bytes() const { return state_->program.table_bytes(); }
+std::size_t ResizePlan::table_bytes() const {
+  return state_->program ? state_->program->table_bytes() : state_->evaluator->table_bytes();
+}
 
 std::size_t ResizePlan::workspace_bytes(const Execution& execution) const {
-  return state_->program.workspace_bytes(execution);
+  return state_->program ? state_->program->workspace_bytes(execution) : 0;
 }
 
 ResizeStatistics ResizePlan::run(const void* input, void* output, std::span<std::byte> workspace,
@@ -68,8 +89,13 @@ ResizeStatistics ResizePlan::run(const void* input, void* output, std::span<std:
   if (overlap(input, state_->input_range, output, state_->output_range)) {
     throw Error("resize: the output overlaps the input in memory; a Resize cannot work in place");
   }
-  return state_->program.run(static_cast<const std::byte*>(input), static_cast<std::byte*>(output),
-                             workspace.data(), execution);
+  if (state_->evaluator) {
+    const DefaultFloatEnvironment environment;
+    state_->evaluator->run(input, output, execution, state_->output.strides);
+    return {};
+  }
+  return state_->program->run(static_cast<const std::byte*>(input), static_cast<std::byte*>(output),
+                              workspace.data(), execution);
 }
 
 ResizeStatistics ResizePlan::run(const void* input, void* output,

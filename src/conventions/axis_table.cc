@@ -45,7 +45,8 @@ class AxisTable::Builder {
     const std::int64_t outputs = spec.axes[axis].output_length;
     const double tap_bytes = 24 + (keeps_numerators() ? sizeof(BigInt) : 0);
     require_affordable(
-        static_cast<double>(outputs) * tap_bytes * (1 + (nearest_ ? 1 : filter_.most_taps())), axis);
+        static_cast<double>(outputs) * tap_bytes * (1 + (nearest_ ? 1 : filter_.most_taps())),
+        axis);
     entries_.resize(static_cast<std::size_t>(outputs));
     if (!nearest_ && choices_.bits && choices_.word_bits) {
       bits_ = bits_that_fit(*choices_.bits, *choices_.word_bits);
@@ -201,7 +202,8 @@ class AxisTable::Builder {
 
   std::uint32_t append_floating(std::int64_t j) {
     const auto finite = [](const Tap<Floating>& tap) { return std::isfinite(tap.weight.value()); };
-    if (!std::ranges::all_of(floating_, finite)) refuse(j, " overflow in the convention's precision");
+    if (!std::ranges::all_of(floating_, finite))
+      refuse(j, " overflow in the convention's precision");
     int bits = 0;
     for (const auto& [sample, weight] : floating_) {
       if (!counts(sample, weight.value() == 0)) continue;

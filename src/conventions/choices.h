@@ -221,7 +221,7 @@ struct QuantizerChoices {
 enum class Overflow : std::uint8_t {
   saturate,
   wrap,          // Keeps the low bits.
-  int32,         // What int32 cannot hold becomes the type's lowest value, as by x86's conversion.
+  int32,         // What int32 cannot hold becomes −2^31, as on x86; the zero point then wraps.
   int32_capped,  // Capped at 2^31 − 128, where adding a zero point of 128 or more wraps round.
 };
 

@@ -29,7 +29,9 @@ struct Exact {
   }
 
   [[nodiscard]] bool is_finite() const { return special == 0; }
-  [[nodiscard]] Ratio over(const BigInt& bottom) const { return Ratio{top, bottom}.scaled(exponent); }
+  [[nodiscard]] Ratio over(const BigInt& bottom) const {
+    return Ratio{top, bottom}.scaled(exponent);
+  }
 
   void add(Exact term) {
     special += term.special;
@@ -72,7 +74,9 @@ class Element {
   }
 
   // Before any rounding between passes. With `zero` taken from each sample.
-  [[nodiscard]] Sum estimate(double zero = 0) const { return estimate(reads_.size(), origin_, zero); }
+  [[nodiscard]] Sum estimate(double zero = 0) const {
+    return estimate(reads_.size(), origin_, zero);
+  }
 
   [[nodiscard]] double floating_sum() const {
     if (!model_.is_joint() || reads_.empty()) return by_passes(reads_.size(), origin_).value();
@@ -87,7 +91,8 @@ class Element {
     BigInt bottom = 1;
     const Exact sum = exactly(reads_.size(), origin_, bottom);
     if (!sum.is_finite()) return binary_of(sum.special);
-    BinaryNumber number = Ratio{sum.top * model_.ratio->top, bottom * model_.ratio->bottom}.binary();
+    BinaryNumber number =
+        Ratio{sum.top * model_.ratio->top, bottom * model_.ratio->bottom}.binary();
     number.exponent += sum.exponent;
     return number;
   }

@@ -9,9 +9,9 @@ namespace halfpixel::conventions {
 struct ResizeEvaluator::State {
   State(const TensorLayout& input, const ResizeOptions& options, const Choices& choices,
         TableCache* cache)
-      : spec(cache != nullptr ? cache->spec(input, options, choices)
-                              : std::make_shared<const ResizeSpec>(
-                                    read_resize_like(input, options, choices))),
+      : spec(cache != nullptr
+                 ? cache->spec(input, options, choices)
+                 : std::make_shared<const ResizeSpec>(read_resize_like(input, options, choices))),
         output{spec->output_type, spec->output_shape()},
         model(*spec, input, options, choices, cache) {
     for (const Pass& pass : model.passes) passes.push_back(pass.axis);

@@ -75,8 +75,8 @@ struct ResizeModel {
   std::int64_t outputs = 0;
   std::vector<Pass> passes;  // In their order; none if there are no outputs.
 
-  bool copies = false;         // Outputs are the bits of inputs.
-  bool whole_samples = false;  // The input is of integers, and is not dequantized first.
+  bool copies = false;                // Outputs are the bits of inputs.
+  bool whole_samples = false;         // The input is of integers, and is not dequantized first.
   std::optional<double> input_scale;  // If it is dequantized first.
   // The input's zero point is in one of these: exact sums take it from each sample, and floating
   // ones from the sum.

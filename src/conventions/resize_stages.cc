@@ -70,7 +70,8 @@ std::uint64_t OutputStage::encode(double sum) const {
     return std::bit_cast<std::uint32_t>(static_cast<float>(sum));
   }
   if (is_plain_integer() && std::abs(sum) < 0x1p30) {
-    const Int128 value = static_cast<std::int64_t>(round_whole(sum, choices_.rounding)) + zero_point_;
+    const Int128 value =
+        static_cast<std::int64_t>(round_whole(sum, choices_.rounding)) + zero_point_;
     return static_cast<std::uint64_t>(std::clamp(value, clamp_.low, clamp_.high)) &
            low_ones(type_.bits);
   }

@@ -39,7 +39,8 @@ struct BetweenPasses {
   template <class Number>
   [[nodiscard]] Saturation<Number> saturation_in(int fraction_bits) const {
     const auto scaled = [&](Int128 whole) { return static_cast<Number>(whole << fraction_bits); };
-    const auto [low, high, type_low, type_high, modulus] = saturation.value_or(Saturation<Int128>{});
+    const auto [low, high, type_low, type_high, modulus] =
+        saturation.value_or(Saturation<Int128>{});
     return {scaled(low), scaled(high), scaled(type_low), scaled(type_high), scaled(modulus)};
   }
 

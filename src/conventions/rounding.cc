@@ -124,7 +124,11 @@ std::uint64_t encode_integer(const TypeFacts& type, const BinaryNumber& number,
     case Overflow::saturate: break;
     case Overflow::wrap: return low_bits(value);
     case Overflow::int32:
-      if (whole < -kInt32End || whole >= kInt32End) value = limits.low;
+      if (whole < -kInt32End || whole >= kInt32End) {
+        value = type.bits > 32 ? limits.low : static_cast<std::int32_t>(after - kInt32End);
+      } else if (type.bits <= 32) {
+        value = static_cast<std::int32_t>(value);
+      }
       break;
     case Overflow::int32_capped:
       value = static_cast<std::int32_t>(std::clamp(whole, -kInt32End, kInt32End - 128) + after);

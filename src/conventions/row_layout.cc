@@ -12,7 +12,8 @@ RowLayout::RowLayout(const ResizeModel& model, std::size_t first_inner_axis)
     : split(first_inner_axis), model_(model), tables_(model.output_shape.size()) {
   const Shape& shape = model.output_shape;
   for (const Pass& pass : model.passes) tables_[pass.axis] = pass.table.get();
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) (axis < split ? rows : length) *= shape[axis];
+  for (std::size_t axis = 0; axis < shape.size(); ++axis)
+    (axis < split ? rows : length) *= shape[axis];
 
   std::int64_t inner = length;
   for (std::size_t axis = split; axis < shape.size(); ++axis) {
@@ -88,14 +89,16 @@ void RowLayout::write(std::byte* output, const Shape& strides, const Execution& 
     work *= std::max(1.0, static_cast<double>(pass.table->bounds().width) / 2);
   }
   const auto most = std::min<std::int64_t>(thread_limit(execution), rows);
-  const auto threads = static_cast<int>(std::min(static_cast<double>(most), 1 + work / kWorkPerThread));
+  const auto threads =
+      static_cast<int>(std::min(static_cast<double>(most), 1 + work / kWorkPerThread));
 
   // A task may not throw, and these allocate.
   std::vector<std::exception_ptr> failures(static_cast<std::size_t>(threads));
   parallel_for(execution, threads, [&](int thread) {
     try {
       const RowMaker make_row = start();
-      std::vector<std::byte> staged(scattering.empty() ? 0 : static_cast<std::size_t>(length * bytes));
+      std::vector<std::byte> staged(scattering.empty() ? 0
+                                                       : static_cast<std::size_t>(length * bytes));
       for (std::int64_t row = rows * thread / threads; row < rows * (thread + 1) / threads; ++row) {
         std::byte* const target = output + output_offset(row, strides);
         std::byte* const dense = scattering.empty() ? target : staged.data();

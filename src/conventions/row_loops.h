@@ -125,9 +125,9 @@ void filter_row(Step step, const PassTaps<Number>& pass, const Number* from, Num
         for (std::size_t j = 0; j < outputs; ++j, place += inner) {
           const std::size_t begin = begins[j];
           for (std::size_t i = 0; i < inner; i += kLanes) {
-            sum_lanes<kLanes, kContinues>(step, x + i, inner, samples + begin, weights + begin,
-                                          begins[j + 1] - begin,
-                                          kContinues ? so_far + place + i : nullptr, to + place + i);
+            sum_lanes<kLanes, kContinues>(
+                step, x + i, inner, samples + begin, weights + begin, begins[j + 1] - begin,
+                kContinues ? so_far + place + i : nullptr, to + place + i);
           }
         }
       }

@@ -55,8 +55,9 @@ template <class Number>
 void load_row(const ResizeModel& model, const std::byte* from, std::span<Number> to) {
   const TypeFacts& type = model.from;
   if (model.whole_samples && type.bits == 8) {
-    return type.is_signed_int() ? convert_row(from, to, static_cast<std::int8_t>(model.sample_zero))
-                                : convert_row(from, to, static_cast<std::uint8_t>(model.sample_zero));
+    return type.is_signed_int()
+               ? convert_row(from, to, static_cast<std::int8_t>(model.sample_zero))
+               : convert_row(from, to, static_cast<std::uint8_t>(model.sample_zero));
   }
   if (type.is_float() && type.bits == 32) return convert_row(from, to, 0.0F);
   for (Number& number : to) {
@@ -99,7 +100,9 @@ class RowPipeline final : public RowMethod {
   class Worker {
    public:
     Worker(const RowPipeline& plan, const std::byte* input)
-        : plan_(plan), input_(input), kept_stage_(plan.model_.is_joint() && plan.taps_.size() > 1 ? 0 : plan.row_pass_) {
+        : plan_(plan),
+          input_(input),
+          kept_stage_(plan.model_.is_joint() && plan.taps_.size() > 1 ? 0 : plan.row_pass_) {
       for (const std::size_t length : plan.lengths_) stages_.emplace_back(length + kRowPadding);
       if (plan.row_pass_ == plan.taps_.size()) return;
       // Rows that do not fit are made again.

@@ -79,7 +79,8 @@ class FixedPointSums : public InTableOrder {
       bound = bound * table.gain + 1;
       const bool last = &pass == &model.passes.back();
       if (last && model.product_bits) bound += static_cast<double>(table.width);
-      if (std::ldexp(bound, shift) >= 0x1p31 || (shift == 0 && bound >= 0x1p30)) return std::nullopt;
+      if (std::ldexp(bound, shift) >= 0x1p31 || (shift == 0 && bound >= 0x1p30))
+        return std::nullopt;
       const int kept = std::min(shift, (last ? model.product_bits : between.bits).value_or(shift));
       sums.stages_.push_back({std::ldexp(1, *bits), shift - kept, kept});
       shift = kept;

@@ -37,8 +37,8 @@ class TapWeights {
 
  private:
   struct Constants {
-    Floating a;      // Of the cubic.
-    Floating reach;  // Of the filter, in samples.
+    Floating a;          // Of the cubic.
+    Floating reach;      // Of the filter, in samples.
     Floating narrowing;  // g
   };
 

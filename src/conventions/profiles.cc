@@ -1,0 +1,76 @@
+#include "conventions/profiles.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "conventions/key_values.h"
+#include "conventions/keys.h"
+#include "conventions/resize_call.h"
+#include "core/float_environment.h"
+
+namespace halfpixel {
+namespace {
+
+using conventions::Definition;
+using conventions::Package;
+using conventions::Profile;
+
+constexpr std::array kProfiles{
+    Profile{Package::onnxruntime, "onnxruntime", "onnxruntime 1.32.0",
+            conventions::onnxruntime_resize},
+    Profile{Package::openvino, "openvino", "openvino 2026.5.1", conventions::openvino_resize},
+    Profile{Package::tvm, "tvm", "apache-tvm 0.27.0.post1", conventions::tvm_resize},
+    Profile{Package::pytorch, "pytorch", "torch 2.16.0", conventions::pytorch_resize},
+    Profile{Package::tflite, "tflite", "ai-edge-litert 2.4.1", conventions::tflite_resize},
+    Profile{Package::opencv, "opencv", "opencv-python-headless 5.1.0.95",
+            conventions::opencv_resize},
+    Profile{Package::pillow, "pillow", "pillow 13.0.0", conventions::pillow_resize},
+};
+
+}  // namespace
+
+Convention::Convention(std::shared_ptr<const Definition> definition)
+    : definition_(std::move(definition)) {}
+
+Convention::Convention(const std::vector<Choice>& choices, std::string name) {
+  const DefaultFloatEnvironment environment;
+  definition_ = std::make_shared<const Definition>(
+      Definition{std::move(name), {}, nullptr, conventions::parse_choices(choices)});
+}
+
+Convention Convention::profile(std::string_view name) {
+  const auto* const profile = std::ranges::find(kProfiles, name, &Profile::name);
+  if (profile == kProfiles.end()) {
+    throw Error("convention: '" + std::string(name) + "' is not a profile; give " +
+                conventions::Named<int>{profile_names()}.allowed());
+  }
+  return Convention(std::make_shared<const Definition>(
+      Definition{std::string(name), {std::string(profile->checked_against)}, profile}));
+}
+
+std::vector<std::string_view> Convention::profile_names() {
+  std::vector<std::string_view> names(kProfiles.size());
+  std::ranges::transform(kProfiles, names.begin(), &Profile::name);
+  return names;
+}
+
+const std::string& Convention::name() const { return definition_->name; }
+
+const std::vector<std::string>& Convention::checked_against() const {
+  return definition_->checked_against;
+}
+
+std::vector<Choice> Convention::choices() const {
+  return conventions::print_choices(definition_->choices);
+}
+
+conventions::Choices conventions::choices_for(const Convention& convention,
+                                              const TensorLayout& input,
+                                              const ResizeOptions& options) {
+  const Definition& definition = convention.definition();
+  if (definition.profile == nullptr) return definition.choices;
+  return definition.profile->resize(ResizeCall(definition.profile->name, input, options));
+}
+
+}  // namespace halfpixel

@@ -1,0 +1,138 @@
+#include "conventions/resize_call.h"
+
+#include <algorithm>
+
+#include "conventions/key_values.h"
+#include "conventions/keys.h"
+#include "conventions/ratio.h"
+#include "conventions/resize_evaluator.h"
+#include "core/binary_number.h"
+#include "core/layout.h"
+#include "core/resize_spec.h"
+#include "core/text.h"
+
+namespace halfpixel::conventions {
+namespace {
+
+// The value of the one attribute that is set.
+std::string text_of(const AttributeChoices& attribute) {
+  return print_choices({.attributes = attribute}).front().value;
+}
+
+}  // namespace
+
+ResizeCall::ResizeCall(std::string_view profile, const TensorLayout& layout,
+                       const ResizeOptions& given)
+    : input((checked_element_count(layout.type, layout.shape, "resize: the input"),
+             with_strides(layout, "resize: the input"))),
+      options(given),
+      profile_(profile) {
+  for (const AxisSpec& axis : read_resize_options(input, options).axes) {
+    scales.push_back(Ratio::of(axis.scale).nearest());
+    cropped.push_back(axis.roi_start != 0 || axis.roi_end != 1);
+  }
+  if (rank() > 64) refuse("an input of " + counted(rank(), "axis", "axes"), "64 is the most");
+}
+
+Shape ResizeCall::output_shape(const Choices& choices) const {
+  return read_resize_like(input, options, choices).output_shape();
+}
+
+void ResizeCall::refuse(const std::string& what, const std::string& why) const {
+  throw Error("resize: the profile " + std::string(profile_) + " does not model " + what + "; " +
+              why);
+}
+
+bool ResizeCall::is_integer() const { return facts_of(input.type).is_int(); }
+
+void ResizeCall::require_type(std::initializer_list<ElementType> types,
+                              std::string_view kernel) const {
+  const std::string start = "resize: the profile " + std::string(profile_) + " does not model ";
+  const std::string name(facts_of(input.type).name);
+  if (std::ranges::count(types, input.type) == 0) {
+    Named<int> allowed;
+    for (const ElementType type : types) allowed.names.push_back(facts_of(type).name);
+    throw TypeError(start + name + (kernel.empty() ? "" : " with ") + std::string(kernel) +
+                    "; it takes " + allowed.allowed());
+  }
+  if (const ElementType output = options.output_type.value_or(input.type); output != input.type) {
+    throw TypeError(start + "a " + std::string(facts_of(output).name) + " output from a " + name +
+                    " input; the package keeps the type");
+  }
+}
+
+void ResizeCall::require_transformation(
+    std::initializer_list<CoordinateTransformation> allowed) const {
+  if (std::ranges::count(allowed, options.coordinate_transformation_mode) != 0) return;
+  std::vector<std::string> names;
+  for (const auto each : allowed) names.push_back(text_of({.transformation = each}));
+  refuse(text_of({.transformation = options.coordinate_transformation_mode}),
+         "here coordinate_transformation_mode must be " +
+             Named<int>{{names.begin(), names.end()}}.allowed());
+}
+
+void ResizeCall::require_one_quantization() const {
+  const auto before = options.input_quantization.value_or(Quantization{});
+  const auto after = options.output_quantization.value_or(Quantization{});
+  if (before.scale != after.scale || before.zero_point != after.zero_point) {
+    refuse("a change of scale or zero point", "the package keeps those of the input");
+  }
+}
+
+void ResizeCall::require_sizes() const {
+  if (options.sizes.empty()) refuse("scales", "the package takes sizes only");
+}
+
+void ResizeCall::fix_filter(Choices& choices, bool antialias, double cubic_coeff_a) const {
+  if (options.antialias && !antialias) refuse("antialias", "the package has none");
+  if (options.exclude_outside && !antialias) {
+    refuse("exclude_outside without antialias", "the package repeats the edge sample");
+  }
+  if (antialias && !options.antialias) choices.attributes.antialias = true;
+  if (antialias && !options.exclude_outside) choices.attributes.exclude_outside = true;
+  if (!is_cubic() || options.cubic_coeff_a == cubic_coeff_a) return;
+  if (options.cubic_coeff_a != ResizeOptions{}.cubic_coeff_a) {
+    refuse("a cubic_coeff_a of " + number_text(options.cubic_coeff_a),
+           "here the package has " + number_text(cubic_coeff_a));
+  }
+  choices.attributes.cubic_coeff_a = cubic_coeff_a;
+}
+
+void ResizeCall::fix_nearest(Choices& choices) const {
+  const NearestMode own = uses(CoordinateTransformation::asymmetric)
+                              ? NearestMode::floor
+                              : NearestMode::round_prefer_ceil;
+  if (options.nearest_mode == own) return;
+  if (options.nearest_mode != ResizeOptions{}.nearest_mode) {
+    refuse("nearest_mode " + text_of({.nearest_mode = options.nearest_mode}) + " with " +
+               text_of({.transformation = options.coordinate_transformation_mode}),
+           "there the package has " + text_of({.nearest_mode = own}));
+  }
+  choices.attributes.nearest_mode = own;
+}
+
+ResizeCall::Plane ResizeCall::plane() const {
+  std::vector<std::size_t> axes;
+  for (std::size_t axis = 0; axis < rank(); ++axis) {
+    const auto named = [&](std::int64_t each) { return (each + rank()) % rank() == axis; };
+    const bool given = options.axes.size() == 2 && std::ranges::any_of(options.axes, named);
+    if (given || scales[axis] != 1) axes.push_back(axis);
+  }
+  if (rank() < 2 || axes.size() > 2) {
+    refuse(
+        rank() < 2 ? "an input of one axis" : "a change of " + counted(axes.size(), "axis", "axes"),
+        "the package resizes a height and a width");
+  }
+  if (axes.size() == 2) return {axes[0], axes[1]};
+  // The first of HWC, NHWC and NCHW that has the one axis in its plane.
+  const std::size_t usual = rank() > 3 ? rank() - 3 : 0;
+  const std::size_t only = axes.empty() ? usual : axes[0];
+  const std::size_t height = only > usual ? only - 1 : only;
+  return {height, height + 1};
+}
+
+std::uint64_t ResizeCall::axes_from(std::size_t first) const {
+  return low_ones(static_cast<int>(rank())) & ~low_ones(static_cast<int>(first));
+}
+
+}  // namespace halfpixel::conventions

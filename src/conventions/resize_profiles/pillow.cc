@@ -1,0 +1,51 @@
+// Pillow's Image.resize(), on channels that it treats alike.
+#include <algorithm>
+#include <cmath>
+
+#include "conventions/resize_call.h"
+
+namespace halfpixel::conventions {
+
+Choices pillow_resize(const ResizeCall& call) {
+  using enum ElementType;
+  call.require_type({uint8, uint16, int32, float32});
+  call.require_transformation({CoordinateTransformation::half_pixel});
+  call.require_one_quantization();
+  call.require_sizes();
+  const auto [height, width] = call.plane();
+
+  Choices choices;
+  choices.geometry.scale = ScaleReading::from_sizes;
+  choices.quantizer.zero_point =
+      call.is_quantized() ? ZeroPoint::ignored : ZeroPoint::after_rounding;
+  choices.coordinates.precision = Precision::float64;
+  if (call.is_nearest()) {
+    call.fix_nearest(choices);
+    choices.coordinates.formula = CoordinateFormula::accumulate;
+    return choices;
+  }
+
+  call.fix_filter(choices, true, -0.5);
+  choices.coordinates.formula = CoordinateFormula::multiply;
+  choices.weights = {.precision = Precision::float64,
+                     .window = Window::support,
+                     .cubic_formula = CubicFormula::factored};
+  const Shape& shape = call.input.shape;
+  if (shape[height] > 100 * shape[width] && call.scales[height] < 1) {
+    choices.sums.order = PassOrder::first_axis_first;
+  }
+  choices.sums.between_bits = 0;
+  if (call.is(uint8)) {
+    choices.weights.bits = 22;
+    choices.output.rounding = Rounding::half_up;
+  } else {
+    choices.sums.precision = Precision::float64;
+    choices.output.rounding = call.is(float32) ? Rounding::half_even : Rounding::half_away;
+    choices.output.zero_weights_count = call.is(float32);
+  }
+  choices.sums.between_rounding = choices.output.rounding;
+  choices.sums.between_saturates = call.is_integer();
+  return choices;
+}
+
+}  // namespace halfpixel::conventions

@@ -1,0 +1,54 @@
+// LiteRT's default interpreter: XNNPACK where it takes the node, else the built-in kernel.
+#include <algorithm>
+#include <cmath>
+
+#include "conventions/resize_call.h"
+
+namespace halfpixel::conventions {
+
+Choices tflite_resize(const ResizeCall& call) {
+  using enum ElementType;
+  using enum CoordinateTransformation;
+  call.require_type({float32, uint8, int8, int16});
+  call.require_transformation({half_pixel, asymmetric, align_corners});
+  call.require_one_quantization();
+  call.require_sizes();
+  if (call.is_cubic()) call.refuse("cubic", "the package has nearest and bilinear only");
+  const ResizeCall::Plane plane = call.plane();
+
+  Choices choices;
+  choices.geometry.scale = ScaleReading::from_sizes;
+  choices.quantizer.zero_point =
+      call.is_quantized() ? ZeroPoint::ignored : ZeroPoint::after_rounding;
+  choices.coordinates = {.precision = Precision::float32, .formula = CoordinateFormula::multiply};
+  if (call.is_nearest()) {
+    call.fix_nearest(choices);
+    if (call.is_8_bit() && call.uses(asymmetric)) {
+      choices.coordinates = {.step_bits = 16, .step_rounding = Rounding::floor, .step_bias = 1};
+      choices.geometry.always_resampled = 0;
+    }
+    return choices;
+  }
+
+  call.fix_filter(choices, false, 0);
+  if (call.is(int16)) {
+    choices.coordinates = {.step_bits = 10};
+    choices.output.rounding = Rounding::half_away;
+    return choices;
+  }
+  choices.coordinates.formula = CoordinateFormula::offset;
+  choices.weights = {.precision = Precision::float32, .window = Window::clamped};
+  if (call.is(float32)) {
+    choices.geometry.always_resampled = plane.bits();
+    choices.sums = {.precision = Precision::float32, .form = SumForm::difference};
+    choices.output.zero_weights_count = true;
+    return choices;
+  }
+  choices.weights.bits = 11;
+  choices.weights.rounding = Rounding::half_even;
+  choices.weights.sum = WeightSum::first;
+  choices.output.rounding = Rounding::half_up;
+  return choices;
+}
+
+}  // namespace halfpixel::conventions

@@ -1,0 +1,52 @@
+// Apache TVM's Relax frontend and TOPI kernels, for the target "llvm", which has no FMA.
+#include <algorithm>
+#include <cmath>
+
+#include "conventions/resize_call.h"
+
+namespace halfpixel::conventions {
+
+Choices tvm_resize(const ResizeCall& call) {
+  using enum ElementType;
+  using enum CoordinateTransformation;
+  call.require_type({float32, uint8, int8, int32});
+  call.require_transformation(
+      {half_pixel, pytorch_half_pixel, asymmetric, align_corners, tf_crop_and_resize});
+  if (call.rank() < 3 || call.rank() > 5 || call.scales[0] != 1 || call.scales[1] != 1) {
+    call.refuse("this layout", "the package resizes the axes after the first two, at ranks 3 to 5");
+  }
+  if (!call.options.axes.empty()) call.refuse("axes", "the package does not read the attribute");
+
+  Choices choices;
+  if (call.options.antialias && !call.is_nearest()) choices.attributes.antialias = false;
+  if (call.options.exclude_outside && call.is_linear()) choices.attributes.exclude_outside = false;
+  if (call.options.keep_aspect_ratio_policy != AspectRatioPolicy::stretch) {
+    choices.attributes.aspect_policy = AspectRatioPolicy::stretch;
+  }
+  choices.geometry = {.scale = ScaleReading::from_sizes,
+                      .output_length = OutputLength::float32_product,
+                      .always_resampled = call.axes_from(2)};
+  choices.coordinates = {.precision = Precision::float32, .formula = CoordinateFormula::multiply};
+  choices.sums.precision = Precision::float32;
+  choices.sums.dequantize_first = call.is_quantized();
+  if (call.is_integer() && !call.is_quantized()) {
+    choices.output = {.rounding = Rounding::toward_zero, .overflow = Overflow::wrap};
+  }
+  if (call.is_cubic() && call.is_8_bit() && !call.is_quantized()) {
+    call.refuse("cubic on 8 bits", "what the package makes of an overshoot is undefined");
+  }
+  const Shape output = call.output_shape(choices);
+  if (call.uses(align_corners) && std::count(output.begin() + 2, output.end(), 1) != 0) {
+    call.refuse("align_corners to a length of 1", "the package divides by zero");
+  }
+  if (call.is_nearest()) {
+    if (call.options.nearest_mode >= NearestMode::floor)
+      choices.coordinates.nearest_tolerance = 1e-5;
+    return choices;
+  }
+  choices.weights = {.precision = Precision::float32, .cubic_formula = CubicFormula::powers};
+  choices.output.zero_weights_count = true;
+  return choices;
+}
+
+}  // namespace halfpixel::conventions
