@@ -59,7 +59,8 @@ enum class SameShape : std::uint8_t {
   resample,
   copy_tensor,     // The input, if the output has its shape.
   copy_axis,       // Each axis with m = n.
-  copy_unit_scale  // As copy_tensor; and each axis with s = 1, even in a crop.
+  copy_unit_scale,  // As copy_tensor; and each axis with s = 1, even in a crop.
+  copy_or_double,  // As copy_axis; and an axis with m = 2n takes s = 2.
 };
 
 struct GeometryChoices {
@@ -161,7 +162,8 @@ enum class SumForm : std::uint8_t {
   plain,        // Pass by pass: (p0 + p1) + ...
   fused,        // The same, each product after p0 fused with its addition.
   fused_first,  // As fused, but p1 is the one that is rounded.
-  fused_mixed,  // fused_first in the first pass, and fused in the others.
+  fused_mixed,  // fused_first and fused by turns, pass by pass.
+  fused_tail,   // fused for channels in whole groups of 8, and fused_first for the rest.
   difference,   // x0 + (x1 − x0)·w1, where there are two taps.
   joint,        // One sum over all axes of (the product of the weights)·x.
   joint_chain,  // One sum of (x·w)·w..., with the first pass's axis changing fastest.

@@ -82,7 +82,7 @@ void add_geometry_keys(const GroupKeys<GeometryChoices>& add) {
                            "nudged", "rounded"}});
   add("integer_length", "integer-length", &Of::integer_length, Flag{});
   add("same_shape", "same-shape-copy", &Of::same_shape,
-      Named<SameShape>{{"resample", "copy_tensor", "copy_axis", "copy_unit_scale"}});
+      Named<SameShape>{{"resample", "copy_tensor", "copy_axis", "copy_unit_scale", "copy_or_double"}});
   add("always_resampled", "other-precision", &Of::always_resampled, AxisSet{});
 }
 
@@ -135,7 +135,7 @@ void add_sum_keys(const GroupKeys<SumChoices>& add) {
   add("sum_precision", "other-precision", &Of::precision, precisions());
   add("sum_form", "other-precision", &Of::form,
       Named<SumForm>{
-          {"plain", "fused", "fused_first", "fused_mixed", "difference", "joint", "joint_chain"}});
+          {"plain", "fused", "fused_first", "fused_mixed", "fused_tail", "difference", "joint", "joint_chain"}});
   add("dequantize_first", "other-precision", &Of::dequantize_first, Flag{});
   add("between_bits", kBetween, &Of::between_bits, kBits);
   add("between_rounding", kBetween, &Of::between_rounding, roundings());

@@ -1,6 +1,7 @@
 #include "conventions/resize_call.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "conventions/key_values.h"
 #include "conventions/keys.h"
@@ -28,7 +29,8 @@ ResizeCall::ResizeCall(std::string_view profile, const TensorLayout& layout,
       options(given),
       profile_(profile) {
   for (const AxisSpec& axis : read_resize_options(input, options).axes) {
-    scales.push_back(Ratio::of(axis.scale).nearest());
+    shape.push_back(axis.output_length);
+ scales.push_back(Ratio::of(axis.scale).nearest());
     cropped.push_back(axis.roi_start != 0 || axis.roi_end != 1);
   }
   if (rank() > 64) refuse("an input of " + counted(rank(), "axis", "axes"), "64 is the most");
@@ -81,6 +83,15 @@ void ResizeCall::require_one_quantization() const {
 
 void ResizeCall::require_sizes() const {
   if (options.sizes.empty()) refuse("scales", "the package takes sizes only");
+}
+
+void ResizeCall::require_whole_extrapolation() const {
+  const TypeFacts type = facts_of(input.type);
+  const double value = options.extrapolation_value;
+  if (uses(CoordinateTransformation::tf_crop_and_resize) &&
+      std::clamp(std::trunc(value), static_cast<double>(type.lowest()), static_cast<double>(type.highest())) != value) {
+    refuse("an extrapolation_value of " + number_text(value), "it must be a value of " + std::string(type.name));
+  }
 }
 
 void ResizeCall::fix_filter(Choices& choices, bool antialias, double cubic_coeff_a) const {

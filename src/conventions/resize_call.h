@@ -29,6 +29,7 @@ class ResizeCall {
   void require_transformation(std::initializer_list<CoordinateTransformation> allowed) const;
   void require_one_quantization() const;
   void require_sizes() const;
+ void require_whole_extrapolation() const;  // Of an integer type.
 
   // For a library with one filter, which takes the place of ONNX's defaults. Refuses other values.
   void fix_filter(Choices& choices, bool antialias, double cubic_coeff_a) const;
@@ -67,7 +68,8 @@ class ResizeCall {
 
   const TensorLayout input;  // With its strides.
   const ResizeOptions& options;
-  std::vector<double> scales;  // For each axis: s, to the nearest double.
+  Shape shape;  // The answer's.
+ std::vector<double> scales;  // For each axis: s, to the nearest double.
   std::vector<bool> cropped;
 
  private:

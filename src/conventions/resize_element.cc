@@ -49,7 +49,7 @@ struct Exact {
 class Element {
  public:
   Element(const ResizeModel& model, const std::byte* input, std::int64_t position)
-      : model_(model), origin_(input), reads_(model.passes.size()) {
+      : model_(model), form_(model.form_at(position)), origin_(input), reads_(model.passes.size()) {
     for (std::size_t axis = model.output_shape.size(); axis-- > 0;) {
       const std::int64_t index = position % model.output_shape[axis];
       position /= model.output_shape[axis];
@@ -140,16 +140,15 @@ class Element {
     };
     const auto w = [&](std::size_t tap) { return number(read.taps.weights[tap]); };
 
-    const SumForm form = model_.choices.sums.form;
-    if (form == SumForm::difference && read.count() == 2) {
+    if (form_ == SumForm::difference && read.count() == 2) {
       const Floating first = x(0);
       return first + (x(1) - first) * w(1);
     }
-    const std::size_t rounded = read.count() > 1 && rounds_second_product(form, passes - 1) ? 1 : 0;
+    const std::size_t rounded = read.count() > 1 && rounds_second_product(form_, passes - 1) ? 1 : 0;
     Floating sum = x(rounded) * w(rounded);
     for (std::size_t tap = 0; tap < read.count(); ++tap) {
       if (tap == rounded) continue;
-      sum = is_fused(form) ? fused(x(tap), w(tap), sum) : sum + x(tap) * w(tap);
+      sum = is_fused(form_) ? fused(x(tap), w(tap), sum) : sum + x(tap) * w(tap);
     }
     return sum;
   }
@@ -158,7 +157,7 @@ class Element {
                    std::optional<Floating>& sum) const {
     if (passes == 0) {
       const Floating x = number(model_.sample(origin));
-      const bool chain = model_.choices.sums.form == SumForm::joint_chain;
+      const bool chain = form_ == SumForm::joint_chain;
       Floating product = chain ? x : number(1);
       for (const Floating& weight : weights) product = product * weight;
       if (!chain) product = product * x;
@@ -219,7 +218,8 @@ class Element {
   }
 
   const ResizeModel& model_;
-  const std::byte* origin_;  // Index 0 of each resized axis.
+  SumForm form_;
+ const std::byte* origin_;  // Index 0 of each resized axis.
   PerPass<Read> reads_;
 };
 

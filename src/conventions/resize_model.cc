@@ -123,7 +123,11 @@ void ResizeModel::resolve_between() {
 
 double ResizeModel::sample(const std::byte* element) const {
   double value = value_of(from, input_bits(element)) - static_cast<double>(sample_zero);
-  if (input_scale) value = (*input_scale * Floating(value, Precision::float32)).value();
+  if (input_scale) {
+    const Floating scale(*input_scale, Precision::float32);
+    const auto zero = static_cast<double>(sample_zero);
+    value = (choices.quantizer.fused_dequantize ? fused(scale.with(value + zero), scale, -zero * scale) : value * scale).value();
+  }
   return round_to(value, choices.sums.precision);
 }
 
@@ -164,6 +168,18 @@ double ResizeModel::denominator(std::size_t end) const {
     product *= passes[i].table->bounds().denominator;
   }
   return product;
+}
+
+// The channels are the last axis that has no pass.
+SumForm ResizeModel::form_at(std::int64_t position) const {
+  if (choices.sums.form != SumForm::fused_tail) return choices.sums.form;
+  for (std::size_t axis = output_shape.size(); axis-- > 0; position /= output_shape[axis]) {
+    const std::int64_t channels = output_shape[axis];
+    if (std::ranges::count(passes, axis, &Pass::axis) != 0) continue;
+    if (position % channels < channels - channels % 8) return SumForm::fused;
+    break;
+  }
+  return SumForm::fused_first;
 }
 
 Shape ResizeModel::output_strides(const Shape& given) const {

@@ -15,11 +15,11 @@
 namespace halfpixel::conventions {
 
 constexpr bool is_fused(SumForm form) {
-  return form == SumForm::fused || form == SumForm::fused_first || form == SumForm::fused_mixed;
+  return form >= SumForm::fused && form <= SumForm::fused_tail;
 }
 
 constexpr bool rounds_second_product(SumForm form, std::size_t pass) {
-  return form == SumForm::fused_first || (form == SumForm::fused_mixed && pass == 0);
+  return form == SumForm::fused_first || (form == SumForm::fused_mixed && pass % 2 == 0);
 }
 
 struct Pass {
@@ -60,6 +60,9 @@ struct ResizeModel {
     return is_floating() &&
            (choices.sums.form == SumForm::joint || choices.sums.form == SumForm::joint_chain);
   }
+
+  // The form of an output's sum, which is never fused_tail.
+  [[nodiscard]] SumForm form_at(std::int64_t position) const;
 
   // Byte strides of an output, from those in elements; empty means dense.
   [[nodiscard]] Shape output_strides(const Shape& given) const;

@@ -91,7 +91,12 @@ void choose_passes(const GeometryChoices& geometry, ResizeSpec& spec) {
   for (std::size_t index = 0; index < spec.axes.size(); ++index) {
     AxisSpec& axis = spec.axes[index];
     const std::int64_t n = axis.input_length;
-    if (copies_all || (shortcut == SameShape::copy_axis && axis.output_length == n) ||
+    if (shortcut == SameShape::copy_or_double && axis.output_length == 2 * n && n != 0) {
+      axis.scale = 2;
+      axis.resized_length = 2 * n;
+    }
+    const bool by_axis = shortcut == SameShape::copy_axis || shortcut == SameShape::copy_or_double;
+    if (copies_all || (by_axis && axis.output_length == n) ||
         (shortcut == SameShape::copy_unit_scale && axis.scale == 1)) {
       axis = {.input_length = n, .output_length = n};
     }

@@ -48,7 +48,13 @@ Choices opencv_resize(const ResizeCall& call) {
     call.refuse("cubic on integers", "the package's result depends on the CPU and the build");
   }
   choices.geometry.always_resampled = plane.bits();
-  choices.coordinates.stored_as = Precision::float32;
+  // The package gives these to Intel's IPP, whose code is closed and depends on the CPU.
+  const std::int64_t channels = plane.width + 1 < call.rank() ? shape.back() : 1;
+  const bool by_ipp = !call.is(uint8) && channels != 2 && channels < 5;
+  if (by_ipp && call.is_integer()) {
+    call.refuse("linear on 16 bits with 1, 3 or 4 channels", "the package's result depends on the CPU and the build");
+  }
+  if (!by_ipp) choices.coordinates.stored_as = Precision::float32;
   choices.weights = {.precision = Precision::float32, .cubic_formula = CubicFormula::complement};
   if (!call.is(uint8)) {
     choices.sums.precision = Precision::float32;

@@ -6,6 +6,23 @@
 
 namespace halfpixel::conventions {
 
+namespace {
+
+// The axes that its linear and cubic kernels resample.
+std::uint64_t kernel_axes(const ResizeCall& call) {
+  const std::size_t rank = call.rank();
+  const std::vector<double>& s = call.scales;
+  if (rank == 2) return call.axes_from(0);
+  if ((rank == 4 || (call.is_linear() && (rank == 3 || rank == 5))) && s[0] == 1 && s[1] == 1) {
+    return call.axes_from(2);
+  }
+  if (call.is_linear() && rank == 4 && s[0] == 1 && s[3] == 1) return 0b0110;
+  call.refuse("these axes", call.is_linear() ? "its linear is known on HW, NCW, NCHW, NHWC and NCDHW"
+                                             : "the package's cubic is sound on HW and NCHW only");
+}
+
+}  // namespace
+
 Choices openvino_resize(const ResizeCall& call) {
   using enum ElementType;
   using enum CoordinateTransformation;
@@ -28,13 +45,14 @@ Choices openvino_resize(const ResizeCall& call) {
   if (call.is_quantized()) {
     choices.sums.dequantize_first = true;
     choices.quantizer.lowering = Lowering::centred;
+ choices.quantizer.fused_dequantize = true;
   }
   if (call.is_nearest()) return choices;
 
   choices.weights = {.precision = Precision::float32,
                      .window = Window::halved,
                      .cubic_formula = CubicFormula::products};
-  choices.geometry.always_resampled = call.axes_from(call.rank() > 2 ? 2 : 0);
+  choices.geometry.always_resampled = kernel_axes(call);
   choices.sums.precision = Precision::float32;
   choices.sums.form = call.is_linear() ? SumForm::fused_mixed : SumForm::fused;
   choices.output.zero_weights_count = true;

@@ -21,7 +21,7 @@ Choices pillow_resize(const ResizeCall& call) {
   choices.coordinates.precision = Precision::float64;
   if (call.is_nearest()) {
     call.fix_nearest(choices);
-    choices.coordinates.formula = CoordinateFormula::accumulate;
+    choices.coordinates.formula = call.is(uint16) ? CoordinateFormula::multiply : CoordinateFormula::accumulate;
     return choices;
   }
 
@@ -30,8 +30,8 @@ Choices pillow_resize(const ResizeCall& call) {
   choices.weights = {.precision = Precision::float64,
                      .window = Window::support,
                      .cubic_formula = CubicFormula::factored};
-  const Shape& shape = call.input.shape;
-  if (shape[height] > 100 * shape[width] && call.scales[height] < 1) {
+  const auto lost = [&](std::size_t axis) { return call.input.shape[axis] - call.shape[axis]; };
+  if (lost(height) > std::max<std::int64_t>(0, 2 * lost(width))) {
     choices.sums.order = PassOrder::first_axis_first;
   }
   choices.sums.between_bits = 0;

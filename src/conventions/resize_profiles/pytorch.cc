@@ -62,8 +62,7 @@ void choose_nearest(const ResizeCall& call, const View& view, Choices& choices) 
   }
   if (call.is_quantized()) {
     choices.geometry.same_shape = SameShape::copy_tensor;
-  } else if (call.uses(asymmetric) && takes_pixel_kernel(view)) {
-    choices.geometry.same_shape = SameShape::copy_axis;
+  } else if (call.uses(asymmetric) && takes_pixel_kernel(view)) { choices.geometry.same_shape = SameShape::copy_or_double;
   }
 }
 
@@ -80,7 +79,7 @@ void choose_uint8(Choices& choices) {
 void choose_quantized(const View& view, Choices& choices) {
   choices.geometry.always_resampled = view.spatial_bits;
   if (view.channels_last) {
-    choices.sums.form = SumForm::fused;
+    choices.sums.form = view.channels < 8 ? SumForm::fused_first : view.channels % 8 == 0 ? SumForm::fused : SumForm::fused_tail;
   } else {
     choices.geometry.same_shape = SameShape::copy_tensor;
     choices.coordinates.formula = CoordinateFormula::multiply;
@@ -94,7 +93,7 @@ Choices pytorch_resize(const ResizeCall& call) {
   if (call.is_quantized()) {
     call.require_type({uint8, int8}, "a scale and a zero point");
   } else {
-    call.require_type({float32, float64, uint8});
+    call.require_type({float32, float64, float16, bfloat16, uint8});
   }
 
   Choices choices;

@@ -30,14 +30,15 @@ Choices tvm_resize(const ResizeCall& call) {
   choices.sums.precision = Precision::float32;
   choices.sums.dequantize_first = call.is_quantized();
   if (call.is_integer() && !call.is_quantized()) {
-    choices.output = {.rounding = Rounding::toward_zero, .overflow = Overflow::wrap};
+    call.require_whole_extrapolation();
+ choices.output = {.rounding = Rounding::toward_zero, .overflow = Overflow::wrap};
   }
   if (call.is_cubic() && call.is_8_bit() && !call.is_quantized()) {
     call.refuse("cubic on 8 bits", "what the package makes of an overshoot is undefined");
   }
   const Shape output = call.output_shape(choices);
-  if (call.uses(align_corners) && std::count(output.begin() + 2, output.end(), 1) != 0) {
-    call.refuse("align_corners to a length of 1", "the package divides by zero");
+  if ((call.uses(align_corners) || call.uses(tf_crop_and_resize)) && std::count(output.begin() + 2, output.end(), 1) != 0) {
+    call.refuse("align_corners or a crop to a length of 1", "the package divides by zero");
   }
   if (call.is_nearest()) {
     if (call.options.nearest_mode >= NearestMode::floor)
