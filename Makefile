@@ -1,11 +1,12 @@
 # Each target does its own set-up: system packages, a virtual environment and the build.
 #
-#   make test    every C++ and Python test
-#   make sweep   all 2^32 float32 inputs through the quantization kernels; it takes minutes
-#   make demo    resize a photograph, beside ONNX Runtime
-#   make bench   the benchmarks; pass options as ARGS="..."
-#   make lint    formatters, linters and type checks
-#   make clean   remove all that the others made in this folder
+#   make test        every C++ and Python test, but those that need the heavy packages
+#   make test-peers  each profile against its real package; it installs several GB
+#   make sweep       all 2^32 float32 inputs through the quantization kernels; it takes minutes
+#   make demo        resize a photograph, beside ONNX Runtime
+#   make bench       the benchmarks; pass options as ARGS="..."
+#   make lint        formatters, linters and type checks
+#   make clean       remove all that the others made in this folder
 
 PYTHON ?= python3
 JOBS ?= $(shell tools/build_jobs.sh)
@@ -22,7 +23,7 @@ CXX_FILES = $(shell find include src python tests examples bench -name '*.h' -o 
 
 # CMake builds in parallel itself, and two pips must not share one environment.
 .NOTPARALLEL:
-.PHONY: all test sweep demo bench lint clean packages configure extension
+.PHONY: all test test-peers sweep demo bench lint clean packages configure extension
 
 all: extension
 
@@ -30,6 +31,9 @@ test: extension $(VENV)/group-test
 	cmake --build $(BUILD) --parallel $(JOBS)
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
 	"$(BIN)/python" -m pytest
+
+test-peers: extension $(VENV)/group-peers
+	"$(BIN)/python" -m pytest tests/peers --all-peers
 
 sweep: configure
 	cmake --build $(BUILD) --parallel $(JOBS) --target halfpixel_sweep

@@ -1,4 +1,4 @@
-// Kernels equal the reference over shapes, granularities, types and layouts. The seed is fixed; to
+// Kernels and the evaluator equal the reference over shapes, granularities, types and layouts. The seed is fixed; to
 // explore, set RC_PARAMS="seed=2 max_success=100000".
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
@@ -149,7 +149,14 @@ void check(QuantizeCase (*draw)()) {
     if (one_in(3)) call.options.packing = Packing::byte_each;
     if (one_in(2)) draw_layouts(call.options.output_type.value_or(float32), call);
     if (one_in(2)) call.misalignment = between(1, 15);
-    const testing::AssertionResult result = kernels_give(call, reference_answer(call));
+    const Answer expected = reference_answer(call);
+    testing::AssertionResult result = kernels_give(call, expected);
+    // A choice that quantization has no use for takes the evaluator, and changes nothing.
+    call.options.like = Convention(std::vector<Choice>{{"weight_bits", "8"}});
+    if (result) {
+      result = target_gives(*cpu::runnable_targets().begin(), call, expected,
+                            std::span(kAllSettings).last(3));
+    }
     if (!result) RC_FAIL(result.message());
   }));
 }

@@ -19,8 +19,8 @@ CASES = {"resize": resize_cases, "quantize": quantize_cases}
 class Peer:
     profile: str
     distribution: str
-    module: str
     adapter: str
+    heavy: bool = False  # To install or to run.
 
     def parts(self) -> list[str]:
         return [part for part, cases in CASES.items() if hasattr(cases, self.profile)]
@@ -37,13 +37,13 @@ class Peer:
 PEERS = {
     peer.profile: peer
     for peer in (
-        Peer("onnxruntime", "onnxruntime", "onnxruntime", "onnx_runtime"),
-        Peer("openvino", "openvino", "openvino", "open_vino"),
-        Peer("tvm", "apache-tvm", "tvm", "apache_tvm"),
-        Peer("pytorch", "torch", "torch", "pytorch"),
-        Peer("tflite", "ai-edge-litert", "ai_edge_litert", "litert"),
-        Peer("opencv", "opencv-python-headless", "cv2", "opencv"),
-        Peer("pillow", "pillow", "PIL", "pillow"),
+        Peer("onnxruntime", "onnxruntime", "onnx_runtime"),
+        Peer("openvino", "openvino", "open_vino", heavy=True),
+        Peer("tvm", "apache-tvm", "apache_tvm", heavy=True),
+        Peer("pytorch", "torch", "pytorch", heavy=True),
+        Peer("tflite", "ai-edge-litert", "litert", heavy=True),
+        Peer("opencv", "opencv-python-headless", "opencv"),
+        Peer("pillow", "pillow", "pillow"),
     )
 }
 

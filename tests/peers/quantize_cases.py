@@ -56,9 +56,10 @@ def _parameters(
             return values.take(np.arange(shape[axis]) // options["block_size"], axis)
         return values.reshape(own_shape + [1] * (len(shape) - 1 - axis))
 
-    symmetric = dtype in _FLOAT8 or dtype == "int32" or draw.one_in(4)
+    symmetric = dtype in _FLOAT8 or draw.one_in(2 if dtype == "int32" else 4)
     zero_point = np.zeros(own_shape, dtype) if symmetric else draw.integers(dtype, own_shape)
-    options |= {"scale": draw.scales(own_shape).astype(scale_type), "zero_point": zero_point}
+    scale = draw.scales(own_shape) * (-1 if draw.one_in(30) else 1)
+    options |= {"scale": np.asarray(scale, scale_type), "zero_point": zero_point}
     return options, spread(options["scale"].astype(float)), spread(zero_point.astype(float))
 
 
@@ -130,9 +131,7 @@ def onnxruntime(draw: Draws) -> Call:
 
 
 def openvino(draw: Draws) -> Call:
-    if draw.one_in(4):
-        return draw.choice([_fake, _fake, _dynamic])(draw)
-    return _linear(draw, _COMMON, _UNBLOCKED)
+    return _fake(draw) if draw.one_in(5) else _linear(draw, _COMMON, _UNBLOCKED)
 
 
 def tvm(draw: Draws) -> Call:

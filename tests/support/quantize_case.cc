@@ -42,7 +42,7 @@ FakeQuantizeBounds<TensorLayout> QuantizeCase::bound_layouts() const {
 }
 
 DequantizeOptions QuantizeCase::dequantize_options() const {
-  return {options.axis, options.block_size, options.output_type, options.packing};
+  return {options.axis, options.block_size, options.output_type, options.packing, options.like};
 }
 
 QuantizeCase quantize_case(const Tensor& input, const Tensor& scale,
@@ -114,6 +114,7 @@ std::string reproducer(const QuantizeCase& call) {
        << " levels=" << call.levels;
   if (options.output_type) text << " output_type=" << facts_of(*options.output_type).name;
   if (options.precision) text << " precision=" << facts_of(*options.precision).name;
+  if (options.like) text << " like=" << options.like->name();
   text << "\n  output strides " << to_text(call.output_strides) << "; misaligned by "
        << call.misalignment;
   return text.str();

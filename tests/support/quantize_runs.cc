@@ -168,12 +168,12 @@ AnyPlan plan_on(const cpu::Target& target, const QuantizeCase& call, int scrambl
                                           call.dequantize_options(), call.output_strides));
   }
   if (call.operation == Operator::dynamic_quantize) {
-    const DynamicQuantizePlan plan(input, call.output_strides);
+    const DynamicQuantizePlan plan(input, call.output_strides, call.options.like);
     return {plan.output(), [plan](AnyPlan::Data data, void* output, const Execution& execution) {
               return plan.run(data[0], output, execution);
             }};
   }
-  const FakeQuantizePlan plan(input, call.bound_layouts(), call.levels, call.output_strides);
+  const FakeQuantizePlan plan(input, call.bound_layouts(), call.levels, call.output_strides, call.options.like);
   return {plan.output(), [plan](AnyPlan::Data data, void* output, const Execution& execution) {
             plan.run(data[0], {data[1], data[2], data[3], data[4]}, output, execution);
             return DynamicQuantization{};

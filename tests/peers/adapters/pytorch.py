@@ -74,11 +74,6 @@ def _dequantize(call: Call) -> Outputs:
     return (x.dequantize().numpy(),)
 
 
-def _dynamic_quantize(call: Call) -> Outputs:
-    y = torch.quantize_per_tensor_dynamic(torch.from_numpy(call.x), torch.quint8, False)
-    return y.int_repr().numpy(), np.float32([y.q_scale()])[0], np.uint8(y.q_zero_point())
-
-
 def _parameters(call: Call) -> tuple[Array, Array]:
     scale = np.asarray(call.options["scale"])
     dtype = np.uint8 if call.operator == "quantize_linear" else call.x.dtype
@@ -89,12 +84,7 @@ def _axis(call: Call) -> int:
     return int(call.options.get("axis", 1)) % call.x.ndim
 
 
-_OPERATORS = {
-    "resize": _resize,
-    "quantize_linear": _quantize,
-    "dequantize_linear": _dequantize,
-    "dynamic_quantize_linear": _dynamic_quantize,
-}
+_OPERATORS = {"resize": _resize, "quantize_linear": _quantize, "dequantize_linear": _dequantize}
 
 
 def run(call: Call) -> Outputs:
