@@ -156,6 +156,12 @@ double QuantizeFormula::level_of(double x, double scale, double zero_point) cons
   return round_whole(level, output_.rounding);
 }
 
+double QuantizeFormula::still_to_add(double zero_point) const {
+  const bool after =
+      quantizer_.lowering == Lowering::none && quantizer_.zero_point == ZeroPoint::after_rounding;
+  return after ? zero_point : 0;
+}
+
 // Q2
 std::uint64_t QuantizeFormula::bits_of_level(double level, double zero_point) const {
   // A conversion that overflows takes NaN as it takes an infinity.
@@ -165,11 +171,9 @@ std::uint64_t QuantizeFormula::bits_of_level(double level, double zero_point) co
       level = kInfinity;
     }
   }
-  const bool added =
-      quantizer_.lowering != Lowering::none || quantizer_.zero_point == ZeroPoint::before_rounding;
-  const bool needed = quantizer_.zero_point != ZeroPoint::ignored && (!added || std::isnan(level));
+  const bool for_nan = std::isnan(level) && quantizer_.zero_point != ZeroPoint::ignored;
   return encode_integer(type_, binary_of(level), output_,
-                        needed ? static_cast<std::int64_t>(zero_point) : 0);
+                        static_cast<std::int64_t>(for_nan ? zero_point : still_to_add(zero_point)));
 }
 
 // Q3

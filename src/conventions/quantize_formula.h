@@ -25,6 +25,7 @@ class QuantizeFormula {
   // any zero point that is still to be added. It may be infinite or NaN. With a positive scale it
   // never falls as x rises.
   [[nodiscard]] double level_of(double x, double scale, double zero_point) const;
+  [[nodiscard]] double still_to_add(double zero_point) const;
   [[nodiscard]] std::uint64_t bits_of_level(double level, double zero_point) const;
 
   // Q5, from a range that holds 0.

@@ -65,8 +65,9 @@ class Quantizer {
     const std::uint64_t bits = formula_.bits_of_level(level, parameters_[1]);
     if (std::isnan(level)) return {bits, level};
     if (wraps_) {
+      const double sum = level + formula_.still_to_add(parameters_[1]);
       return {bits, std::clamp(level, -settled_, settled_),
-              std::abs(level) >= static_cast<double>(type_.highest() - type_.lowest())};
+              sum != conventions::element_value(type_, bits)};
     }
     // The output rises with the level, until an int32 overflows. That changes it at most once more.
     return {bits, std::abs(level) < 0x1p30 ? 0 : std::copysign(1.0, level)};

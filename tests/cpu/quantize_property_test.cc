@@ -1,5 +1,5 @@
-// Kernels and the evaluator equal the reference over shapes, granularities, types and layouts. The seed is fixed; to
-// explore, set RC_PARAMS="seed=2 max_success=100000".
+// Kernels and the evaluator equal the reference over shapes, granularities, types and layouts. The
+// seed is fixed; to explore, set RC_PARAMS="seed=2 max_success=100000".
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
@@ -154,7 +154,7 @@ void check(QuantizeCase (*draw)()) {
     // A choice that quantization has no use for takes the evaluator, and changes nothing.
     call.options.like = Convention(std::vector<Choice>{{"weight_bits", "8"}});
     if (result) {
-      result = target_gives(*cpu::runnable_targets().begin(), call, expected,
+      result = target_gives(cpu::runnable_targets().front(), call, expected,
                             std::span(kAllSettings).last(3));
     }
     if (!result) RC_FAIL(result.message());

@@ -74,7 +74,7 @@ def _difference(ours: Array, theirs: Array) -> str:
 def _within_rounding(profile: str, call: Call, y: Array) -> bool:
     if call.operator != "resize" or call.mode == "nearest" or y.dtype.kind != "f":
         return False
-    return any(fit.name == profile for fit in hp.explain_resize(call.x, y, **call.options).profiles)
+    return profile in hp.explain_resize(call.x, y, **call.options).profiles
 
 
 def judge(peer: Peer, call: Call) -> tuple[Outcome, str]:

@@ -34,7 +34,9 @@ def _data(draw: Draws, dtype: Any, shape: list[int]) -> Array:
 
 def _lengths(draw: Draws, count: int) -> list[int]:
     """Most are short. One axis may be long, since the error of a coordinate grows along it."""
-    lengths = [draw.randint(1, draw.choice([6, 24, 24] if count < 3 else [6])) for _ in range(count)]
+    lengths = [
+        draw.randint(1, draw.choice([6, 24, 24] if count < 3 else [6])) for _ in range(count)
+    ]
     if draw.one_in(3):
         lengths[draw.randrange(count)] = draw.randint(25, draw.choice([130, 700]))
     return lengths
@@ -42,7 +44,9 @@ def _lengths(draw: Draws, count: int) -> list[int]:
 
 def _target(draw: Draws, lengths: list[int], scales: bool) -> tuple[str, list[Any]]:
     if scales and draw.one_in(3):
-        factors = [draw.choice([s for s in _SCALES if 1.01 <= n * s <= 1500] or [1]) for n in lengths]
+        factors = [
+            draw.choice([s for s in _SCALES if 1.01 <= n * s <= 1500] or [1]) for n in lengths
+        ]
         return "scales", [float(factor) for factor in factors]
     if draw.one_in(5):
         factor = draw.choice([0.25, 0.5, 2, 2, 3, 4] if max(lengths) > 24 else [0.5, 2, 2, 4, 8])
@@ -112,8 +116,10 @@ def _onnx_call(draw: Draws, dtype: Any, layout: str, options: dict[str, Any], **
 
 def _keep_aspect_ratio(draw: Draws, call: Call) -> Call:
     if "sizes" in call.options and "axes" in call.options and draw.one_in(3):
-        ratios = [m / call.x.shape[a] for a, m in zip(call.axes, call.options["sizes"], strict=True)]
-        if 0.3 < min(ratios) and max(ratios) < 4 and min(call.x.shape[a] for a in call.axes) > 1:
+        ratios = [
+            m / call.x.shape[a] for a, m in zip(call.axes, call.options["sizes"], strict=True)
+        ]
+        if min(ratios) > 0.3 and max(ratios) < 4 and min(call.x.shape[a] for a in call.axes) > 1:
             call.options["keep_aspect_ratio_policy"] = draw.choice(["not_larger", "not_smaller"])
     return call
 
@@ -184,7 +190,9 @@ def pytorch(draw: Draws) -> Call:
 def tflite(draw: Draws) -> Call:
     options: dict[str, Any] = {
         "mode": draw.choice(["nearest", "linear", "linear"]),
-        "coordinate_transformation_mode": draw.choice(["half_pixel", "asymmetric", "align_corners"]),
+        "coordinate_transformation_mode": draw.choice(
+            ["half_pixel", "asymmetric", "align_corners"]
+        ),
     }
     if options["mode"] == "nearest":
         asymmetric = options["coordinate_transformation_mode"] == "asymmetric"

@@ -7,6 +7,7 @@ from collections import defaultdict
 import pytest
 
 import halfpixel as hp
+from halfpixel import _native
 from peers.judge import PEERS, Outcome, judge
 
 JUDGED = 500
@@ -28,7 +29,7 @@ def test_profile_names_the_installed_release(peer):
 
 
 def test_every_profile_has_a_package():
-    assert set(PEERS) == set(hp.profiles())
+    assert set(PEERS) == {profile.name for profile in _native.profiles()}
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the profiles are of x86-64 builds")

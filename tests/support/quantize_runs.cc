@@ -173,7 +173,8 @@ AnyPlan plan_on(const cpu::Target& target, const QuantizeCase& call, int scrambl
               return plan.run(data[0], output, execution);
             }};
   }
-  const FakeQuantizePlan plan(input, call.bound_layouts(), call.levels, call.output_strides, call.options.like);
+  const FakeQuantizePlan plan(input, call.bound_layouts(), call.levels, call.output_strides,
+                              call.options.like);
   return {plan.output(), [plan](AnyPlan::Data data, void* output, const Execution& execution) {
             plan.run(data[0], {data[1], data[2], data[3], data[4]}, output, execution);
             return DynamicQuantization{};
