@@ -200,6 +200,23 @@ TEST(QuantizeChoices, FakeQuantize) {
       gives(call, {{"lowering", "fused"}, {"nan_to", "highest"}}, float32, {10, 10, 16, 18, 18}));
 }
 
+TEST(QuantizeDeviation, CountsPackedAndUnpackedOutputsAlike) {
+  const std::vector<float> x{0.5, 1.5, 2.75, -3.25, 100, -0.75};
+  const float scale = 1;
+  for (const Packing packing : {Packing::packed, Packing::byte_each}) {
+    QuantizeOptions options{.output_type = int4, .packing = packing};
+    EXPECT_THROW(quantize_deviation({x.data(), {float32, {6}}}, {&scale}, nullptr, options), Error);
+    options.like = Convention(std::vector<Choice>{{"rounding", "floor"}});
+    const Deviation deviation =
+        quantize_deviation({x.data(), {float32, {2, 3}}}, {&scale}, nullptr, options);
+    EXPECT_EQ(deviation.elements, 6);
+    EXPECT_EQ(deviation.differing, 3);
+    EXPECT_EQ(deviation.worst_error, 1);
+    EXPECT_EQ(deviation.worst_index, (Shape{0, 1}));
+    EXPECT_EQ(deviation.mean_bias, -0.5);
+  }
+}
+
 TEST(QuantizeProfiles, RefuseWhatTheyDoNotModel) {
   EXPECT_EQ(
       refusal(quantize({1}, 1, int8), "pillow"),
