@@ -219,10 +219,7 @@ double QuantizeFormula::fake_quantize(double x, const FakeQuantizeBounds<double>
   const double steps = in(steps_);
   const double level = level_between(x, low, high, steps);
   const double height = in.add(top, -bottom);
-  if (quantizer_.lowering == Lowering::fused && clamps) {
-    return in.fused(level, in.divide(height, steps), bottom);
-  }
-  if (clamps) return in.fused(level, in.multiply(height, in.divide(1, steps)), bottom);
+  if (clamps) return in.fused(level, in.divide(height, steps), bottom);
   if (x <= std::min(low, high)) return bottom;
   if (x > std::max(low, high)) return top;
   return in.add(in.multiply(in.divide(level, steps), height), bottom);

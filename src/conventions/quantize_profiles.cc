@@ -103,6 +103,7 @@ Choices onnxruntime(const QuantizeCall& call) {
 Choices openvino(const QuantizeCall& call) {
   call.require_static();
   call.require_reals({float32});
+  // The level is bit for bit. Its value is within rounding: an optimiser recomputes the bounds.
   if (call.is_fake()) return {.quantizer = {.lowering = Lowering::decomposed}};
   call.require_unblocked();
   call.require_codes({uint8, int8, uint16, int16, int32});

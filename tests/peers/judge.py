@@ -72,6 +72,9 @@ def _difference(ours: Array, theirs: Array) -> str:
 
 
 def _within_rounding(profile: str, call: Call, y: Array) -> bool:
+    """Only the floats of a filter and of FakeQuantize may be inexact."""
+    if call.operator == "fake_quantize":
+        return profile in hp.explain_fake_quantize(call.x, y, **call.options).profiles
     if call.operator != "resize" or call.mode == "nearest" or y.dtype.kind != "f":
         return False
     return profile in hp.explain_resize(call.x, y, **call.options).profiles
