@@ -156,6 +156,12 @@ double QuantizeFormula::level_of(double x, double scale, double zero_point) cons
   return round_whole(level, output_.rounding);
 }
 
+double QuantizeFormula::still_to_add(double zero_point) const {
+  const bool after =
+      quantizer_.lowering == Lowering::none && quantizer_.zero_point == ZeroPoint::after_rounding;
+  return after ? zero_point : 0;
+}
+
 // Q2
 std::uint64_t QuantizeFormula::bits_of_level(double level, double zero_point) const {
   // A conversion that overflows takes NaN as it takes an infinity.
@@ -165,11 +171,9 @@ std::uint64_t QuantizeFormula::bits_of_level(double level, double zero_point) co
       level = kInfinity;
     }
   }
-  const bool added =
-      quantizer_.lowering != Lowering::none || quantizer_.zero_point == ZeroPoint::before_rounding;
-  const bool needed = quantizer_.zero_point != ZeroPoint::ignored && (!added || std::isnan(level));
+  const bool for_nan = std::isnan(level) && quantizer_.zero_point != ZeroPoint::ignored;
   return encode_integer(type_, binary_of(level), output_,
-                        needed ? static_cast<std::int64_t>(zero_point) : 0);
+                        static_cast<std::int64_t>(for_nan ? zero_point : still_to_add(zero_point)));
 }
 
 // Q3
@@ -215,10 +219,7 @@ double QuantizeFormula::fake_quantize(double x, const FakeQuantizeBounds<double>
   const double steps = in(steps_);
   const double level = level_between(x, low, high, steps);
   const double height = in.add(top, -bottom);
-  if (quantizer_.lowering == Lowering::fused && clamps) {
-    return in.fused(level, in.divide(height, steps), bottom);
-  }
-  if (clamps) return in.fused(level, in.multiply(height, in.divide(1, steps)), bottom);
+  if (clamps) return in.fused(level, in.divide(height, steps), bottom);
   if (x <= std::min(low, high)) return bottom;
   if (x > std::max(low, high)) return top;
   return in.add(in.multiply(in.divide(level, steps), height), bottom);
