@@ -242,7 +242,7 @@ TEST(FakeQuantizeThresholds, OfEachLevel) {
       {0, 1, 2, -kNan}};
   for (const FakeQuantizeBounds<float>& bounds : all_bounds) {
     for (const std::int64_t levels :
-         Shape{2, 3, 16, 255, 256, 65536, 0x800001, 0x1000002, 0x100000000}) {
+         Shape{2, 3, 16, 255, 256, 65536, 0x80000, 0x800001, 0x1000002, 0x100000000}) {
       const double step = (static_cast<double>(bounds.input_high) - bounds.input_low) /
                           static_cast<double>(levels - 1);
       Numbers points{bounds.input_low, bounds.input_high};

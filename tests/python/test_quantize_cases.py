@@ -76,3 +76,10 @@ def test_quantized_resize_rounds_and_does_not_truncate():
     x = np.uint8([[0, 1], [1, 0]])
     y = hp.resize(x, scales=[5, 5], mode="linear", x_scale=1.0, x_zero_point=0)
     assert y.tolist() == [[0] * 5 + [1] * 5] * 5 + [[1] * 5 + [0] * 5] * 5
+
+
+def test_a_float16_reciprocal_equals_division_for_every_pair_of_significands():
+    x = np.arange(0x3000, 0x5C00, dtype=np.uint16).view(np.float16)
+    for scale in np.arange(0x3C00, 0x4000, dtype=np.uint16).view(np.float16):
+        expected = np.rint(x / scale).clip(0, 255)
+        assert (hp.quantize_linear(x, scale, np.uint8(0)) == expected).all(), scale

@@ -157,14 +157,13 @@ class IntEncoder {
     mask_ = splat(mask);
   }
 
-  // Q2, given the quotient plus kRounder.
-  [[nodiscard]] HWY_INLINE Vec<Code> from_rounded(Vec<float> rounded, Vec<float> zero) const {
-    const auto value = hn::Min(at_least(hn::Add(rounded, zero), lowest_), highest_);
-    return hn::And(bits_as<Code>(value), mask_);
+  // Given a whole number plus kRounder.
+  [[nodiscard]] HWY_INLINE Vec<Code> saturate(Vec<float> value) const {
+    return hn::And(bits_as<Code>(hn::Min(at_least(value, lowest_), highest_)), mask_);
   }
 
   HWY_INLINE Vec<Code> operator()(Vec<float> quotient, Vec<float> zero) const {
-    return from_rounded(hn::Add(quotient, splat(kRounder)), zero);
+    return saturate(hn::Add(hn::Add(quotient, splat(kRounder)), zero));
   }
 
  private:

@@ -66,9 +66,7 @@ HWY_INLINE Codes<double> round_to_codes(Vecs<double, 4> values, Code zero_point)
 }
 
 HWY_INLINE Vec<Code> with_plain_nans(Vec<Code> code) {
-  const auto value = bits_as<float>(code);
-  return bits_as<Code>(
-      hn::IfThenElse(hn::Eq(value, value), value, bits_as<float>(splat<Code>(0x7FC00000))));
+  return bits_as<Code>(unless_nan(bits_as<float>(code), bits_as<float>(splat<Code>(0x7FC00000))));
 }
 
 template <ElementType kType>

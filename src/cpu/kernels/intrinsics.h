@@ -28,6 +28,27 @@ HWY_INLINE V at_least(V value, V bound) {
 #endif
 }
 
+// The smaller of the two; `bound` if the value is NaN.
+template <class V>
+HWY_INLINE V at_most(V value, V bound) {
+#if HALFPIXEL_AVX2 || HALFPIXEL_AVX512
+  return hn::Min(value, bound);
+#else
+  return hn::IfThenElse(hn::Lt(value, bound), value, bound);
+#endif
+}
+
+// The value, or `otherwise` if it is NaN.
+HWY_INLINE Vec<float> unless_nan(Vec<float> value, Vec<float> otherwise) {
+#if HALFPIXEL_AVX512
+  // A digit for each class of value, the two NaNs last: 0 picks the first operand, and 1 the
+  // second.
+  return Vec<float>{_mm512_fixupimm_ps(otherwise.raw, value.raw, _mm512_set1_epi32(0x11111100), 0)};
+#else
+  return hn::IfThenElse(hn::Eq(value, value), value, otherwise);
+#endif
+}
+
 // Ties go to even. The value must be in range.
 HWY_INLINE Vec<std::int32_t> nearest_int(Vec<float> value) {
 #if HALFPIXEL_AVX512

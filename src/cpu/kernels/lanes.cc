@@ -38,7 +38,7 @@ void repeat(const Lane* values, std::int64_t first, std::int64_t block, std::int
 
 void widen_range(const std::byte* elements, std::ptrdiff_t count, Range& range) {
   Vecs<float, 4> below, above;
-  below.fill(splat(-range.low));
+  below.fill(splat(range.low));
   above.fill(splat(range.high));
   std::byte nowhere{};
   for_each_group<sizeof(float), 0>(
@@ -47,15 +47,14 @@ void widen_range(const std::byte* elements, std::ptrdiff_t count, Range& range) 
         HALFPIXEL_UNROLL
         for (std::size_t i = 0; i < 4; ++i) {
           const auto x = load<float>(from + i * kVectorBytes<float>);
-          below[i] = at_least(hn::Neg(x), below[i]);
+          below[i] = at_most(x, below[i]);
           above[i] = at_least(x, above[i]);
         }
       });
-  const auto greatest = [](const Vecs<float, 4>& v) HALFPIXEL_BODY {
-    const auto all = hn::Max(hn::Max(v[0], v[1]), hn::Max(v[2], v[3]));
-    return hn::GetLane(hn::MaxOfLanes(Tag<float>(), all));
-  };
-  range = {-greatest(below), greatest(above)};
+  const auto least = hn::Min(hn::Min(below[0], below[1]), hn::Min(below[2], below[3]));
+  const auto greatest = hn::Max(hn::Max(above[0], above[1]), hn::Max(above[2], above[3]));
+  range = {hn::GetLane(hn::MinOfLanes(Tag<float>(), least)),
+           hn::GetLane(hn::MaxOfLanes(Tag<float>(), greatest))};
 }
 
 }  // namespace

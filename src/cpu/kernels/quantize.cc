@@ -19,6 +19,13 @@ HWY_INLINE Vec<float> narrow_quotient(Vec<float> x, Vec<float> scale) {
   return nearest_in<kPrecision>(hn::Div(x, nearest_in<kPrecision>(scale)));
 }
 
+// Of two float16s, for an 8-bit integer, to which float16's range makes no difference. The product
+// is never a tie, and is on the quotient's side of each.
+HWY_INLINE Vec<float> half_quotient(Vec<float> x, Vec<float> inverse) {
+  const auto bits = bits_as<Code>(hn::Mul(x, inverse));
+  return bits_as<float>(hn::And(hn::Add(bits, splat<Code>(0x1000)), splat<Code>(-0x2000)));
+}
+
 // By a power of two, which is exact unless it leaves float32's range. It then matters only that the
 // quotient is neither zero nor infinite, and only to what a float zero point makes of it.
 HWY_INLINE Vec<float> unbounded_quotient(Vec<float> x, Vec<float> scale) {
@@ -28,6 +35,30 @@ HWY_INLINE Vec<float> unbounded_quotient(Vec<float> x, Vec<float> scale) {
   return hn::IfThenElse(hn::And(is_regular, hn::Eq(scale, scale)), hn::CopySign(size, x), quotient);
 }
 
+// Rounds x/scale + zero twice, with reciprocals just too small and just too large. A vector whose
+// two results differ has an element near a threshold, and must be divided.
+class ReciprocalBracket {
+ public:
+  static bool suits(float scale) {
+    return std::abs(scale) > 0x1p-100F && std::abs(scale) < 0x1p100F;
+  }
+
+  HWY_INLINE ReciprocalBracket(float scale, float zero)
+      : smaller_(splat(1 / scale * (1 - 0x1p-22F))),
+        larger_(splat(1 / scale * (1 + 0x1p-22F))),
+        offset_(splat(kRounder + zero)) {}
+
+  // The rounded sum plus kRounder. Sets bits of `doubts` where that may be wrong.
+  HWY_INLINE Vec<float> operator()(Vec<float> x, Vec<float>& doubts) const {
+    const auto rounded = fused(x, smaller_, offset_);
+    doubts = hn::Or(doubts, hn::Xor(rounded, fused(x, larger_, offset_)));
+    return rounded;
+  }
+
+ private:
+  Vec<float> smaller_, larger_, offset_;
+};
+
 template <ElementType kInput, class Encoder, class Parameters>
 void quantize(const QuantizeFormat& format, const QuantizeJob& job) {
   constexpr int kBytes = kFactsOf<kInput>.bytes();
@@ -35,22 +66,61 @@ void quantize(const QuantizeFormat& format, const QuantizeJob& job) {
   const NativeDecoder<kInput> decode(format.input);
   const Encoder encode(format.output, format.saturate);
   const Parameters parameter(job);
-  const auto run = [&](const auto& divide) HALFPIXEL_BODY {
+  // `shortcut` gives a group's codes and returns true, or leaves them to `divide`.
+  const auto run_with = [&](const auto& shortcut, const auto& divide) HALFPIXEL_BODY {
     for_each_group<kBytes, kOutputBytes>(
         job.input, job.output, job.count,
         [&](const std::byte* from, std::byte* to, std::ptrdiff_t index) HALFPIXEL_BODY {
-          Codes<float> codes;
+          Vecs<float, 4> x;
           HALFPIXEL_UNROLL
-          for (std::size_t i = 0; i < 4; ++i, index += kLanes<float>) {
-            const auto x = decode(from + i * kLanes<float> * kBytes);
-            codes[i] = encode(divide(x, parameter(kScale, index)), parameter(kZero, index));
+          for (std::size_t i = 0; i < 4; ++i, from += kLanes<float> * kBytes) {
+            // Three streams at once leave the hardware's prefetcher behind.
+            if (std::is_same_v<Parameters, ByElement> && !HALFPIXEL_PLAIN) prefetch(from, 4096);
+            x[i] = decode(from);
+          }
+          Codes<float> codes;
+          if (HWY_UNLIKELY(!shortcut(x, codes))) {
+            HALFPIXEL_UNROLL
+            for (std::size_t i = 0; i < 4; ++i, index += kLanes<float>) {
+              codes[i] = encode(divide(x[i], parameter(kScale, index)), parameter(kZero, index));
+            }
           }
           store_codes<Encoder::kStored>(codes, to, kGroup * kOutputBytes);
         });
   };
+  const auto run = [&](const auto& divide) HALFPIXEL_BODY {
+    run_with([](const auto& /*x*/, const auto& /*codes*/) { return false; }, divide);
+  };
+  const auto divide_plainly = [](Vec<float> x, Vec<float> scale)
+                                  HALFPIXEL_BODY { return hn::Div(x, scale); };
   const int precision = format.precision.precision;
-  if (precision == kFactsOf<float32>.precision || (precision == 0 && !Encoder::kFloat)) {
-    run([](Vec<float> x, Vec<float> scale) HALFPIXEL_BODY { return hn::Div(x, scale); });
+  const bool is_plain =
+      precision == kFactsOf<float32>.precision || (precision == 0 && !Encoder::kFloat);
+
+  // One scale repays its reciprocal. 16-bit outputs would be in doubt too often.
+  if constexpr (Parameters::kUniform && std::is_same_v<Encoder, IntEncoder<uint8>> &&
+                !HALFPIXEL_PLAIN) {
+    const float scale = *job.parameters[kScale];
+    if (is_plain && ReciprocalBracket::suits(scale)) {
+      const ReciprocalBracket bracket(scale, *job.parameters[kZero]);
+      const auto shortcut = [&](const Vecs<float, 4>& x, Codes<float>& codes) HALFPIXEL_BODY {
+        auto doubts = splat(0.0F);
+        HALFPIXEL_UNROLL
+        for (std::size_t i = 0; i < 4; ++i) codes[i] = encode.saturate(bracket(x[i], doubts));
+        return hn::AllTrue(Tag<Code>(), hn::Eq(bits_as<Code>(doubts), splat<Code>(0)));
+      };
+      return run_with(shortcut, divide_plainly);
+    }
+    if constexpr (kInput == float16) {
+      if (precision == kFactsOf<float16>.precision) {
+        const auto inverse = hn::Div(splat(1.0F), nearest_in<float16>(splat(scale)));
+        return run([&](Vec<float> x, Vec<float> /*scale*/)
+                       HALFPIXEL_BODY { return half_quotient(x, inverse); });
+      }
+    }
+  }
+  if (is_plain) {
+    run(divide_plainly);
   } else if constexpr (kInput != int32) {
     run([precision](Vec<float> x, Vec<float> scale) HALFPIXEL_BODY {
       if (Encoder::kFloat && precision == 0) return unbounded_quotient(x, scale);

@@ -92,6 +92,14 @@ HWY_INLINE void store(Vec<T> vector, std::byte* to) {
   store_lanes(vector, Tag<T>(), to);
 }
 
+// Asks for memory that is needed later, so that the wait overlaps the arithmetic in hand. A
+// prefetch never faults, so the address need not be the caller's.
+HWY_INLINE void prefetch(const std::byte* near, std::ptrdiff_t ahead) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the pointer may lie outside every object.
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(near) + ahead),
+                     0, 2);
+}
+
 // Bit i is lane i.
 template <class T>
 HWY_INLINE std::uint64_t lane_bits(Mask<T> mask) {

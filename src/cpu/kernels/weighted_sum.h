@@ -31,14 +31,6 @@ struct RowTaps {
   int count;
 };
 
-// Asks for memory that a later tile reads, so that the wait overlaps this tile's arithmetic. A
-// prefetch never faults, so the address need not be the caller's.
-HWY_INLINE void prefetch(const std::byte* near, std::ptrdiff_t ahead) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the pointer may lie outside every object.
-  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(near) + ahead),
-                     0, 2);
-}
-
 // kCount vectors of sums, from `column` on. Sums start at +0, so none is ever −0 (R6).
 template <class T, std::size_t kCount, ElementType kType = kTypeOf<T>, bool kSizes = false>
 HWY_INLINE Vecs<T, kCount> weighted_sum(const RowTaps<T>& taps, std::ptrdiff_t column,
