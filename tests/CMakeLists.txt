@@ -20,3 +20,7 @@ gtest_discover_tests(halfpixel_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PR
 # It takes minutes, so `make sweep` runs it, not ctest.
 add_executable(halfpixel_sweep sweep/main.cc)
 target_link_libraries(halfpixel_sweep PRIVATE halfpixel halfpixel_internal)
+
+add_executable(halfpixel_example ${PROJECT_SOURCE_DIR}/examples/resize.cc)
+target_link_libraries(halfpixel_example PRIVATE halfpixel)
+add_test(NAME Example.Resize COMMAND halfpixel_example)
