@@ -83,8 +83,8 @@ void store_limbs(Int value, std::uint64_t* limbs, int count) {
       limbs[i] = static_cast<std::uint64_t>(value & ~std::uint64_t{0});
     }
   } else {
-    for (int i = 0; i < count; ++i)
-      limbs[i] = static_cast<std::uint64_t>(Int128{value} >> (64 * i));
+    Int128 rest = value;
+    for (int i = 0; i < count; ++i, rest >>= 64) limbs[i] = static_cast<std::uint64_t>(rest);
   }
 }
 

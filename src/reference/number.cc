@@ -16,6 +16,7 @@ Number infinity(bool negative) {
 
 Number zero(bool negative) { return {{}, negative}; }
 
+// NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): the type is a float of at most 64 bits.
 Bits sign_bit(ElementType type) { return Bits{1} << (facts_of(type).bits - 1); }
 
 }  // namespace

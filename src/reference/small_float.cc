@@ -10,6 +10,7 @@ namespace {
 // The codes of a format. From 0 to `largest` they count its non-negative numbers in order.
 struct Codes {
   explicit Codes(const TypeFacts& type)
+      // NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): a float has a precision.
       : per_binade(Bits{1} << (type.precision - 1)),
         sign(Bits{1} << (type.bits - 1)),
         largest(sign - 1),

@@ -21,7 +21,7 @@ HWY_INLINE Vec<float> narrow_quotient(Vec<float> x, Vec<float> scale) {
 
 // Of two float16s, for an 8-bit integer, to which float16's range makes no difference. The product
 // is never a tie, and is on the quotient's side of each.
-HWY_INLINE Vec<float> half_quotient(Vec<float> x, Vec<float> inverse) {
+[[maybe_unused]] HWY_INLINE Vec<float> half_quotient(Vec<float> x, Vec<float> inverse) {
   const auto bits = bits_as<Code>(hn::Mul(x, inverse));
   return bits_as<float>(hn::And(hn::Add(bits, splat<Code>(0x1000)), splat<Code>(-0x2000)));
 }

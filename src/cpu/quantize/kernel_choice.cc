@@ -16,6 +16,7 @@ int difference_bits(const QuantizeSpec& spec) {
   const TypeFacts type = facts_of(spec.input.type);
   if (type.is_int()) return type.bits;
   if (spec.parameters.size() == 1) return type.precision;
+  // NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): a quantized float has at most 8 bits.
   const int binades = 1 << (type.bits - type.precision);
   return binades + type.precision - 1;
 }

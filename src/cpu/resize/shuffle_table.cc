@@ -132,6 +132,7 @@ void write_records(const ShuffleShape& shape, const ShuffleRun& run, const Span&
       write_indices(shape, static_cast<int>(cursor.sample() - origin), record + at);
       if (run.steps == 0) continue;
       const std::size_t pixel = cursor.pixel();
+      // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a run with steps has a filter.
       const auto shift = static_cast<int>(filter.first[pixel] - strip.source_begin - starts[pixel]);
       write(filter, pixel, shift, shape.vector_bytes, record + shape.vector_bytes + at);
       if (run.scaled) {

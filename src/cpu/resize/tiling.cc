@@ -30,7 +30,7 @@ int largest_fitting(std::int64_t most, const Fits& fits) {
 int balanced(std::int64_t length, int most, int unit) {
   if (most >= length) return static_cast<int>(length);
   if (most < unit) unit = 1;
-  const std::int64_t pieces = divide_up(length, most / unit * unit);
+  const std::int64_t pieces = divide_up(length, most - most % unit);
   return static_cast<int>(round_up(divide_up(length, pieces), unit));
 }
 
@@ -116,7 +116,8 @@ Tile Tiling::tile(std::int64_t index, const std::byte* input, std::byte* output)
   tile.outer_index = index;
   const auto rows_ahead = static_cast<std::ptrdiff_t>(tile.rows.count * nest_.y.step());
   tile.ahead = tile.strip + 1 < strips_ ? tile.pixels.source_count * nest_.x.input_stride
-      : rows_ahead * nest_.y.input_stride - tile.pixels.source_begin * nest_.x.input_stride;
+                                        : rows_ahead * nest_.y.input_stride -
+                                              tile.pixels.source_begin * nest_.x.input_stride;
   tile.input = input;
   tile.output = output + nest_.output_offset + tile.rows.begin * nest_.y.output_stride +
                 tile.pixels.begin * nest_.x.output_stride;
