@@ -101,6 +101,20 @@ def _study(records: Sequence[Record], kind: str, base: str, extra: dict[str, str
     return _table(["row", kind, "ms", f"times {base}", *extra.values()], rows)
 
 
+def _profiles(records: Sequence[Record]) -> str:
+    def line(record: Record) -> list[object]:
+        ratios = record["relative"].values()
+        cells = (_relative(record | {"relative": ratio}) if ratio else "" for ratio in ratios)
+        return [record["description"], _time(record), *cells]
+
+    ratios = [ratio for record in records for ratio in record["relative"].values() if ratio]
+    table = _table(["uint8 resize", "Pillow, ms", *records[0]["relative"]], map(line, records))
+    return (
+        f"Each profile's time over Pillow's. Geometric mean of {len(ratios)}: "
+        f"**{statistics.geometric_mean(ratios):.2f}**. Worst: **{max(ratios):.2f}**.\n\n{table}"
+    )
+
+
 _STUDIES = {
     "hard": (
         "data",
@@ -133,7 +147,7 @@ def sections(results: Record) -> dict[str, str]:
         if versions:
             found[f"{name}-peers"] = _peers(records, machine["peers"], ["row", "description"])
     for name, records in results["studies"].items():
-        found[name] = _study(records, *_STUDIES[name])
+        found[name] = _profiles(records) if name == "profiles" else _study(records, *_STUDIES[name])
     return found
 
 
