@@ -38,11 +38,12 @@ struct Cause {
   std::string value{};
 };
 
-// Up to three causes that together reproduce the output, none of which can be left out.
+// Causes that together reproduce the output, none of which can be left out: up to three, or more
+// where they are those of a profile.
 struct Fit {
   std::vector<Cause> causes{};
   bool allowed = false;      // ONNX leaves all of them open.
-  bool bit_for_bit = false;  // Else to within the bound of honest floating-point arithmetic.
+  bool bit_for_bit = false;  // Else to within rounding, or but for an unwritten part.
 };
 
 struct ProfileFit {
@@ -74,7 +75,8 @@ struct OwnedTensor {
 
 struct Explanation {
   Verdict verdict = Verdict::exact;
-  // Each name in `fits` once, simplest first; or "unexplained". Empty for exact and rounding.
+  // Each name in `fits` once, simplest first; or "unexplained". Honest floating-point
+  // arithmetic is no cause in a float output, so this is mostly empty for `rounding`.
   std::vector<std::string> causes{};
   // Simplest first. With more than one, this data cannot tell them apart.
   std::vector<Fit> fits{};
@@ -107,9 +109,17 @@ struct Budget {
 // cause, and on a limit that is negative or NaN.
 std::vector<std::string> failures(const Explanation& explanation, const Budget& budget = {});
 
+// For floats that lost digits on their way, as printed ones do: each may be as far as
+// max(absolute, relative·|itself|) from what the runtime gave. That is added to its bound.
+struct Uncertainty {
+  double absolute = 0;
+  double relative = 0;
+};
+
 // With R8's parameters among the options, this takes Dequantize, Resize and Quantize as one unit.
 Explanation explain_resize(const TensorView& input, const ResizeOptions& options,
-                           const TensorView& observed, const Execution& execution = {});
+                           const TensorView& observed, const Execution& execution = {},
+                           const Uncertainty& uncertainty = {});
 
 Explanation explain_quantize(const TensorView& input, const TensorView& scale,
                              const std::optional<TensorView>& zero_point,
@@ -119,7 +129,8 @@ Explanation explain_quantize(const TensorView& input, const TensorView& scale,
 Explanation explain_dequantize(const TensorView& input, const TensorView& scale,
                                const std::optional<TensorView>& zero_point,
                                const DequantizeOptions& options, const TensorView& observed,
-                               const Execution& execution = {});
+                               const Execution& execution = {},
+                               const Uncertainty& uncertainty = {});
 
 // The observed scale and zero point are judged too, where they are given.
 Explanation explain_dynamic_quantize(const TensorView& input, const TensorView& observed,
@@ -129,7 +140,8 @@ Explanation explain_dynamic_quantize(const TensorView& input, const TensorView& 
 
 Explanation explain_fake_quantize(const TensorView& input,
                                   const FakeQuantizeBounds<TensorView>& bounds, std::int64_t levels,
-                                  const TensorView& observed, const Execution& execution = {});
+                                  const TensorView& observed, const Execution& execution = {},
+                                  const Uncertainty& uncertainty = {});
 
 // The float32 values from `low` to `high`, both included, in the order in which −0 is just below
 // +0. For NaN, both ends are NaN.
