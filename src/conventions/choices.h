@@ -32,6 +32,7 @@ struct AttributeChoices {
   std::optional<bool> antialias{};
   std::optional<bool> exclude_outside{};
   std::optional<double> cubic_coeff_a{};
+  std::optional<AspectRatioPolicy> aspect_policy{};
 
   bool operator==(const AttributeChoices&) const = default;
 };
@@ -58,7 +59,8 @@ enum class SameShape : std::uint8_t {
   resample,
   copy_tensor,     // The input, if the output has its shape.
   copy_axis,       // Each axis with m = n.
-  copy_unit_scale  // As copy_tensor; and each axis with s = 1, even in a crop.
+  copy_unit_scale,  // As copy_tensor; and each axis with s = 1, even in a crop.
+  copy_or_double,  // As copy_axis; and an axis with m = 2n takes s = 2.
 };
 
 struct GeometryChoices {
@@ -160,7 +162,8 @@ enum class SumForm : std::uint8_t {
   plain,        // Pass by pass: (p0 + p1) + ...
   fused,        // The same, each product after p0 fused with its addition.
   fused_first,  // As fused, but p1 is the one that is rounded.
-  fused_mixed,  // fused_first in the first pass, and fused in the others.
+  fused_mixed,  // fused_first and fused by turns, pass by pass.
+  fused_tail,   // fused for channels in whole groups of 8, and fused_first for the rest.
   difference,   // x0 + (x1 − x0)·w1, where there are two taps.
   joint,        // One sum over all axes of (the product of the weights)·x.
   joint_chain,  // One sum of (x·w)·w..., with the first pass's axis changing fastest.
@@ -199,6 +202,7 @@ enum class Lowering : std::uint8_t {
   none,
   formula,     // Q6
   decomposed,  // round(x·a − low·a)
+  centred,     // The same, but round(x·a) into int8 whose zero points are all 0.
   fused,       // round(fma(x, a, b))
 };
 
@@ -209,6 +213,8 @@ struct QuantizerChoices {
   std::optional<Precision> precision{};
   ZeroPoint zero_point = ZeroPoint::after_rounding;
   Lowering lowering = Lowering::none;
+  // other-precision: DequantizeLinear is fma(x, scale, −(z·scale)), in float32 by default.
+  bool fused_dequantize = false;
 
   bool operator==(const QuantizerChoices&) const = default;
 };
@@ -217,7 +223,7 @@ struct QuantizerChoices {
 enum class Overflow : std::uint8_t {
   saturate,
   wrap,          // Keeps the low bits.
-  int32,         // What int32 cannot hold becomes the type's lowest value, as by x86's conversion.
+  int32,         // What int32 cannot hold becomes −2^31, as on x86; the zero point then wraps.
   int32_capped,  // Capped at 2^31 − 128, where adding a zero point of 128 or more wraps round.
 };
 
