@@ -149,12 +149,14 @@ struct QuantizerDifference {
   float low = 0;
   float high = 0;
   std::int64_t count = 0;  // Of bit patterns.
-  double first = 0;        // What each quantizer gives, throughout.
+  // What each quantizer gives, throughout; NaN if it has wrapped round, and so varies.
+  double first = 0;
   double second = 0;
 };
 
 // Every float32 input on which two QuantizeLinears with one float32 scale differ: in rising order,
-// with NaN last. An absent convention is the answer. The type has at most 16 bits.
+// with NaN last. An absent convention is the answer. The scale is positive and finite. The type
+// is any that QuantizeLinear writes; a small float takes the zero point 0.
 std::vector<QuantizerDifference> compare_quantizers(const std::optional<Convention>& first,
                                                     const std::optional<Convention>& second,
                                                     float scale, std::int64_t zero_point,

@@ -1,0 +1,35 @@
+// The variants that the search tries, and what ONNX says of each.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "diagnose/problem.h"
+
+namespace halfpixel::diagnose {
+
+// Variants of one slot and one family differ in small things, such as a tie rule, and give outputs
+// much alike. The search adds only those that lead, and then tries their relatives.
+struct Entry {
+  Variant variant;
+  int family = 0;
+  bool leads = true;
+};
+
+// Within a slot, the likelier come first.
+std::vector<Entry> catalogue(const Call& call);
+
+// False if the variant could change nothing, given the rest of the hypothesis.
+bool may_matter(const Variant& variant, const Hypothesis& rest, const Call& call);
+
+// Honest arithmetic for a float output, which the bound covers and which is no cause.
+bool is_ordinary(const Variant& variant, const Call& call);
+
+enum class Licence : std::uint8_t {
+  none,
+  open,         // ONNX's text leaves it open.
+  if_harmless,  // Likewise, if it only decides ties, or moves an integer by at most 1.
+};
+Licence licence_of(const Variant& variant, const Call& call);
+
+}  // namespace halfpixel::diagnose

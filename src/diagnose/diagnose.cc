@@ -1,0 +1,184 @@
+#include "diagnose/diagnose.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "diagnose/differences.h"
+#include "diagnose/report.h"
+#include "diagnose/search.h"
+#include "diagnose/separation.h"
+#include "diagnose/unwritten.h"
+#include "diagnose/wording.h"
+
+namespace halfpixel::diagnose {
+namespace {
+
+bool refines(const Finding& finer, const Finding& coarser) {
+  return std::ranges::all_of(coarser.variants, [&](const Variant& variant) {
+    return std::ranges::any_of(finer.variants, [&](const Variant& other) {
+      return is_attribute(variant.slot) ? variant == other
+                                        : cause_name(variant) == cause_name(other);
+    });
+  });
+}
+
+class Diagnosis {
+ public:
+  Diagnosis(Problem& problem, const Elements& observed, Explanation& explanation, Remarks& remarks)
+      : problem_(problem),
+        call_(problem.call()),
+        observed_(observed),
+        judge_(problem, observed),
+        findings_(judge_),
+        explanation_(explanation),
+        remarks_(remarks) {}
+
+  void run() {
+    SearchOutcome outcome = search(judge_, findings_);
+    explanation_.profiles = std::move(outcome.profiles);
+    if (findings_.all().empty() && !is_rounding()) look_for_unwritten(outcome.near_misses);
+    const std::vector<Finding> best = findings_.best();
+    if (std::ranges::any_of(best, &Finding::allowed)) {
+      explanation_.verdict = Verdict::allowed;
+    } else {
+      explanation_.verdict = is_rounding() ? Verdict::rounding : Verdict::wrong;
+    }
+    for (const Finding& finding : best) name(finding);
+    if (best.empty() && explanation_.verdict == Verdict::wrong) {
+      explanation_.causes = {"unexplained"};
+      remarks_.unexplained = hints(outcome);
+    }
+    tell_apart(best);
+    work_out(best.empty() ? Hypothesis{} : combine(best.front().variants));
+  }
+
+ private:
+  bool is_rounding() {
+    if (call_.rounds_sums()) return judge_.reproduces({}, Tolerance::neighbour);
+    return findings_.answer_is_honest();
+  }
+
+  void look_for_unwritten(std::vector<std::vector<Variant>> suspects) {
+    // The garbage would blur any subtle cause, so only a gross one is named with it.
+    for (std::vector<Variant>& variants : suspects) {
+      std::erase_if(variants, [](const Variant& variant) { return is_arithmetic(variant.slot); });
+    }
+    suspects.emplace_back();
+    std::ranges::stable_sort(suspects, {}, [](const auto& variants) { return variants.size(); });
+    suspects.erase(std::ranges::unique(suspects).begin(), suspects.end());
+    for (const std::vector<Variant>& variants : suspects) {
+      if (const std::optional<Stretch> stretch = find_unwritten(judge_, combine(variants))) {
+        unwritten_ = *stretch;
+        findings_.add_unwritten(variants);
+        return;
+      }
+    }
+  }
+
+  void name(const Finding& finding) {
+    Fit fit{.allowed = finding.allowed, .bit_for_bit = finding.tolerance == Tolerance::exact};
+    for (const Variant& variant : finding.variants) fit.causes.push_back(describe(variant, call_));
+    if (finding.unwritten) {
+      fit.causes.push_back({.name = "unwritten-output",
+                            .sentence = "From " + index_text(observed_.index_of(unwritten_.first)) +
+                                        " to " + index_text(observed_.index_of(unwritten_.last)) +
+                                        " the output looks like garbage, and the rest is sound. "
+                                        "This is inferred from position alone."});
+    }
+    std::vector<std::string>& names = explanation_.causes;
+    for (const Cause& cause : fit.causes) {
+      if (std::ranges::find(names, cause.name) == names.end()) names.push_back(cause.name);
+    }
+    explanation_.fits.push_back(std::move(fit));
+  }
+
+  [[nodiscard]] std::string hints(const SearchOutcome& outcome) const {
+    std::string text;
+    if (!judge_.same_shape() && !outcome.near_misses.empty()) {
+      for (const Variant& variant : outcome.near_misses.front()) {
+        if (!sets_shape(variant.slot)) continue;
+        text += " The shape alone is what ";
+        text.append(cause_name(variant)).append(" gives.");
+      }
+    } else if (!judge_.same_shape() && observed_.size() == problem_.answer().size()) {
+      text += " The number of elements is right, so check the order of the axes.";
+    }
+    if (findings_.answer_is_honest()) {
+      text += " Each element is within what float32 arithmetic could give.";
+    }
+    if (outcome.cut_short) text += " The search stopped at its limit on work.";
+    return text;
+  }
+
+  void tell_apart(const std::vector<Finding>& best) {
+    remarks_.rivals = std::ranges::any_of(
+        best, [&](const Finding& finding) { return !refines(finding, best.front()); });
+    if (!remarks_.rivals) return;
+    if (std::optional<Separation> separation = separate(judge_, best)) {
+      explanation_.separating_input = std::move(separation->input).release();
+      explanation_.separated_groups = std::move(separation->groups);
+    }
+  }
+
+  // The first difference that is more than rounding, if there is one; else the first of any.
+  std::int64_t telling_position() {
+    constexpr std::int64_t kLookedAt = 1 << 16;
+    const Elements& answer = problem_.answer();
+    std::int64_t first = 0;
+    while (judge_.loss(first, answer.bits(first)) == 0) ++first;
+    if (!call_.output.is_float() || findings_.answer_is_honest()) return first;
+    const std::unique_ptr<Model> model = judge_.model({});
+    const auto tells = [&](std::int64_t position) {
+      return !judge_.admits(*model, position, answer.bits(position), Tolerance::honest);
+    };
+    std::int64_t position = first;
+    while (position < std::min(first + kLookedAt, answer.size()) && !tells(position)) ++position;
+    if (position == answer.size() || !tells(position)) {
+      const auto found = std::ranges::find_if(judge_.pool(), tells);
+      position = found == judge_.pool().end() ? first : *found;
+    }
+    remarks_.worked_is_first = position == first;
+    return position;
+  }
+
+  void work_out(const Hypothesis& fit) {
+    if (!judge_.same_shape()) {
+      explanation_.worked_element = problem_.work_out_shape(observed_.shape());
+    } else if (explanation_.differences.count > 0) {
+      const std::int64_t position = telling_position();
+      explanation_.worked_element = problem_.work_out(position, fit) + "The answer is " +
+                                    observed_.text_of(problem_.answer().bits(position)) +
+                                    "; the output has " +
+                                    observed_.text_of(observed_.bits(position)) + ".";
+    }
+  }
+
+  Problem& problem_;
+  const Call& call_;
+  const Elements& observed_;
+  Judge judge_;
+  Findings findings_;
+  Explanation& explanation_;
+  Remarks& remarks_;
+  Stretch unwritten_;
+};
+
+}  // namespace
+
+Explanation diagnose(Problem& problem, const Elements& observed) {
+  const Elements& answer = problem.answer();
+  Explanation explanation{.expected_shape = answer.shape(), .observed_shape = observed.shape()};
+  Remarks remarks{.integers = answer.scalar().is_int(), .other_outputs = problem.other_outputs()};
+  Differences& differences = explanation.differences;
+  const bool same_shape = observed.shape() == answer.shape();
+  if (same_shape) differences = differences_between(observed, answer);
+  differences.total = answer.size() / answer.parts();
+  if (differences.count > 0) differences.mean_bias_from_sum = problem.bias_from_sums(observed);
+  if (!same_shape || differences.count > 0 || !remarks.other_outputs.empty()) {
+    Diagnosis(problem, observed, explanation, remarks).run();
+  }
+  explanation.report = report_of(explanation, remarks);
+  return explanation;
+}
+
+}  // namespace halfpixel::diagnose

@@ -1,0 +1,157 @@
+#include "diagnose/findings.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+namespace halfpixel::diagnose {
+namespace {
+
+// A float's last bits can match by chance: each of them, about half the time.
+constexpr std::size_t kLeastLastBits = 8;
+
+bool includes(const std::vector<Variant>& all, const std::vector<Variant>& some) {
+  return std::ranges::all_of(
+      some, [&](const Variant& each) { return std::ranges::find(all, each) != all.end(); });
+}
+
+// Settings of one cause, such as two numbers of bits, are one explanation; attributes are not.
+bool same_cause(const Variant& first, const Variant& second) {
+  return is_attribute(first.slot) ? first == second : cause_name(first) == cause_name(second);
+}
+
+bool is_last_resort(const Finding& finding) {
+  return finding.tolerance == Tolerance::neighbour || combine(finding.variants).free_ties;
+}
+
+std::vector<Slot> slots_of(const Finding& finding) {
+  std::vector<Slot> slots(finding.variants.size());
+  std::ranges::transform(finding.variants, slots.begin(), &Variant::slot);
+  return slots;
+}
+
+// Whether `other` makes a finding not worth naming.
+bool outdoes(const Finding& other, const Finding& finding) {
+  if (is_last_resort(finding) != is_last_resort(other)) return is_last_resort(finding);
+  if (other.tolerance < finding.tolerance &&
+      std::ranges::equal(other.variants, finding.variants, same_cause)) {
+    return true;
+  }
+  if (finding.allowed && !other.allowed) return false;
+  if (finding.from_profile && finding.tolerance == Tolerance::exact) return false;
+  return other.tolerance <= finding.tolerance && other.variants.size() < finding.variants.size();
+}
+
+}  // namespace
+
+Findings::Findings(Judge& judge)
+    : judge_(judge),
+      call_(judge.problem().call()),
+      answer_is_honest_(judge.reproduces({}, Tolerance::honest)) {}
+
+bool Findings::implied(const std::vector<Variant>& variants, Tolerance tolerance) const {
+  if (answer_is_honest_ && tolerance == Tolerance::honest) return true;
+  return std::ranges::any_of(found_, [&](const Finding& finding) {
+    return finding.tolerance <= tolerance && includes(variants, finding.variants);
+  });
+}
+
+bool Findings::is_named(const std::vector<Variant>& variants, Tolerance tolerance) const {
+  const bool free_ties = combine(variants).free_ties;
+  return std::ranges::any_of(found_, [&](const Finding& finding) {
+    return finding.tolerance <= tolerance && (free_ties || !is_last_resort(finding)) &&
+           std::ranges::equal(finding.variants, variants, same_cause);
+  });
+}
+
+std::vector<Variant> Findings::needed(std::vector<Variant> variants, Tolerance tolerance) {
+  for (std::size_t i = variants.size(); i-- > 0;) {
+    std::vector<Variant> fewer = variants;
+    fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(i));
+    if (!judge_.screens(combine(fewer), tolerance)) continue;
+    variants = std::move(fewer);
+    i = variants.size();  // One that was needed may have served only to undo this one.
+  }
+  return variants;
+}
+
+std::size_t Findings::misses(const std::vector<Variant>& variants) {
+  const std::unique_ptr<Model> model = judge_.model(combine(variants));
+  if (!model) return judge_.pool().size();
+  return std::ranges::count_if(judge_.pool(), [&](std::int64_t position) {
+    return judge_.loss(position, judge_.bits_at(*model, position)) > 0;
+  });
+}
+
+// Among thousands of candidates, one fits a stray element or two by chance.
+bool Findings::has_evidence(const std::vector<Variant>& variants, Tolerance tolerance) {
+  if (variants.size() > 1 && judge_.same_shape() && misses({}) < variants.size()) return false;
+  if (tolerance != Tolerance::exact || !call_.output.is_float()) return true;
+  const std::vector<Variant> beyond_rounding = needed(variants, Tolerance::honest);
+  const bool all_open = std::ranges::all_of(variants, [&](const Variant& variant) {
+    return licence_of(variant, call_) == Licence::open || includes(beyond_rounding, {variant});
+  });
+  return all_open || misses(beyond_rounding) >= kLeastLastBits;
+}
+
+bool Findings::is_allowed(const std::vector<Variant>& variants) {
+  Hypothesis open;
+  bool conditional = false;
+  for (const Variant& variant : variants) {
+    switch (licence_of(variant, call_)) {
+      case Licence::none: return false;
+      case Licence::open: apply(variant, open); break;
+      case Licence::if_harmless: conditional = true;
+    }
+  }
+  if (!conditional) return true;
+  // What the bound covers has not been decided at a tie.
+  if (call_.output.is_float() && call_.geometry.mode != ResizeMode::nearest &&
+      judge_.reproduces(open, Tolerance::honest)) {
+    return false;
+  }
+  open.free_ties = call_.has_ties() && std::ranges::any_of(variants, [](const Variant& variant) {
+                     return variant.slot == Slot::float_coordinate;
+                   });
+  return judge_.reproduces(open, call_.rounds_sums() ? Tolerance::within_one : Tolerance::honest);
+}
+
+void Findings::offer(std::vector<Variant> variants, Tolerance tolerance, bool from_profile) {
+  std::ranges::sort(variants, {}, &Variant::slot);
+  if (implied(variants, tolerance) || is_named(variants, tolerance)) return;
+  // Each failure puts counterexamples in the pool, so that more of the variants prove needed.
+  while (judge_.screens(combine(variants), tolerance)) {
+    std::vector<Variant> fewer = needed(variants, tolerance);
+    if (!fewer.empty() && is_named(fewer, tolerance)) return;
+    if (!from_profile && !has_evidence(fewer, tolerance)) return;
+    if (!judge_.reproduces(combine(fewer), tolerance)) continue;
+    if (fewer.empty()) return;
+    if (tolerance != Tolerance::exact && judge_.reproduces(combine(fewer), Tolerance::exact)) {
+      tolerance = Tolerance::exact;
+    }
+    const bool allowed = is_allowed(fewer);
+    found_.push_back({std::move(fewer), tolerance, allowed, from_profile});
+    return;
+  }
+}
+
+void Findings::add_unwritten(std::vector<Variant> variants) {
+  std::ranges::sort(variants, {}, &Variant::slot);
+  found_.push_back(
+      {.variants = std::move(variants), .tolerance = Tolerance::honest, .unwritten = true});
+}
+
+std::vector<Finding> Findings::best() const {
+  std::vector<Finding> kept;
+  for (const Finding& finding : found_) {
+    const auto beats = [&](const Finding& other) { return outdoes(other, finding); };
+    if (std::ranges::none_of(found_, beats)) kept.push_back(finding);
+  }
+  std::ranges::stable_sort(kept, {}, [](const Finding& finding) {
+    return std::tuple(finding.variants.size(), !finding.allowed, slots_of(finding),
+                      finding.tolerance);
+  });
+  return kept;
+}
+
+}  // namespace halfpixel::diagnose

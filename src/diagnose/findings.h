@@ -1,0 +1,51 @@
+// The sets of variants that have been shown to reproduce the output.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "diagnose/catalogue.h"
+#include "diagnose/judge.h"
+
+namespace halfpixel::diagnose {
+
+struct Finding {
+  std::vector<Variant> variants;  // In the order of their slots.
+  Tolerance tolerance = Tolerance::exact;
+  bool allowed = false;
+  bool from_profile = false;
+  bool unwritten = false;  // It holds outside one contiguous part.
+};
+
+class Findings {
+ public:
+  explicit Findings(Judge& judge);
+
+  // Whether the answer itself is within honest arithmetic of the output.
+  [[nodiscard]] bool answer_is_honest() const { return answer_is_honest_; }
+  [[nodiscard]] const std::vector<Finding>& all() const { return found_; }
+
+  // Whether these variants include a known finding at least as close.
+  [[nodiscard]] bool implied(const std::vector<Variant>& variants, Tolerance tolerance) const;
+
+  // Drops the variants that are not needed, and keeps the rest if they reproduce everything.
+  void offer(std::vector<Variant> variants, Tolerance tolerance, bool from_profile = false);
+  void add_unwritten(std::vector<Variant> variants);
+
+  // Those worth naming, simplest first.
+  [[nodiscard]] std::vector<Finding> best() const;
+
+ private:
+  [[nodiscard]] std::vector<Variant> needed(std::vector<Variant> variants, Tolerance tolerance);
+  [[nodiscard]] bool is_named(const std::vector<Variant>& variants, Tolerance tolerance) const;
+  [[nodiscard]] bool has_evidence(const std::vector<Variant>& variants, Tolerance tolerance);
+  [[nodiscard]] std::size_t misses(const std::vector<Variant>& variants);
+  [[nodiscard]] bool is_allowed(const std::vector<Variant>& variants);
+
+  Judge& judge_;
+  const Call& call_;
+  bool answer_is_honest_;
+  std::vector<Finding> found_;
+};
+
+}  // namespace halfpixel::diagnose

@@ -1,0 +1,113 @@
+// An operator's call, as the search sees it.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "diagnose/elements.h"
+#include "diagnose/resize_geometry.h"
+#include "diagnose/variant.h"
+
+namespace halfpixel::diagnose {
+
+// How near an output must be to a model's.
+enum class Tolerance : std::uint8_t {
+  exact,
+  honest,      // Floating-point arithmetic, and then the model's last rounding, could give it.
+  neighbour,   // An integer next to the model's sum.
+  within_one,  // An integer next to the model's output.
+};
+
+// The operator under one hypothesis, on one input. Any call may throw Error.
+class Model {
+ public:
+  virtual ~Model() = default;
+
+  [[nodiscard]] virtual const Shape& shape() const = 0;
+  [[nodiscard]] virtual std::uint64_t bits_at(std::int64_t position) const = 0;
+  virtual void run(Elements& output) const = 0;
+
+  // For an element that is not the model's `own`, and a tolerance other than exact.
+  virtual bool admits(std::int64_t position, std::uint64_t own, std::uint64_t observed,
+                      Tolerance tolerance) = 0;
+
+  // What cannot be judged element by element. It is asked once every element has passed.
+  virtual bool admits_whole(const Elements& observed, Tolerance tolerance) = 0;
+};
+
+enum class Operator : std::uint8_t {
+  resize,
+  quantize,
+  dequantize,
+  dynamic_quantize,
+  fake_quantize
+};
+
+// What decides which variants are tried, whether ONNX allows them, and how they are worded.
+struct Call {
+  Operator kind = Operator::resize;
+  TypeFacts input{};  // Of scalars.
+  TypeFacts output{};
+  bool finite = true;  // So is every input.
+  bool has_zero_point = false;
+  double work_per_element = 1;  // Samples read.
+
+  ResizeOptions options{};
+  ResizeGeometry geometry{};
+  std::vector<std::string> scales{};
+
+  std::int64_t axis = 0;
+  std::vector<std::int64_t> other_axes{};  // Those that the scale's shape would also suit.
+  bool saturate = true;
+
+  [[nodiscard]] bool is_resize() const { return kind == Operator::resize; }
+  [[nodiscard]] bool rounds_sums() const {
+    return is_resize() && output.is_int() && !geometry.copies;
+  }
+  [[nodiscard]] bool has_ties() const {
+    return is_resize() && (geometry.mode == ResizeMode::nearest || geometry.crops);
+  }
+};
+
+class Problem {
+ public:
+  virtual ~Problem() = default;
+
+  [[nodiscard]] virtual const Call& call() const = 0;
+  [[nodiscard]] virtual const Elements& input() const = 0;
+  [[nodiscard]] virtual const Elements& answer() const = 0;
+
+  // `data` has the input's layout, and outlives the model. Throws Error if the hypothesis does not
+  // suit the call.
+  virtual std::unique_ptr<Model> model(const Hypothesis& hypothesis, const Elements& data) = 0;
+
+  // Throws Error if the profile does not model the call.
+  [[nodiscard]] virtual conventions::Choices choices_of(const Convention& profile) const = 0;
+
+  // Moves some of a trial input to where this call is sensitive.
+  virtual void aim(Elements& data, std::uint64_t seed) const = 0;
+
+  // Lines that derive the answer at a position, and say what `fit` makes of it.
+  virtual std::string work_out(std::int64_t position, const Hypothesis& fit) = 0;
+
+  // Derives the length of an axis that the output has wrong. It may be empty.
+  [[nodiscard]] virtual std::string work_out_shape(const Shape& observed) const = 0;
+
+  // The mean of the output less the unrounded sums, where those are rounded to integers.
+  virtual std::optional<double> bias_from_sums(const Elements& observed) = 0;
+
+  // How the operator's other outputs differ; empty if they do not.
+  [[nodiscard]] virtual std::string other_outputs() const = 0;
+};
+
+// The most that a float may have lost since the runtime gave it.
+inline double lost_by(const Uncertainty& uncertainty, double observed) {
+  return std::max(uncertainty.absolute, uncertainty.relative * std::abs(observed));
+}
+
+}  // namespace halfpixel::diagnose

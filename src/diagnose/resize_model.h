@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+
+#include "conventions/resize_evaluator.h"
+#include "diagnose/problem.h"
+
+namespace halfpixel::diagnose {
+
+// What all the models of one Resize share. It outlives them.
+struct ResizeSetting {
+  ResizeOptions options;
+  const Elements* answer = nullptr;
+  Execution execution;
+  Uncertainty uncertainty;
+  conventions::TableCache tables{};
+};
+
+conventions::ResizeEvaluator evaluator_of(ResizeSetting& setting, const Hypothesis& hypothesis,
+                                          const TensorLayout& input);
+
+std::unique_ptr<Model> resize_model(ResizeSetting& setting, const Hypothesis& hypothesis,
+                                    const Elements& input);
+
+}  // namespace halfpixel::diagnose

@@ -1,0 +1,108 @@
+#include "diagnose/resize_problem.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "conventions/profiles.h"
+#include "core/binary_number.h"
+#include "diagnose/resize_model.h"
+#include "diagnose/worked_element.h"
+
+namespace halfpixel::diagnose {
+namespace {
+
+double samples_per_output(const ResizeGeometry& geometry) {
+  double samples = 1;
+  for (const AxisGeometry& axis : geometry.axes) {
+    if (!axis.resized || geometry.mode == ResizeMode::nearest) continue;
+    const double width = geometry.mode == ResizeMode::cubic ? 4 : 2;
+    samples *= geometry.antialias ? width / std::min(axis.scale, 1.0) : width;
+  }
+  return samples;
+}
+
+class ResizeProblem final : public Problem {
+ public:
+  ResizeProblem(Elements input, TensorLayout given, const ResizeOptions& options, Elements answer,
+                const Execution& execution, const Uncertainty& uncertainty)
+      : input_(std::move(input)),
+        given_(std::move(given)),
+        answer_(std::move(answer)),
+        setting_{options, &answer_, execution, uncertainty},
+        exact_(evaluator_of(setting_, {}, input_.layout())) {
+    call_.input = input_.scalar();
+    call_.output = answer_.scalar();
+    call_.finite = input_.all_finite();
+    call_.options = options;
+    call_.geometry = geometry_of(exact_.spec());
+    call_.scales = scale_texts(exact_.spec());
+    call_.has_zero_point = call_.geometry.input_quantization.zero_point != 0 ||
+                           call_.geometry.output_quantization.zero_point != 0;
+    call_.work_per_element = samples_per_output(call_.geometry);
+  }
+
+  [[nodiscard]] const Call& call() const override { return call_; }
+  [[nodiscard]] const Elements& input() const override { return input_; }
+  [[nodiscard]] const Elements& answer() const override { return answer_; }
+
+  std::unique_ptr<Model> model(const Hypothesis& hypothesis, const Elements& data) override {
+    return resize_model(setting_, hypothesis, data);
+  }
+
+  [[nodiscard]] conventions::Choices choices_of(const Convention& profile) const override {
+    return conventions::choices_for(profile, given_, setting_.options);
+  }
+
+  // Any data will do: what sets two Resizes apart lies in the coordinates and the weights.
+  void aim(Elements& /*data*/, std::uint64_t /*seed*/) const override {}
+
+  std::string work_out(std::int64_t position, const Hypothesis& fit) override {
+    return work_out_resize(exact_, evaluator_of(setting_, fit, input_.layout()), input_, answer_,
+                           position);
+  }
+
+  [[nodiscard]] std::string work_out_shape(const Shape& observed) const override {
+    return work_out_length(exact_.spec(), observed);
+  }
+
+  std::optional<double> bias_from_sums(const Elements& observed) override {
+    if (!call_.rounds_sums() || observed.size() == 0) return {};
+    const auto zero_point = static_cast<double>(call_.geometry.output_quantization.zero_point);
+    const auto lowest = static_cast<double>(lowest_integer(call_.output));
+    const double highest = lowest + std::ldexp(1.0, call_.output.bits) - 1;
+    double total = 0;
+    exact_.scan(input_.data(), [&](const conventions::SumRun& run) {
+      std::int64_t position = run.position;
+      for (const double sum : run.values) {
+        const double error =
+            observed.value(position++) - std::clamp(sum + zero_point, lowest, highest);
+        if (!std::isnan(error)) total += error;
+      }
+      return true;
+    });
+    return total / static_cast<double>(observed.size());
+  }
+
+  [[nodiscard]] std::string other_outputs() const override { return {}; }
+
+ private:
+  Elements input_;
+  TensorLayout given_;
+  Elements answer_;
+  ResizeSetting setting_;
+  conventions::ResizeEvaluator exact_;
+  Call call_;
+};
+
+}  // namespace
+
+std::unique_ptr<Problem> resize_problem(Elements input, const TensorLayout& given,
+                                        const ResizeOptions& options, Elements answer,
+                                        const Execution& execution,
+                                        const Uncertainty& uncertainty) {
+  return std::make_unique<ResizeProblem>(std::move(input), given, options, std::move(answer),
+                                         execution, uncertainty);
+}
+
+}  // namespace halfpixel::diagnose

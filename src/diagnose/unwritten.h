@@ -1,0 +1,20 @@
+// The one cause that is inferred from position alone.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "diagnose/judge.h"
+
+namespace halfpixel::diagnose {
+
+// Positions, both included.
+struct Stretch {
+  std::int64_t first = 0;
+  std::int64_t last = 0;
+};
+
+// The stretch that holds garbage, if the rest of the output is the hypothesis's to within rounding.
+std::optional<Stretch> find_unwritten(Judge& judge, const Hypothesis& hypothesis);
+
+}  // namespace halfpixel::diagnose
