@@ -63,6 +63,12 @@ class AxisTable::Builder {
   }
 
   void complete() {
+    const std::size_t taps =
+        entries_.size() * (nearest_ ? 1 : static_cast<std::size_t>(filter_.most_taps()) - 1);
+    if (samples_.empty()) {
+      samples_.reserve(taps);
+      weights_.reserve(taps);
+    }
     for (std::int64_t j = 0; j < std::ssize(entries_); ++j) at(j);
   }
 

@@ -57,10 +57,10 @@ enum class OutputLength : std::uint8_t {
 // What is copied rather than resampled (same-shape-copy).
 enum class SameShape : std::uint8_t {
   resample,
-  copy_tensor,     // The input, if the output has its shape.
-  copy_axis,       // Each axis with m = n.
+  copy_tensor,      // The input, if the output has its shape.
+  copy_axis,        // Each axis with m = n.
   copy_unit_scale,  // As copy_tensor; and each axis with s = 1, even in a crop.
-  copy_or_double,  // As copy_axis; and an axis with m = 2n takes s = 2.
+  copy_or_double,   // As copy_axis; and an axis with m = 2n takes s = 2.
 };
 
 struct GeometryChoices {
@@ -186,6 +186,8 @@ struct SumChoices {
   Precision between_precision = Precision::exact;
   // Each product of the last pass is floored to this many fraction bits. For fixed-point weights.
   std::optional<int> product_bits{};
+  // other-precision: half_up and half_away add ½ in `precision`, so what is just below ½ goes up.
+  bool adds_half = false;
 
   bool operator==(const SumChoices&) const = default;
 };

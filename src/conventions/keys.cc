@@ -82,7 +82,8 @@ void add_geometry_keys(const GroupKeys<GeometryChoices>& add) {
                            "nudged", "rounded"}});
   add("integer_length", "integer-length", &Of::integer_length, Flag{});
   add("same_shape", "same-shape-copy", &Of::same_shape,
-      Named<SameShape>{{"resample", "copy_tensor", "copy_axis", "copy_unit_scale", "copy_or_double"}});
+      Named<SameShape>{
+          {"resample", "copy_tensor", "copy_axis", "copy_unit_scale", "copy_or_double"}});
   add("always_resampled", "other-precision", &Of::always_resampled, AxisSet{});
 }
 
@@ -134,8 +135,9 @@ void add_sum_keys(const GroupKeys<SumChoices>& add) {
       Named<PassOrder>{{"last_axis_first", "first_axis_first"}});
   add("sum_precision", "other-precision", &Of::precision, precisions());
   add("sum_form", "other-precision", &Of::form,
-      Named<SumForm>{
-          {"plain", "fused", "fused_first", "fused_mixed", "fused_tail", "difference", "joint", "joint_chain"}});
+      Named<SumForm>{{"plain", "fused", "fused_first", "fused_mixed", "fused_tail", "difference",
+                      "joint", "joint_chain"}});
+  add("adds_half", "other-precision", &Of::adds_half, Flag{});
   add("dequantize_first", "other-precision", &Of::dequantize_first, Flag{});
   add("between_bits", kBetween, &Of::between_bits, kBits);
   add("between_rounding", kBetween, &Of::between_rounding, roundings());

@@ -30,7 +30,7 @@ ResizeCall::ResizeCall(std::string_view profile, const TensorLayout& layout,
       profile_(profile) {
   for (const AxisSpec& axis : read_resize_options(input, options).axes) {
     shape.push_back(axis.output_length);
- scales.push_back(Ratio::of(axis.scale).nearest());
+    scales.push_back(Ratio::of(axis.scale).nearest());
     cropped.push_back(axis.roi_start != 0 || axis.roi_end != 1);
   }
   if (rank() > 64) refuse("an input of " + counted(rank(), "axis", "axes"), "64 is the most");
@@ -73,10 +73,14 @@ void ResizeCall::require_transformation(
              Named<int>{{names.begin(), names.end()}}.allowed());
 }
 
-void ResizeCall::require_one_quantization() const {
+bool ResizeCall::requantizes() const {
   const auto before = options.input_quantization.value_or(Quantization{});
   const auto after = options.output_quantization.value_or(Quantization{});
-  if (before.scale != after.scale || before.zero_point != after.zero_point) {
+  return before.scale != after.scale || before.zero_point != after.zero_point;
+}
+
+void ResizeCall::require_one_quantization() const {
+  if (requantizes()) {
     refuse("a change of scale or zero point", "the package keeps those of the input");
   }
 }
@@ -89,8 +93,22 @@ void ResizeCall::require_whole_extrapolation() const {
   const TypeFacts type = facts_of(input.type);
   const double value = options.extrapolation_value;
   if (uses(CoordinateTransformation::tf_crop_and_resize) &&
-      std::clamp(std::trunc(value), static_cast<double>(type.lowest()), static_cast<double>(type.highest())) != value) {
-    refuse("an extrapolation_value of " + number_text(value), "it must be a value of " + std::string(type.name));
+      std::clamp(std::trunc(value), static_cast<double>(type.lowest()),
+                 static_cast<double>(type.highest())) != value) {
+    refuse("an extrapolation_value of " + number_text(value),
+           "it must be a value of " + std::string(type.name));
+  }
+}
+
+void ResizeCall::resize_codes(Choices& choices) const {
+  require_one_quantization();
+  if (is_quantized()) choices.quantizer.zero_point = ZeroPoint::ignored;
+}
+
+void ResizeCall::ignore_antialias_and_policy(Choices& choices) const {
+  if (options.antialias && !is_nearest()) choices.attributes.antialias = false;
+  if (options.keep_aspect_ratio_policy != AspectRatioPolicy::stretch && !options.sizes.empty()) {
+    choices.attributes.aspect_policy = AspectRatioPolicy::stretch;
   }
 }
 

@@ -29,7 +29,13 @@ class ResizeCall {
   void require_transformation(std::initializer_list<CoordinateTransformation> allowed) const;
   void require_one_quantization() const;
   void require_sizes() const;
- void require_whole_extrapolation() const;  // Of an integer type.
+  void require_whole_extrapolation() const;  // Of an integer type.
+
+  // For a library that resizes a quantized tensor's integers as they are.
+  void resize_codes(Choices& choices) const;
+
+  // For an importer that drops these attributes without a word.
+  void ignore_antialias_and_policy(Choices& choices) const;
 
   // For a library with one filter, which takes the place of ONNX's defaults. Refuses other values.
   void fix_filter(Choices& choices, bool antialias, double cubic_coeff_a) const;
@@ -56,6 +62,7 @@ class ResizeCall {
   [[nodiscard]] bool is_quantized() const {
     return options.input_quantization || options.output_quantization;
   }
+  [[nodiscard]] bool requantizes() const;
   [[nodiscard]] bool is_nearest() const { return options.mode == ResizeMode::nearest; }
   [[nodiscard]] bool is_linear() const { return options.mode == ResizeMode::linear; }
   [[nodiscard]] bool is_cubic() const { return options.mode == ResizeMode::cubic; }
@@ -68,8 +75,8 @@ class ResizeCall {
 
   const TensorLayout input;  // With its strides.
   const ResizeOptions& options;
-  Shape shape;  // The answer's.
- std::vector<double> scales;  // For each axis: s, to the nearest double.
+  Shape shape;                 // The answer's.
+  std::vector<double> scales;  // For each axis: s, to the nearest double.
   std::vector<bool> cropped;
 
  private:

@@ -144,7 +144,8 @@ class Element {
       const Floating first = x(0);
       return first + (x(1) - first) * w(1);
     }
-    const std::size_t rounded = read.count() > 1 && rounds_second_product(form_, passes - 1) ? 1 : 0;
+    const std::size_t rounded =
+        read.count() > 1 && rounds_second_product(form_, passes - 1) ? 1 : 0;
     Floating sum = x(rounded) * w(rounded);
     for (std::size_t tap = 0; tap < read.count(); ++tap) {
       if (tap == rounded) continue;
@@ -219,7 +220,7 @@ class Element {
 
   const ResizeModel& model_;
   SumForm form_;
- const std::byte* origin_;  // Index 0 of each resized axis.
+  const std::byte* origin_;  // Index 0 of each resized axis.
   PerPass<Read> reads_;
 };
 

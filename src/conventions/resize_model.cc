@@ -114,6 +114,7 @@ void ResizeModel::resolve_between() {
     return;
   }
   between.bits = sums.between_bits;
+  if (sums.adds_half) between.half_added_in = sums.precision;
   if (!sums.between_saturates) return;
   const Limits chosen = limits_of(from, choices.output.range);
   const Limits full = limits_of(from, Range::full);
@@ -126,15 +127,21 @@ double ResizeModel::sample(const std::byte* element) const {
   if (input_scale) {
     const Floating scale(*input_scale, Precision::float32);
     const auto zero = static_cast<double>(sample_zero);
-    value = (choices.quantizer.fused_dequantize ? fused(scale.with(value + zero), scale, -zero * scale) : value * scale).value();
+    value =
+        (choices.quantizer.fused_dequantize ? fused(scale.with(value + zero), scale, -zero * scale)
+                                            : value * scale)
+            .value();
   }
   return round_to(value, choices.sums.precision);
 }
 
 double ResizeModel::finish(double sum) const {
-  if (sum_zero == 0 && unit_ratio) return sum;
-  return (rounded_ratio * (Floating(sum, choices.sums.precision) - static_cast<double>(sum_zero)))
-      .value();
+  const Precision precision = choices.sums.precision;
+  if (sum_zero != 0 || !unit_ratio) {
+    sum = (rounded_ratio * (Floating(sum, precision) - static_cast<double>(sum_zero))).value();
+  }
+  const bool adds_half = choices.sums.adds_half && to.is_int() && !output.separate_scale();
+  return adds_half ? with_half_added(sum, choices.output.rounding, precision) : sum;
 }
 
 double ResizeModel::in_steps(double value) const {

@@ -5,10 +5,17 @@
 
 namespace halfpixel::conventions {
 
+double with_half_added(double value, Rounding rounding, Precision precision) {
+  if (precision == Precision::exact) return value;
+  if (rounding == Rounding::half_up) return std::floor(round_to(value + 0.5, precision));
+  if (rounding != Rounding::half_away) return value;
+  return std::trunc(round_to(value + std::copysign(0.5, value), precision));
+}
+
 double BetweenPasses::operator()(double value) const {
   if (!bits) return round_to(value, precision, rounding);
   const auto one = static_cast<double>(std::int64_t{1} << *bits);
-  const double units = round_whole(value * one, rounding);
+  const double units = round_whole(with_half_added(value * one, rounding, half_added_in), rounding);
   return (saturation ? saturation_in<double>(*bits)(units) : units) / one;
 }
 

@@ -26,12 +26,17 @@ struct Saturation {
   }
 };
 
+// For SumChoices::adds_half: the whole number that a rule gives if it adds ½ in a precision. Other
+// rules, and the precision `exact`, leave the value alone.
+double with_half_added(double value, Rounding rounding, Precision precision);
+
 // What is done to the result of each pass but the last.
 struct BetweenPasses {
   std::optional<int> bits{};               // Fixed point, for an integer input; or else
   Precision precision = Precision::exact;  // this.
   Rounding rounding = Rounding::half_even;
   std::optional<Saturation<Int128>> saturation{};  // In whole numbers.
+  Precision half_added_in = Precision::exact;
 
   [[nodiscard]] bool rounds() const { return bits || precision != Precision::exact; }
 

@@ -149,7 +149,8 @@ class FloatingSums {
   explicit FloatingSums(const ResizeModel& model)
       : model_(model),
         form_(model.choices.sums.form),
-        in_bytes_(stores_plain_bytes(model) && model.whole_samples && sum_bound(model) < 0x1p27) {}
+        in_bytes_(stores_plain_bytes(model) && model.whole_samples &&
+                  !model.choices.sums.adds_half && sum_bound(model) < 0x1p27) {}
 
   [[nodiscard]] static Real weight(std::size_t /*pass*/, double weight) {
     return static_cast<Real>(weight);
@@ -302,7 +303,7 @@ std::unique_ptr<RowMethod> fixed_point_method(const ResizeModel& model) {
 std::unique_ptr<RowMethod> floating_method(const ResizeModel& model) {
   const SumChoices& sums = model.choices.sums;
   if (sums.form == SumForm::fused_tail) return nullptr;
- const auto has_many_taps = [](const Pass& pass) { return pass.table->bounds().width > 2; };
+  const auto has_many_taps = [](const Pass& pass) { return pass.table->bounds().width > 2; };
   if (sums.form == SumForm::difference && std::ranges::any_of(model.passes, has_many_taps)) {
     return nullptr;
   }

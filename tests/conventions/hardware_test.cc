@@ -64,7 +64,8 @@ struct Scaler {
         const Wide distance = (first + tap) * power(phase_bits) - phase;
         weights[tap] = weight(distance < 0 ? -distance : distance);
       }
-      const Wide left = power(weight_bits) - std::accumulate(weights.begin(), weights.end(), Wide{0});
+      const Wide left =
+          power(weight_bits) - std::accumulate(weights.begin(), weights.end(), Wide{0});
       if (corrects) *std::ranges::max_element(weights) += left;
       Wide sum = 0;
       for (std::size_t tap = 0; tap < weights.size(); ++tap) {
@@ -90,7 +91,8 @@ struct Scaler {
       row = line(row, rows_first ? width : height);
       for (Wide& sum : row) {
         sum = divide(sum * power(kept), power(weight_bits), between_rule);
-        if (rounds_between && saturates) sum = std::clamp(sum, lowest * power(kept), highest * power(kept));
+        if (rounds_between && saturates)
+          sum = std::clamp(sum, lowest * power(kept), highest * power(kept));
       }
     }
     picture = transposed(picture);
@@ -135,8 +137,9 @@ TEST(HardwareConvention, EqualsAFixedPointScaler) {
     const auto flag = [&] { return random.one_in(2); };
     const auto rule = [&] { return random.pick(kRules); };
     const auto bits = [&](int most) { return random.below(most + 1); };
-    const Scaler scaler{flag(),  flag(), flag(), flag(), flag(), flag(), bits(32), bits(16), bits(24),
-                        bits(9), rule(), rule(), rule(), rule(), rule(), lowest,   highest};
+    const Scaler scaler{flag(),   flag(),   flag(),   flag(),  flag(), flag(),
+                        bits(32), bits(16), bits(24), bits(9), rule(), rule(),
+                        rule(),   rule(),   rule(),   lowest,  highest};
     const auto length = [&] { return 1 + random.below<std::int64_t>(18); };
     const Tensor input = generate(type, {length(), length()}, random.pick(kAllData), seed);
     const Shape sizes{length(), length()};

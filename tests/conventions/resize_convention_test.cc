@@ -66,9 +66,10 @@ TEST(ResizeChoices, ReadScalesAndLengths) {
 
 TEST(ResizeChoices, TakeShortcuts) {
   const Tensor input = vector_of(float32, {1, 2, 3, 4});
-  EXPECT_EQ(like({{"integer_length", "true"}}, input,
-                 {.scales = {0.6}, .mode = linear, .coordinate_transformation_mode = align_corners}),
-            (Values{1, 4}));
+  EXPECT_EQ(
+      like({{"integer_length", "true"}}, input,
+           {.scales = {0.6}, .mode = linear, .coordinate_transformation_mode = align_corners}),
+      (Values{1, 4}));
   const ResizeOptions slightly{.scales = {1.2}, .mode = linear};
   EXPECT_NE(like({}, input, slightly), input.values());
   EXPECT_EQ(like({{"same_shape", "copy_tensor"}}, input, slightly), input.values());
@@ -88,15 +89,16 @@ TEST(ResizeChoices, MoveCoordinates) {
   EXPECT_EQ(like(in_float32, ramp({20}), ties), (Values{1, 5, 8, 11, 14, 18}));
   EXPECT_EQ(like({in_float32[0], {"nearest_tolerance", "1e-6"}}, ramp({20}), ties),
             (Values{1, 5, 8, 11, 15, 18}));
-  EXPECT_TRUE(refuses(
-      [] { like({{"coordinate_precision", "float16"}}, ramp({100000}), {.sizes = {9}}); },
-      "overflows"));
+  EXPECT_TRUE(
+      refuses([] { like({{"coordinate_precision", "float16"}}, ramp({100000}), {.sizes = {9}}); },
+              "overflows"));
 }
 
 TEST(ResizeChoices, ReadBeyondTheEdge) {
   // Output 0 lies at −¼, and reads samples −1 and 0.
   const auto first = [](const char* edge) {
-    return like({{"edge", edge}}, vector_of(float32, {4, 8, 40}), {.scales = {2}, .mode = linear})[0];
+    return like({{"edge", edge}}, vector_of(float32, {4, 8, 40}),
+                {.scales = {2}, .mode = linear})[0];
   };
   EXPECT_EQ(first("clamp"), 4);
   EXPECT_EQ(first("zero"), 3);
@@ -222,7 +224,8 @@ TEST(Profiles, RefuseWithTheReason) {
   EXPECT_TRUE(refused("pillow", uint8, {.mode = cubic, .cubic_coeff_a = -0.6}, "has -0.5"));
   EXPECT_TRUE(refused("pillow", uint8, {.output_type = float32}, "keeps the type"));
   EXPECT_TRUE(refused("opencv", uint8, {.mode = linear, .antialias = true}, "antialias"));
-  EXPECT_TRUE(refused("pytorch", float32, {.nearest_mode = NearestMode::ceil}, "round_prefer_ceil"));
+  EXPECT_TRUE(
+      refused("pytorch", float32, {.nearest_mode = NearestMode::ceil}, "round_prefer_ceil"));
   EXPECT_TRUE(refused("pytorch", uint8, {.input_quantization = Quantization{2, 0}}, "scale"));
   EXPECT_TRUE(refused("tflite", float32, {.mode = cubic}, "cubic"));
   EXPECT_TRUE(refused("onnxruntime", uint8, {.mode = cubic}, "uint8 with cubic"));
@@ -260,7 +263,9 @@ TEST(ResizeDeviation, IsTheConventionLessTheAnswer) {
   const Tensor input = vector_of(uint8, {0, 1, 2, 3});
   ResizeOptions options{
       .sizes = {7}, .mode = linear, .coordinate_transformation_mode = align_corners};
-  const auto deviation_of = [&] { return resize_deviation({input.bytes.data(), input.layout()}, options); };
+  const auto deviation_of = [&] {
+    return resize_deviation({input.bytes.data(), input.layout()}, options);
+  };
   EXPECT_TRUE(refuses(deviation_of, "needs a convention"));
   options.like = Convention(Keys{{"rounding", "floor"}});
   const Deviation deviation = deviation_of();

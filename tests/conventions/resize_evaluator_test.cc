@@ -47,7 +47,8 @@ Tensor whole_output(const ResizeEvaluator& evaluator, const void* input, const S
 
 Tensor element_by_element(const ResizeEvaluator& evaluator, const void* input) {
   Tensor output(evaluator.output().type, evaluator.output().shape);
-  for (std::int64_t i = 0; i < output.numbers(); ++i) output.set_bits(i, evaluator.bits_at(input, i));
+  for (std::int64_t i = 0; i < output.numbers(); ++i)
+    output.set_bits(i, evaluator.bits_at(input, i));
   return output;
 }
 
@@ -73,7 +74,8 @@ void check_answer(const ResizeScope& scope) {
     const ResizeEvaluator evaluator(input.layout, resize.options, {});
     const Tensor answer = reference_resize(resize.input, resize.options);
     require(same_bits(element_by_element(evaluator, input.origin()), answer), resize);
-    require(same_bits(whole_output(evaluator, input.origin(), resize.output_strides), answer), resize);
+    require(same_bits(whole_output(evaluator, input.origin(), resize.output_strides), answer),
+            resize);
   });
 }
 
@@ -129,7 +131,8 @@ Choices draw_choices(std::int64_t rank) {
                   draw_rounding(),
                   one_in(2),
                   one_in(6) ? draw_precision() : Precision::exact,
-                  draw_bits(6)};
+                  draw_bits(6),
+                  one_in(4)};
   choices.quantizer.zero_point = up_to(ZeroPoint::ignored);
   choices.output = {draw_rounding(), up_to(Overflow::int32_capped),
                     one_in(2) ? Range::full : up_to(Range::half), up_to(NanTo::zero_point),
@@ -244,9 +247,10 @@ TEST(ResizeWithAnyChoices, ACacheTellsCallsApart) {
     const ResizeOptions options{.scales = {one_of(std::array{1.0, 1.7}), 1.7},
                                 .mode = up_to(ResizeMode::cubic),
                                 .exclude_outside = one_in(2)};
-    const Choices choices{.geometry = {.scale = up_to(ScaleReading::from_sizes)},
-                          .coordinates = {.phase_bits = one_in(2) ? std::optional(2) : std::nullopt},
-                          .weights = {.edge = up_to(Edge::zero)}};
+    const Choices choices{
+        .geometry = {.scale = up_to(ScaleReading::from_sizes)},
+        .coordinates = {.phase_bits = one_in(2) ? std::optional(2) : std::nullopt},
+        .weights = {.edge = up_to(Edge::zero)}};
     RC_ASSERT(same_bits(
         element_by_element({input.layout(), options, choices, &cache}, input.bytes.data()),
         element_by_element({input.layout(), options, choices}, input.bytes.data())));

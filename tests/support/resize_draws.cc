@@ -145,19 +145,19 @@ void draw_layouts(const Shape& output_shape, ResizeCase& resize) {
 }  // namespace
 
 ResizeCase draw_resize(const ResizeScope& scope) {
-    const Shape shape = draw_shape(between(scope.min_rank, scope.max_rank), scope.elements);
-    ResizeOptions options;
-    draw_attributes(scope, options);
-    draw_geometry(scope, shape, options);
-    const ElementType type = draw_types(scope, options);
-    const Shape output_shape = reference::resize_output({type, shape}, options).shape;
-    RC_PRE(std::reduce(output_shape.begin(), output_shape.end(), std::int64_t{1},
-                       std::multiplies{}) <= 4 * scope.elements);
+  const Shape shape = draw_shape(between(scope.min_rank, scope.max_rank), scope.elements);
+  ResizeOptions options;
+  draw_attributes(scope, options);
+  draw_geometry(scope, shape, options);
+  const ElementType type = draw_types(scope, options);
+  const Shape output_shape = reference::resize_output({type, shape}, options).shape;
+  RC_PRE(std::reduce(output_shape.begin(), output_shape.end(), std::int64_t{1},
+                     std::multiplies{}) <= 4 * scope.elements);
 
-    const Data data = one_of(kAllData);
-    ResizeCase resize = generated_case(type, shape, data, between(0, 1 << 20), options);
-    if (scope.strided) draw_layouts(output_shape, resize);
-return resize;
+  const Data data = one_of(kAllData);
+  ResizeCase resize = generated_case(type, shape, data, between(0, 1 << 20), options);
+  if (scope.strided) draw_layouts(output_shape, resize);
+  return resize;
 }
 
 }  // namespace halfpixel::test

@@ -24,12 +24,14 @@ std::uint64_t kernel_axes(const ResizeCall& call) {
 
 void require_sound_crop(const ResizeCall& call, bool channels_last, const Choices& choices) {
   if (channels_last) {
-    call.refuse("a crop of NHWC with antialias or cubic", "the package extrapolates the wrong outputs");
+    call.refuse("a crop of NHWC with antialias or cubic",
+                "the package extrapolates the wrong outputs");
   }
   const Shape output = call.output_shape(choices);
   for (std::size_t axis = 0; axis < call.rank(); ++axis) {
     if (call.cropped[axis] && call.scales[axis] != 1 && output[axis] == call.input.shape[axis]) {
-      call.refuse("antialias in a crop that keeps a length", "the package both copies and crops that axis");
+      call.refuse("antialias in a crop that keeps a length",
+                  "the package both copies and crops that axis");
     }
   }
 }
@@ -58,13 +60,15 @@ Choices onnxruntime_resize(const ResizeCall& call) {
   const ResizeOptions& options = call.options;
   const bool integers = call.is_integer() && !call.is_quantized();
 
-  if (options.antialias && call.is_nearest()) call.refuse("nearest with antialias", "the package refuses it");
+  if (options.antialias && call.is_nearest())
+    call.refuse("nearest with antialias", "the package refuses it");
   if (options.exclude_outside && !options.antialias && !call.is_cubic()) {
     call.refuse("exclude_outside without cubic or antialias", "the package refuses it");
   }
   if (integers) call.require_whole_extrapolation();
 
-  Choices choices; choices.geometry = {.output_length = OutputLength::float32_product,
+  Choices choices;
+  choices.geometry = {.output_length = OutputLength::float32_product,
                       .integer_length = true,
                       .same_shape = SameShape::copy_unit_scale};
   choices.coordinates.precision = Precision::float32;
@@ -83,8 +87,10 @@ Choices onnxruntime_resize(const ResizeCall& call) {
     if (!options.antialias && (call.scales[1] < 1 || call.scales[2] < 1)) {
       call.refuse("shrinking NHWC by cubic without antialias", "the package refuses it");
     }
-    if (call.uses(CoordinateTransformation::tf_crop_and_resize)) require_sound_crop(call, channels_last, choices);
-    choose_antialias(call, integers, choices); return choices;
+    if (call.uses(CoordinateTransformation::tf_crop_and_resize))
+      require_sound_crop(call, channels_last, choices);
+    choose_antialias(call, integers, choices);
+    return choices;
   }
   if (call.is_cubic()) {
     if (integers) call.require_type({float32, float16}, "cubic and no antialias");

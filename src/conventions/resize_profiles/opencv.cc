@@ -22,15 +22,14 @@ void choose_nearest(const ResizeCall& call, Choices& choices) {
 Choices opencv_resize(const ResizeCall& call) {
   using enum ElementType;
   call.require_type({uint8, uint16, int16, float32});
-  call.require_one_quantization();
+
   const ResizeCall::Plane plane = call.plane();
 
   Choices choices;
   choices.geometry = {.scale = ScaleReading::stored,
                       .output_length = OutputLength::rounded,
                       .same_shape = SameShape::copy_tensor};
-  choices.quantizer.zero_point =
-      call.is_quantized() ? ZeroPoint::ignored : ZeroPoint::after_rounding;
+  call.resize_codes(choices);
   choices.coordinates = {.precision = Precision::float64, .formula = CoordinateFormula::reciprocal};
   if (call.is_nearest()) {
     choose_nearest(call, choices);
@@ -45,14 +44,17 @@ Choices opencv_resize(const ResizeCall& call) {
     call.refuse("halving an odd length by scales", "the package then averages areas; give sizes");
   }
   if (call.is_cubic() && call.is_integer()) {
-    call.refuse("cubic on integers", "the package's result depends on the CPU and the build");
+    call.refuse("cubic on integers", "the package gives it to closed code that depends on the CPU");
   }
   choices.geometry.always_resampled = plane.bits();
   // The package gives these to Intel's IPP, whose code is closed and depends on the CPU.
   const std::int64_t channels = plane.width + 1 < call.rank() ? shape.back() : 1;
-  const bool by_ipp = !call.is(uint8) && channels != 2 && channels < 5;
+  const bool by_ipp =
+      !call.is(uint8) && channels != 2 && channels < 5 &&
+      std::min(shape[plane.height], shape[plane.width]) >= (call.is_cubic() ? 4 : 2);
   if (by_ipp && call.is_integer()) {
-    call.refuse("linear on 16 bits with 1, 3 or 4 channels", "the package's result depends on the CPU and the build");
+    call.refuse("linear on 16 bits with 1, 3 or 4 channels",
+                "the package gives it to closed code that depends on the CPU");
   }
   if (!by_ipp) choices.coordinates.stored_as = Precision::float32;
   choices.weights = {.precision = Precision::float32, .cubic_formula = CubicFormula::complement};

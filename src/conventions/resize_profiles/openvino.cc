@@ -8,17 +8,20 @@ namespace halfpixel::conventions {
 
 namespace {
 
+constexpr std::uint64_t kChannelsLast = 0b0110;
+
 // The axes that its linear and cubic kernels resample.
 std::uint64_t kernel_axes(const ResizeCall& call) {
   const std::size_t rank = call.rank();
   const std::vector<double>& s = call.scales;
-  if (rank == 2) return call.axes_from(0);
-  if ((rank == 4 || (call.is_linear() && (rank == 3 || rank == 5))) && s[0] == 1 && s[1] == 1) {
+  if (rank == 2 || (rank < 4 && call.is_linear())) return call.axes_from(0);
+  if ((rank == 4 || (rank == 5 && call.is_linear())) && s[0] == 1 && s[1] == 1) {
     return call.axes_from(2);
   }
-  if (call.is_linear() && rank == 4 && s[0] == 1 && s[3] == 1) return 0b0110;
-  call.refuse("these axes", call.is_linear() ? "its linear is known on HW, NCW, NCHW, NHWC and NCDHW"
-                                             : "the package's cubic is sound on HW and NCHW only");
+  if (call.is_linear() && rank == 4 && s[0] == 1 && s[3] == 1) return kChannelsLast;
+  call.refuse("these axes", call.is_linear()
+                                ? "its linear is known up to rank 3, and on NCHW, NHWC and NCDHW"
+                                : "the package's cubic is sound on HW and NCHW only");
 }
 
 }  // namespace
@@ -31,12 +34,10 @@ Choices openvino_resize(const ResizeCall& call) {
       {half_pixel, pytorch_half_pixel, asymmetric, tf_half_pixel_for_nn, align_corners});
 
   Choices choices;
-  if (call.options.antialias && !call.is_nearest()) choices.attributes.antialias = false;
+  call.ignore_antialias_and_policy(choices);
   if (call.options.exclude_outside && !call.is_nearest())
     choices.attributes.exclude_outside = false;
-  if (call.options.keep_aspect_ratio_policy != AspectRatioPolicy::stretch) {
-    choices.attributes.aspect_policy = AspectRatioPolicy::stretch;
-  }
+
   choices.geometry = {.output_length = OutputLength::nudged,
                       .integer_length = true,
                       .same_shape = SameShape::copy_axis};
@@ -44,8 +45,11 @@ Choices openvino_resize(const ResizeCall& call) {
                          .formula = CoordinateFormula::divide_ratio};
   if (call.is_quantized()) {
     choices.sums.dequantize_first = true;
-    choices.quantizer.lowering = Lowering::centred;
- choices.quantizer.fused_dequantize = true;
+    choices.quantizer.lowering = Lowering::fused;
+    if (call.is_nearest() && call.requantizes()) {
+      call.refuse("nearest with a change of scale or zero point",
+                  "its optimiser folds the two quantizers into one");
+    }
   }
   if (call.is_nearest()) return choices;
 
@@ -55,6 +59,11 @@ Choices openvino_resize(const ResizeCall& call) {
   choices.geometry.always_resampled = kernel_axes(call);
   choices.sums.precision = Precision::float32;
   choices.sums.form = call.is_linear() ? SumForm::fused_mixed : SumForm::fused;
+  if (call.rank() == 4 && choices.geometry.always_resampled == kChannelsLast &&
+      call.options.axes.size() != 2) {
+    choices.sums.order = PassOrder::first_axis_first;
+    choices.sums.form = SumForm::fused_first;
+  }
   choices.output.zero_weights_count = true;
   return choices;
 }

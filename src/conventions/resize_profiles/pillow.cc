@@ -10,18 +10,18 @@ Choices pillow_resize(const ResizeCall& call) {
   using enum ElementType;
   call.require_type({uint8, uint16, int32, float32});
   call.require_transformation({CoordinateTransformation::half_pixel});
-  call.require_one_quantization();
+
   call.require_sizes();
   const auto [height, width] = call.plane();
 
   Choices choices;
   choices.geometry.scale = ScaleReading::from_sizes;
-  choices.quantizer.zero_point =
-      call.is_quantized() ? ZeroPoint::ignored : ZeroPoint::after_rounding;
+  call.resize_codes(choices);
   choices.coordinates.precision = Precision::float64;
   if (call.is_nearest()) {
     call.fix_nearest(choices);
-    choices.coordinates.formula = call.is(uint16) ? CoordinateFormula::multiply : CoordinateFormula::accumulate;
+    choices.coordinates.formula =
+        call.is(uint16) ? CoordinateFormula::multiply : CoordinateFormula::accumulate;
     return choices;
   }
 
@@ -41,6 +41,7 @@ Choices pillow_resize(const ResizeCall& call) {
   } else {
     choices.sums.precision = Precision::float64;
     choices.output.rounding = call.is(float32) ? Rounding::half_even : Rounding::half_away;
+    choices.sums.adds_half = call.is_integer();
     choices.output.zero_weights_count = call.is(float32);
   }
   choices.sums.between_rounding = choices.output.rounding;

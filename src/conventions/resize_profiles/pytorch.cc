@@ -16,7 +16,8 @@ struct View {
   std::vector<std::size_t> spatial;
   std::uint64_t spatial_bits = 0;
   std::int64_t channels = 1;
-  bool channels_last = true;
+  bool channels_last = true;       // And dense.
+  bool channels_innermost = true;  // Dense or not.
   std::int64_t output_extent = 0;  // The sum of the output's spatial lengths.
 };
 
@@ -38,6 +39,10 @@ View view_of(const ResizeCall& call, const Shape& output) {
     if (std::ranges::count(view.spatial, axis) != 0) continue;
     view.channels = stride = shape[axis];
     view.channels_last = shape[axis] == 1 || strides[axis] == 1;
+    // A picture that gets its batch axis last, as by permute(2, 0, 1)[None], counts as planar.
+    const bool batched = call.rank() > view.spatial.size() + 1;
+    view.channels_innermost = shape[axis] == 1 || (batched && strides[axis] * shape[axis] <=
+                                                                  strides[view.spatial.back()]);
     break;
   }
   for (auto axis = view.spatial.rbegin(); axis != view.spatial.rend(); stride *= shape[*axis++]) {
@@ -62,7 +67,8 @@ void choose_nearest(const ResizeCall& call, const View& view, Choices& choices) 
   }
   if (call.is_quantized()) {
     choices.geometry.same_shape = SameShape::copy_tensor;
-  } else if (call.uses(asymmetric) && takes_pixel_kernel(view)) { choices.geometry.same_shape = SameShape::copy_or_double;
+  } else if (call.uses(asymmetric) && takes_pixel_kernel(view)) {
+    choices.geometry.same_shape = SameShape::copy_or_double;
   }
 }
 
@@ -78,8 +84,10 @@ void choose_uint8(Choices& choices) {
 
 void choose_quantized(const View& view, Choices& choices) {
   choices.geometry.always_resampled = view.spatial_bits;
-  if (view.channels_last) {
-    choices.sums.form = view.channels < 8 ? SumForm::fused_first : view.channels % 8 == 0 ? SumForm::fused : SumForm::fused_tail;
+  if (view.channels_innermost) {
+    choices.sums.form = view.channels < 8        ? SumForm::fused_first
+                        : view.channels % 8 == 0 ? SumForm::fused
+                                                 : SumForm::fused_tail;
   } else {
     choices.geometry.same_shape = SameShape::copy_tensor;
     choices.coordinates.formula = CoordinateFormula::multiply;
@@ -132,6 +140,8 @@ Choices pytorch_resize(const ResizeCall& call) {
     choose_uint8(choices);
   } else {
     if (antialias || call.is_linear()) choices.geometry.same_shape = SameShape::copy_axis;
+    if (call.is_linear() && !takes_pixel_kernel(view))
+      choices.coordinates.formula = CoordinateFormula::multiply;
     choices.sums.form = antialias ? SumForm::fused : SumForm::fused_first;
     choices.output.zero_weights_count = true;
   }

@@ -11,21 +11,19 @@ Choices tflite_resize(const ResizeCall& call) {
   using enum CoordinateTransformation;
   call.require_type({float32, uint8, int8, int16});
   call.require_transformation({half_pixel, asymmetric, align_corners});
-  call.require_one_quantization();
+
   call.require_sizes();
   if (call.is_cubic()) call.refuse("cubic", "the package has nearest and bilinear only");
   const ResizeCall::Plane plane = call.plane();
 
   Choices choices;
   choices.geometry.scale = ScaleReading::from_sizes;
-  choices.quantizer.zero_point =
-      call.is_quantized() ? ZeroPoint::ignored : ZeroPoint::after_rounding;
+  call.resize_codes(choices);
   choices.coordinates = {.precision = Precision::float32, .formula = CoordinateFormula::multiply};
   if (call.is_nearest()) {
     call.fix_nearest(choices);
     if (call.is_8_bit() && call.uses(asymmetric)) {
       choices.coordinates = {.step_bits = 16, .step_rounding = Rounding::floor, .step_bias = 1};
-      choices.geometry.always_resampled = 0;
     }
     return choices;
   }

@@ -6,6 +6,20 @@
 
 namespace halfpixel::conventions {
 
+namespace {
+
+// Its one exact case: nearest by a whole factor that is small enough.
+bool divides_whole_numbers(const ResizeCall& call, const Shape& output) {
+  const auto is_whole = [&](std::size_t axis) {
+    const std::int64_t n = call.input.shape[axis];
+    return n != 0 && output[axis] % n == 0 && output[axis] / n * (n + 1) <= 100000;
+  };
+  return call.rank() == 4 && call.uses(CoordinateTransformation::asymmetric) &&
+         call.options.nearest_mode == NearestMode::floor && is_whole(2) && is_whole(3);
+}
+
+}  // namespace
+
 Choices tvm_resize(const ResizeCall& call) {
   using enum ElementType;
   using enum CoordinateTransformation;
@@ -18,11 +32,9 @@ Choices tvm_resize(const ResizeCall& call) {
   if (!call.options.axes.empty()) call.refuse("axes", "the package does not read the attribute");
 
   Choices choices;
-  if (call.options.antialias && !call.is_nearest()) choices.attributes.antialias = false;
+  call.ignore_antialias_and_policy(choices);
   if (call.options.exclude_outside && call.is_linear()) choices.attributes.exclude_outside = false;
-  if (call.options.keep_aspect_ratio_policy != AspectRatioPolicy::stretch) {
-    choices.attributes.aspect_policy = AspectRatioPolicy::stretch;
-  }
+
   choices.geometry = {.scale = ScaleReading::from_sizes,
                       .output_length = OutputLength::float32_product,
                       .always_resampled = call.axes_from(2)};
@@ -31,17 +43,20 @@ Choices tvm_resize(const ResizeCall& call) {
   choices.sums.dequantize_first = call.is_quantized();
   if (call.is_integer() && !call.is_quantized()) {
     call.require_whole_extrapolation();
- choices.output = {.rounding = Rounding::toward_zero, .overflow = Overflow::wrap};
+    choices.output = {.rounding = Rounding::toward_zero, .overflow = Overflow::wrap};
   }
   if (call.is_cubic() && call.is_8_bit() && !call.is_quantized()) {
     call.refuse("cubic on 8 bits", "what the package makes of an overshoot is undefined");
   }
   const Shape output = call.output_shape(choices);
-  if ((call.uses(align_corners) || call.uses(tf_crop_and_resize)) && std::count(output.begin() + 2, output.end(), 1) != 0) {
+  if ((call.uses(align_corners) || call.uses(tf_crop_and_resize)) &&
+      std::count(output.begin() + 2, output.end(), 1) != 0) {
     call.refuse("align_corners or a crop to a length of 1", "the package divides by zero");
   }
   if (call.is_nearest()) {
-    if (call.options.nearest_mode >= NearestMode::floor)
+    if (divides_whole_numbers(call, output))
+      choices.coordinates = {};
+    else if (call.options.nearest_mode >= NearestMode::floor)
       choices.coordinates.nearest_tolerance = 1e-5;
     return choices;
   }
