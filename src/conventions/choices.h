@@ -51,7 +51,7 @@ enum class OutputLength : std::uint8_t {
   float32_product,  // The floor of the product in float32.
   float64_product,  // Likewise, of n and the float64 nearest to s.
   nudged,           // ⌊n·(s + 10^-6)⌋ in float32.
-  rounded,          // The float64 product, to nearest even.
+  rounded,          // n × the stored value in float64, to nearest even.
 };
 
 // What is copied rather than resampled (same-shape-copy).
@@ -119,8 +119,8 @@ enum class Edge : std::uint8_t {
 // Which taps there are. It makes no difference while weights and sums are exact.
 enum class Window : std::uint8_t {
   neighbours,  // 2 or 4 from ⌊c⌋, each with its own weight, even where they read one edge sample.
-  clamped,     // The same after clamping c to the axis, for linear.
-  halved,      // As clamped, with the weights ½ and ½ at the last sample.
+  clamped,     // The same after raising a negative c to 0, for linear.
+  halved,      // As clamped, with the weights ½ and ½ from the last sample on.
   merged,      // As neighbours, with the weights of one sample added up.
   support,  // All within the filter's reach of c + ½, divided by their sum. Antialias implies it.
   support_reciprocal,  // The same, multiplied by the reciprocal of the sum.

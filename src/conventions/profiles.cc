@@ -39,6 +39,10 @@ Convention::Convention(const std::vector<Choice>& choices, std::string name) {
       Definition{std::move(name), {}, nullptr, conventions::parse_choices(choices)});
 }
 
+// Without this, a list of two choices could also be read as two pairs of iterators.
+Convention::Convention(std::initializer_list<Choice> choices, std::string name)
+    : Convention(std::vector<Choice>(choices), std::move(name)) {}
+
 Convention Convention::profile(std::string_view name) {
   const auto* const profile = std::ranges::find(kProfiles, name, &Profile::name);
   if (profile == kProfiles.end()) {

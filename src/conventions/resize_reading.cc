@@ -34,16 +34,15 @@ double length_from_scale(const AxisSpec& axis, const Fraction& simplest, double 
   const auto floor_times = [&](const Fraction& scale) {
     return floor_of(scale * axis.input_length).convert_to<double>();
   };
-  const auto wide = [&] { return n * Ratio::of(axis.scale).nearest(); };
   const Floating narrow(stored, Precision::float32);
   switch (choice) {
     case OutputLength::larger: break;
     case OutputLength::simplest: return floor_times(simplest);
     case OutputLength::stored: return floor_times(stored_value(stored));
     case OutputLength::float32_product: return std::floor((n * narrow).value());
-    case OutputLength::float64_product: return std::floor(wide());
+    case OutputLength::float64_product: return std::floor(n * Ratio::of(axis.scale).nearest());
     case OutputLength::nudged: return std::floor((n * (narrow + 1e-6)).value());
-    case OutputLength::rounded: return round_whole(wide(), Rounding::half_even);
+    case OutputLength::rounded: return round_whole(n * stored, Rounding::half_even);
   }
   return static_cast<double>(axis.output_length);
 }

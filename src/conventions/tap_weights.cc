@@ -121,8 +121,8 @@ BigInt TapWeights::exact(const Coordinate& c, std::vector<Tap<BigInt>>& taps) co
   taps.clear();
   auto [place, bottom] = c.exact();
   if (clamps_coordinate()) {
-    place = std::clamp<BigInt>(place, 0, (length_ - 1) * bottom);
-    if (choices_.window == Window::halved && place == (length_ - 1) * bottom) {
+    if (place < 0) place = 0;
+    if (choices_.window == Window::halved && place >= (length_ - 1) * bottom) {
       taps.assign(2, {length_ - 1, 1});
       return 2;
     }
@@ -158,14 +158,15 @@ void TapWeights::add_neighbours(std::int64_t whole, Floating t, Floating a,
     }
     return;
   }
+  if (clamps_coordinate() && whole < 0) {
+    whole = 0;
+    t = t.with(0);
+  }
   const std::int64_t last = length_ - 1;
-  if (!clamps_coordinate() || (whole >= 0 && whole < last)) {
-    taps.assign({{whole, 1 - t}, {whole + 1, t}});
-  } else if (whole < 0 && last > 0) {
-    taps.assign({{0, t.with(1)}, {1, t.with(0)}});
+  if (choices_.window == Window::halved && whole >= last) {
+    taps.assign(2, {last, t.with(0.5)});
   } else {
-    const Floating second = t.with(choices_.window == Window::halved ? 0.5 : 0);
-    taps.assign({{last, 1 - second}, {last, second}});
+    taps.assign({{whole, 1 - t}, {whole + 1, t}});
   }
 }
 

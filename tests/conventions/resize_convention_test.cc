@@ -227,6 +227,7 @@ TEST(Profiles, RefuseWithTheReason) {
   EXPECT_TRUE(
       refused("pytorch", float32, {.nearest_mode = NearestMode::ceil}, "round_prefer_ceil"));
   EXPECT_TRUE(refused("pytorch", uint8, {.input_quantization = Quantization{2, 0}}, "scale"));
+  EXPECT_TRUE(refused("tflite", int16, {.sizes = {1, 3, 4, 8000}, .mode = linear}, "runs off"));
   EXPECT_TRUE(refused("tflite", float32, {.mode = cubic}, "cubic"));
   EXPECT_TRUE(refused("onnxruntime", uint8, {.mode = cubic}, "uint8 with cubic"));
   EXPECT_TRUE(refused("openvino", float32, {.coordinate_transformation_mode = tf_crop_and_resize},

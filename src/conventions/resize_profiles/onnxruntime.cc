@@ -1,7 +1,4 @@
 // ONNX Runtime's CPU provider, with graph optimisations off.
-#include <algorithm>
-#include <cmath>
-
 #include "conventions/resize_call.h"
 
 namespace halfpixel::conventions {

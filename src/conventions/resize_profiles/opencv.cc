@@ -1,6 +1,5 @@
 // OpenCV's resize().
 #include <algorithm>
-#include <cmath>
 
 #include "conventions/resize_call.h"
 

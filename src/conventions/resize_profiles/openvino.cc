@@ -1,27 +1,42 @@
 // OpenVINO's ONNX frontend and CPU plugin, with its precision set to f32.
 #include <algorithm>
-#include <cmath>
 
 #include "conventions/resize_call.h"
 
 namespace halfpixel::conventions {
-
 namespace {
 
-constexpr std::uint64_t kChannelsLast = 0b0110;
+// The axes that its kernel resamples, and in what order.
+struct Kernel {
+  std::uint64_t axes = 0;
+  PassOrder order = PassOrder::last_axis_first;
+  SumForm linear_form = SumForm::fused_mixed;
+};
 
-// The axes that its linear and cubic kernels resample.
-std::uint64_t kernel_axes(const ResizeCall& call) {
+Kernel kernel_of(const ResizeCall& call) {
   const std::size_t rank = call.rank();
   const std::vector<double>& s = call.scales;
-  if (rank == 2 || (rank < 4 && call.is_linear())) return call.axes_from(0);
-  if ((rank == 4 || (rank == 5 && call.is_linear())) && s[0] == 1 && s[1] == 1) {
-    return call.axes_from(2);
+  std::vector<std::size_t> named;
+  std::uint64_t named_bits = 0;
+  for (const std::int64_t axis : call.options.axes) {
+    named.push_back((axis + rank) % rank);
+    named_bits |= std::uint64_t{1} << named.back();
   }
-  if (call.is_linear() && rank == 4 && s[0] == 1 && s[3] == 1) return kChannelsLast;
-  call.refuse("these axes", call.is_linear()
-                                ? "its linear is known up to rank 3, and on NCHW, NHWC and NCDHW"
-                                : "the package's cubic is sound on HW and NCHW only");
+  // A few axes that are not the usual ones are transposed to the end, in the order of their naming.
+  const bool unusual = (named_bits & 0b11) != 0;
+  if (unusual && ((rank == 4 && named.size() <= 2) || (rank == 3 && named.size() == 1))) {
+    return {named_bits, std::ranges::is_sorted(named) ? PassOrder::last_axis_first
+                                                      : PassOrder::first_axis_first};
+  }
+  const bool cubic = call.is_cubic();
+  if (rank == 2 || (rank < 4 && !cubic)) return {call.axes_from(0)};
+  if ((rank == 4 || (rank == 5 && !cubic)) && s[0] == 1 && s[1] == 1) return {call.axes_from(2)};
+  if (rank == 4 && !cubic && s[0] == 1 && s[3] == 1) {
+    return {0b0110, PassOrder::first_axis_first, SumForm::fused_first};
+  }
+  call.refuse("these axes", cubic ? "cubic takes HW, NCHW, or two of four axes named with axes="
+                                  : "above rank 3 it takes NCHW, NHWC, NCDHW, or two of four axes "
+                                    "named with axes=");
 }
 
 }  // namespace
@@ -30,14 +45,11 @@ Choices openvino_resize(const ResizeCall& call) {
   using enum ElementType;
   using enum CoordinateTransformation;
   call.require_type({float32, uint8, int8, int32});
-  call.require_transformation(
-      {half_pixel, pytorch_half_pixel, asymmetric, tf_half_pixel_for_nn, align_corners});
+  call.require_transformation({half_pixel, pytorch_half_pixel, asymmetric, align_corners});
+  const Kernel kernel = kernel_of(call);
 
   Choices choices;
   call.ignore_antialias_and_policy(choices);
-  if (call.options.exclude_outside && !call.is_nearest())
-    choices.attributes.exclude_outside = false;
-
   choices.geometry = {.output_length = OutputLength::nudged,
                       .integer_length = true,
                       .same_shape = SameShape::copy_axis};
@@ -46,24 +58,23 @@ Choices openvino_resize(const ResizeCall& call) {
   if (call.is_quantized()) {
     choices.sums.dequantize_first = true;
     choices.quantizer.lowering = Lowering::fused;
-    if (call.is_nearest() && call.requantizes()) {
-      call.refuse("nearest with a change of scale or zero point",
-                  "its optimiser folds the two quantizers into one");
-    }
   }
-  if (call.is_nearest()) return choices;
+  if (call.is_nearest()) {
+    if (call.requantizes()) {
+      call.refuse("nearest with a change of scale or zero point",
+                  "the package's optimiser rewrites the two quantizers");
+    }
+    return choices;
+  }
 
+  if (call.options.exclude_outside) choices.attributes.exclude_outside = false;
+  choices.geometry.always_resampled = kernel.axes;
   choices.weights = {.precision = Precision::float32,
                      .window = Window::halved,
                      .cubic_formula = CubicFormula::products};
-  choices.geometry.always_resampled = kernel_axes(call);
+  choices.sums.order = kernel.order;
   choices.sums.precision = Precision::float32;
-  choices.sums.form = call.is_linear() ? SumForm::fused_mixed : SumForm::fused;
-  if (call.rank() == 4 && choices.geometry.always_resampled == kChannelsLast &&
-      call.options.axes.size() != 2) {
-    choices.sums.order = PassOrder::first_axis_first;
-    choices.sums.form = SumForm::fused_first;
-  }
+  choices.sums.form = call.is_linear() ? kernel.linear_form : SumForm::fused;
   choices.output.zero_weights_count = true;
   return choices;
 }

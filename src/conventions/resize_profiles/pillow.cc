@@ -1,6 +1,5 @@
 // Pillow's Image.resize(), on channels that it treats alike.
 #include <algorithm>
-#include <cmath>
 
 #include "conventions/resize_call.h"
 

@@ -1,7 +1,6 @@
 // PyTorch's interpolate() on the CPU, with more than one thread: its float, uint8 and quantized
 // kernels.
 #include <algorithm>
-#include <cmath>
 
 #include "conventions/resize_call.h"
 
@@ -112,6 +111,10 @@ Choices pytorch_resize(const ResizeCall& call) {
   const Precision precision = call.is(float64) ? Precision::float64 : Precision::float32;
   choices.coordinates = {.precision = precision, .formula = CoordinateFormula::fused};
   const View view = view_of(call, call.output_shape(choices));
+  const auto is_single = [&](std::size_t axis) { return call.input.shape[axis] == 1; };
+  if (call.is_quantized() && view.channels > 1 && std::ranges::all_of(view.spatial, is_single)) {
+    call.refuse("a quantized picture of one pixel", "the package scrambles its channels");
+  }
   if (call.is_nearest()) {
     choose_nearest(call, view, choices);
     return choices;
@@ -124,6 +127,7 @@ Choices pytorch_resize(const ResizeCall& call) {
     call.refuse("this call on other than two axes",
                 "the package has only plain linear on floats there");
   }
+  if (antialias && !call.is_quantized()) call.require_type({float32, float64, uint8}, "antialias");
   if (antialias && call.uses(align_corners)) {
     call.refuse("antialias with align_corners", "the package mixes two transformations there");
   }
@@ -136,11 +140,11 @@ Choices pytorch_resize(const ResizeCall& call) {
     }
     choose_quantized(view, choices);
   } else if (call.is(uint8)) {
-    if (!antialias && call.is_cubic()) choices.weights.window = Window::merged;
+    if (!antialias) choices.weights.window = Window::merged;
     choose_uint8(choices);
   } else {
     if (antialias || call.is_linear()) choices.geometry.same_shape = SameShape::copy_axis;
-    if (call.is_linear() && !takes_pixel_kernel(view))
+    if (call.is_linear() && !call.is(float64) && !takes_pixel_kernel(view))
       choices.coordinates.formula = CoordinateFormula::multiply;
     choices.sums.form = antialias ? SumForm::fused : SumForm::fused_first;
     choices.output.zero_weights_count = true;

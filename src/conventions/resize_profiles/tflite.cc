@@ -1,10 +1,22 @@
 // LiteRT's default interpreter: XNNPACK where it takes the node, else the built-in kernel.
-#include <algorithm>
-#include <cmath>
-
 #include "conventions/resize_call.h"
 
 namespace halfpixel::conventions {
+
+namespace {
+
+// Whether the last coordinate of the built-in linear on integers is n or more.
+bool leaves_axis(const ResizeCall& call, std::size_t axis) {
+  const std::int64_t n = call.input.shape[axis];
+  const std::int64_t m = call.shape[axis];
+  if (m < 2) return false;
+  const int ends = call.uses(CoordinateTransformation::align_corners) ? 1 : 0;
+  const std::int64_t step = (1024 * (n - ends) + (m - ends) / 2) / (m - ends);
+  const std::int64_t start = call.uses(CoordinateTransformation::half_pixel) ? step / 2 - 512 : 0;
+  return start + (m - 1) * step >= 1024 * n;
+}
+
+}  // namespace
 
 Choices tflite_resize(const ResizeCall& call) {
   using enum ElementType;
@@ -30,6 +42,9 @@ Choices tflite_resize(const ResizeCall& call) {
 
   call.fix_filter(choices, false, 0);
   if (call.is(int16)) {
+    if (leaves_axis(call, plane.height) || leaves_axis(call, plane.width)) {
+      call.refuse("these sizes on int16", "the package's 10-bit step runs off the input");
+    }
     choices.coordinates = {.step_bits = 10};
     choices.output.rounding = Rounding::half_away;
     return choices;

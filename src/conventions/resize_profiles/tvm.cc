@@ -1,6 +1,5 @@
 // Apache TVM's Relax frontend and TOPI kernels, for the target "llvm", which has no FMA.
 #include <algorithm>
-#include <cmath>
 
 #include "conventions/resize_call.h"
 
