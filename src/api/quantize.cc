@@ -62,15 +62,14 @@ struct detail::QuantizeState {
   QuantizeState(std::string_view operator_name, const QuantizeSpec& spec,
                 std::initializer_list<NamedLayout> given,
                 const std::vector<std::int64_t>& output_strides,
-                const std::optional<Convention>& convention)
+                const std::optional<Convention>& like)
       : name(operator_name),
         output(output_layout(name, spec, output_strides)),
         input_range(byte_range(spec.input, spec.packing)),
         output_range(byte_range(output, spec.packing)),
-        method(method_for(spec, output, convention, name == kDynamic)),
-        like(convention) {
-    if (like && name == kDynamic) {
-      chooser.emplace(spec, conventions::choices_for(*like, spec, true));
+        method(method_for(spec, output, like, name == kDynamic)) {
+    if (like && like->definition().profile != nullptr) {
+      guard.emplace(*like->definition().profile, spec, name == kDynamic);
     }
     for (const auto& [what, layout] : given) {
       if (layout == nullptr) continue;
@@ -88,8 +87,8 @@ struct detail::QuantizeState {
     }
   }
 
-  void check_pointers(const void* input, std::span<const void* const> values,
-                      const void* destination) const {
+  void check_arguments(const void* input, std::span<const void* const> values,
+                       const void* destination) const {
     const auto check_source = [&](const Operand& operand, const void* data) {
       require_data(operand, data);
       if (overlap(data, operand.range, destination, output_range)) {
@@ -100,11 +99,15 @@ struct detail::QuantizeState {
     require_data({"the output", output_range}, destination);
     check_source({"the input", input_range}, input);
     for (std::size_t i = 0; i < values.size(); ++i) check_source(parameters[i], values[i]);
+    if (guard) {
+      const DefaultFloatEnvironment environment;
+      guard->check(input, values);
+    }
   }
 
   void run(const void* input, std::span<const void* const> values, void* destination,
            const Execution& execution) const {
-    check_pointers(input, values, destination);
+    check_arguments(input, values, destination);
     compute(input, values, destination, execution);
   }
 
@@ -121,14 +124,11 @@ struct detail::QuantizeState {
 
   [[nodiscard]] DynamicQuantization choose_quantization(const void* input,
                                                         const Execution& execution) const {
-    if (!like || !chooser) {
-      return std::get<cpu::QuantizeProgram>(method).choose_quantization(
-          static_cast<const std::byte*>(input), execution);
+    if (const auto* const program = std::get_if<cpu::QuantizeProgram>(&method)) {
+      return program->choose_quantization(static_cast<const std::byte*>(input), execution);
     }
     const DefaultFloatEnvironment environment;
-    const conventions::ValueRange range = chooser->range_of(input);
-    conventions::require_modelled(*like, range);
-    return chooser->choose_quantization(range);
+    return std::get<conventions::QuantizeEvaluator>(method).choose_quantization(input);
   }
 
   void run_linear(const void* input, const void* scale, const void* zero_point, void* destination,
@@ -146,9 +146,7 @@ struct detail::QuantizeState {
   ByteRange output_range;
   std::vector<Operand> parameters;
   Method method;
-  std::optional<Convention> like;
-  // With `like`, it finds DynamicQuantizeLinear's range, which a profile may refuse.
-  std::optional<conventions::QuantizeEvaluator> chooser;
+  std::optional<conventions::ValueGuard> guard;
 };
 
 namespace {
@@ -203,7 +201,7 @@ const TensorLayout& DynamicQuantizePlan::output() const { return state_->output;
 
 DynamicQuantization DynamicQuantizePlan::run(const void* input, void* output,
                                              const Execution& execution) const {
-  state_->check_pointers(input, {}, output);
+  state_->check_arguments(input, {}, output);
   const DynamicQuantization chosen = state_->choose_quantization(input, execution);
   const std::array<const void*, 2> values{&chosen.scale, &chosen.zero_point};
   state_->compute(input, values, output, execution);

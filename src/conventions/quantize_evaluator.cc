@@ -44,21 +44,24 @@ class Source {
     return true;
   }
 
-  // The values for `count` elements of one row, from a position on.
-  void read(const void* data, std::int64_t position, std::int64_t count, double* values) const {
+  // The values for `count` elements of one row, from a position on. They are stored `step` apart.
+  void read(const void* data, std::int64_t position, std::int64_t count, double* values,
+            std::int64_t step = 1) const {
     std::int64_t offset = 0;
     std::int64_t rest = position;
     for (std::size_t axis = shape_.size(); axis-- > 0; rest /= shape_[axis]) {
       if (strides_[axis] != 0) offset += rest % shape_[axis] / blocks_[axis] * strides_[axis];
     }
-    if (shape_.empty() || strides_.back() == 0) {
-      std::fill_n(values, count, load(data, offset));
-      return;
-    }
-    std::int64_t in_block = blocks_.back() - (position % shape_.back() % blocks_.back());
-    for (std::int64_t i = 0; i < count; i += in_block, in_block = blocks_.back()) {
-      std::fill_n(values + i, std::min(in_block, count - i), load(data, offset));
-      offset += strides_.back();
+    const bool constant = shape_.empty() || strides_.back() == 0;
+    std::int64_t block_end =
+        constant ? count : blocks_.back() - (position % shape_.back() % blocks_.back());
+    double value = load(data, offset);
+    for (std::int64_t i = 0; i < count; ++i) {
+      if (i == block_end) {
+        value = load(data, offset += strides_.back());
+        block_end += blocks_.back();
+      }
+      values[i * step] = value;
     }
   }
 
@@ -104,22 +107,28 @@ struct QuantizeEvaluator::State {
     return off_centre ? formula.uncentred() : formula;
   }
 
-  // Calls store(i, bits) for each of at most kLength elements of one row.
-  template <std::int64_t kLength, class Store>
-  void evaluate(const QuantizeFormula& chosen, const void* source,
-                std::span<const void* const> data, std::int64_t position, std::int64_t length,
-                const Store& store) const {
-    std::array<double, kLength> x;
-    std::array<std::array<double, kLength>, kMaxParameters> columns;
-    input.read(source, position, length, x.data());
-    const std::size_t used = parameters.size();
-    for (std::size_t k = 0; k < used; ++k) {
-      parameters[k].read(data[k], position, length, columns[k].data());
+  // Calls visit(position, length) for each part of a row from `first` to the end of its chunk.
+  template <class Visit>
+  void for_each_row(std::int64_t first, const Visit& visit) const {
+    const std::int64_t end = std::min(first + kChunk, count);
+    const std::int64_t row = shape.empty() ? 1 : shape.back();
+    for (std::int64_t position = first, length = 0; position < end; position += length) {
+      length = std::min(end - position, row - (position % row));
+      visit(position, length);
     }
-    std::array<double, kMaxParameters> values{};
+  }
+
+  // Calls visit(i, values) with the parameters of each element of such a part.
+  template <class Visit>
+  void for_each_element(std::span<const void* const> data, std::int64_t position,
+                        std::int64_t length, const Visit& visit) const {
+    std::array<double, kChunk * kMaxParameters> values;
+    const std::int64_t used = std::ssize(parameters);
+    for (std::int64_t k = 0; k < used; ++k) {
+      parameters[k].read(data[k], position, length, &values[k], used);
+    }
     for (std::int64_t i = 0; i < length; ++i) {
-      for (std::size_t k = 0; k < used; ++k) values[k] = columns[k][i];
-      store(i, chosen.bits_of(x[i], std::span(values).first(used)));
+      visit(i, std::span<const double>(&values[i * used], used));
     }
   }
 
@@ -135,24 +144,23 @@ struct QuantizeEvaluator::State {
   void run_chunk(const QuantizeFormula& chosen, const void* source,
                  std::span<const void* const> data, std::int64_t first, std::byte* output,
                  const Shape& strides) const {
-    const std::int64_t end = std::min(first + kChunk, count);
-    const std::int64_t row = shape.empty() ? 1 : shape.back();
     const std::int64_t bytes = type.bytes();
     const std::int64_t step = packed || strides.empty() ? bytes : strides.back() * bytes;
+    std::array<double, kChunk> x;
     std::array<std::byte, kChunk> unpacked;
-    for (std::int64_t position = first; position < end;) {
-      const std::int64_t length = std::min(end - position, row - (position % row));
+    for_each_row(first, [&](std::int64_t position, std::int64_t length) {
       std::byte* const to = packed ? &unpacked[position - first]
                                    : output + (output_offset(position, strides) * bytes);
-      evaluate<kChunk>(chosen, source, data, position, length,
-                       [&](std::int64_t i, std::uint64_t bits) {
-                         for (std::int64_t b = 0; b < bytes; ++b) {
-                           to[(i * step) + b] = static_cast<std::byte>(bits >> (8 * b));
-                         }
-                       });
-      position += length;
-    }
-    if (packed) cpu::pack(type.bits, unpacked.data(), first, end - first, output);
+      input.read(source, position, length, x.data());
+      for_each_element(data, position, length, [&](std::int64_t i, std::span<const double> values) {
+        const std::uint64_t bits = chosen.bits_of(x[i], values);
+        for (std::int64_t b = 0; b < bytes; ++b) {
+          to[(i * step) + b] = static_cast<std::byte>(bits >> (8 * b));
+        }
+      });
+    });
+    if (packed)
+      cpu::pack(type.bits, unpacked.data(), first, std::min(kChunk, count - first), output);
   }
 
   QuantizeFormula formula;
@@ -173,10 +181,14 @@ std::uint64_t QuantizeEvaluator::bits_of(double x, std::span<const double> param
 
 std::uint64_t QuantizeEvaluator::bits_at(const void* input, std::span<const void* const> parameters,
                                          std::int64_t position) const {
-  std::uint64_t result = 0;
-  state_->evaluate<1>(state_->formula_for(parameters), input, parameters, position, 1,
-                      [&](std::int64_t /*i*/, std::uint64_t bits) { result = bits; });
-  return result;
+  double x = 0;
+  state_->input.read(input, position, 1, &x);
+  std::uint64_t bits = 0;
+  state_->for_each_element(parameters, position, 1,
+                           [&](std::int64_t /*i*/, std::span<const double> values) {
+                             bits = state_->formula_for(parameters).bits_of(x, values);
+                           });
+  return bits;
 }
 
 void QuantizeEvaluator::run(const void* input, std::span<const void* const> parameters,
@@ -197,6 +209,20 @@ void QuantizeEvaluator::run(const void* input, std::span<const void* const> para
   });
 }
 
+bool QuantizeEvaluator::all_of(std::span<const void* const> parameters,
+                               bool (*test)(std::span<const double> values)) const {
+  bool holds = true;
+  const auto apply = [&](std::int64_t /*i*/, std::span<const double> values) {
+    holds = holds && test(values);
+  };
+  for (std::int64_t first = 0; holds && first < state_->count; first += kChunk) {
+    state_->for_each_row(first, [&](std::int64_t position, std::int64_t length) {
+      state_->for_each_element(parameters, position, length, apply);
+    });
+  }
+  return holds;
+}
+
 ValueRange QuantizeEvaluator::range_of(const void* input) const {
   ValueRange range;
   static_cast<void>(state_->input.all_of(input, [&](double value) {
@@ -207,12 +233,9 @@ ValueRange QuantizeEvaluator::range_of(const void* input) const {
   return range;
 }
 
-DynamicQuantization QuantizeEvaluator::choose_quantization(const ValueRange& range) const {
-  return state_->formula.choose_quantization(range.low, range.high);
-}
-
 DynamicQuantization QuantizeEvaluator::choose_quantization(const void* input) const {
-  return choose_quantization(range_of(input));
+  const ValueRange range = range_of(input);
+  return state_->formula.choose_quantization(range.low, range.high);
 }
 
 }  // namespace halfpixel::conventions

@@ -36,9 +36,12 @@ class QuantizeEvaluator {
            const Execution& execution = {},
            const std::vector<std::int64_t>& output_strides = {}) const;
 
+  // Whether the test holds for the parameters of every element.
+  [[nodiscard]] bool all_of(std::span<const void* const> parameters,
+                            bool (*test)(std::span<const double> values)) const;
+
   // For a spec from read_dynamic_quantize(): the input's range, and Q5's scale and zero point.
   [[nodiscard]] ValueRange range_of(const void* input) const;
-  [[nodiscard]] DynamicQuantization choose_quantization(const ValueRange& range) const;
   [[nodiscard]] DynamicQuantization choose_quantization(const void* input) const;
 
  private:

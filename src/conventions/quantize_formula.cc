@@ -193,13 +193,13 @@ double QuantizeFormula::dequantize(double x, double scale, double zero_point) co
   if (quantizer_.fused_dequantize) {
     return in.fused(in(x), in(scale), -in.multiply(in(zero_point), in(scale)));
   }
-  double steps = x - zero_point;
-  if (integer_input_ && output_.overflow != Overflow::saturate) {
-    steps = static_cast<std::int32_t>(static_cast<std::int64_t>(steps));
-  }
+  const bool wraps = integer_input_ && output_.overflow != Overflow::saturate;
+  const double steps =
+      wraps ? in(static_cast<std::int32_t>(static_cast<std::int64_t>(x - zero_point)))
+            : in.add(in(x), -in(zero_point));
   // Where the product has the output's type, its rounding is the last one.
   const bool last = facts_of(type_of(precision_)).name == type_.name;
-  return Arithmetic(last ? Precision::exact : precision_).multiply(in(steps), in(scale));
+  return Arithmetic(last ? Precision::exact : precision_).multiply(steps, in(scale));
 }
 
 // Q6, before the rounding to the output type.

@@ -2,6 +2,7 @@
 #include "conventions/quantize_profiles.h"
 
 #include <algorithm>
+#include <cmath>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -31,14 +32,14 @@ class QuantizeCall {
 
   [[nodiscard]] bool per_tensor() const { return axes_with_own_scales() == 0; }
 
-  void require(bool modelled, const std::string& what) const {
+  void require(bool modelled, std::string_view what) const {
     if (modelled) return;
     const std::string_view name = dynamic_        ? "dynamic_quantize_linear"
                                   : is_fake()     ? "fake_quantize"
                                   : dequantizes() ? "dequantize_linear"
                                                   : "quantize_linear";
     throw Error(std::string(name) + ": the profile " + std::string(profile_.name) +
-                " does not model " + what);
+                " does not model " + std::string(what));
   }
 
   void require_operator(bool modelled) const { require(modelled, "this operator"); }
@@ -83,16 +84,23 @@ class QuantizeCall {
   bool dynamic_;
 };
 
-// float32(x − z)·scale, with the difference in int32.
-const Choices kPlainDequantize{.quantizer = {.precision = Precision::float32},
-                               .output = {.overflow = Overflow::wrap}};
+const Choices kFloat32Dequantize{.quantizer = {.precision = Precision::float32}};
+
+// The same, but with x − z taken in int32, which only an int32 input can tell.
+Choices integer_dequantize(const QuantizeCall& call) {
+  Choices choices = kFloat32Dequantize;
+  if (call.codes() == int32 && call.spec().parameters.size() > 1) {
+    choices.output.overflow = Overflow::wrap;
+  }
+  return choices;
+}
 
 Choices onnxruntime(const QuantizeCall& call) {
   call.require_linear();
   call.require_reals({float32, float16});
   call.require_codes({uint8, int8, uint16, int16, uint4, int4, uint2, int2, int32, float8e4m3fn,
                       float8e4m3fnuz, float8e5m2, float8e5m2fnuz});
-  if (call.dequantizes()) return kPlainDequantize;
+  if (call.dequantizes()) return integer_dequantize(call);
   if (facts_of(call.codes()).is_int()) return {};
   // Just past the largest value, one still saturates and the other gives NaN for infinity.
   call.require(call.spec().saturate || (call.codes() != float8e4m3fn && call.codes() != float8e5m2),
@@ -116,7 +124,7 @@ Choices tvm(const QuantizeCall& call) {
   call.require_reals({float32});
   call.require_unblocked();
   call.require_codes({uint8, int8, uint16, int16, int32});
-  return call.dequantizes() ? kPlainDequantize : Choices{.output = {.nan = NanTo::highest}};
+  return call.dequantizes() ? integer_dequantize(call) : Choices{.output = {.nan = NanTo::highest}};
 }
 
 // quantize_per_tensor(), quantize_per_channel() and dequantize().
@@ -126,7 +134,7 @@ Choices pytorch(const QuantizeCall& call) {
   call.require_reals({float32});
   call.require_unblocked();
   call.require_codes({uint8, int8, int32});
-  if (call.dequantizes()) return kPlainDequantize;
+  if (call.dequantizes()) return call.per_tensor() ? integer_dequantize(call) : kFloat32Dequantize;
   if (!call.per_tensor())
     return {.quantizer = {.reciprocal = true}, .output = {.nan = NanTo::zero}};
   return {.quantizer = {.reciprocal = true},
@@ -156,6 +164,8 @@ Choices tflite(const QuantizeCall& call) {
   return {.quantizer = {.reciprocal = true}, .output = {.overflow = Overflow::int32}};
 }
 
+bool is_usual(double size) { return size > 0 && std::isnormal(static_cast<float>(size)); }
+
 }  // namespace
 
 Choices choices_for(const Convention& convention, const QuantizeSpec& spec, bool dynamic) {
@@ -174,16 +184,26 @@ Choices choices_for(const Convention& convention, const QuantizeSpec& spec, bool
   return {};
 }
 
-// What NaN does to their range depends on where it lies. They test for a zero scale before the
-// division by 255, if at all.
-void require_modelled(const Convention& convention, const ValueRange& range) {
-  const Profile* const profile = convention.definition().profile;
-  if (profile == nullptr) return;
-  const QuantizeSpec spec = read_dynamic_quantize({float32});
-  const QuantizeCall call(*profile, spec, true);
-  call.require(!range.has_nan, "an input with NaN");
-  const bool guarded = profile->package == Package::onnxruntime && range.low == range.high;
-  call.require(guarded || (range.high - range.low) / 255 != 0, "an input whose scale comes out 0");
+void ValueGuard::check(const void* input, std::span<const void* const> parameters) const {
+  using Values = std::span<const double>;
+  const QuantizeCall call(*profile_, spec_, dynamic_);
+  const Package package = profile_->package;
+  if (dynamic_) {
+    // What NaN does to their range depends on where it lies. They test for an empty range before
+    // the division by 255, if at all.
+    const ValueRange range = reader_.range_of(input);
+    call.require(!range.has_nan, "an input with NaN");
+    const bool guarded = package == Package::onnxruntime && range.low == range.high;
+    call.require(guarded || (range.high - range.low) / 255 != 0,
+                 "an input whose scale comes out 0");
+  } else if (call.is_fake()) {
+    call.require(
+        reader_.all_of(parameters, [](Values bounds) { return is_usual(bounds[1] - bounds[0]); }),
+        "an input_high that is not above input_low by a normal, finite amount");
+  } else if (package == Package::tflite || (package == Package::openvino && !call.dequantizes())) {
+    call.require(reader_.all_of(parameters, [](Values pair) { return is_usual(pair[0]); }),
+                 "a scale that is not positive, normal and finite");
+  }
 }
 
 }  // namespace halfpixel::conventions

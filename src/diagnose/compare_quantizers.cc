@@ -7,8 +7,8 @@
 #include <limits>
 #include <string>
 
-#include "conventions/profiles.h"
 #include "conventions/quantize_formula.h"
+#include "conventions/quantize_profiles.h"
 #include "conventions/rounding.h"
 #include "conventions/small_float.h"
 #include "core/float_environment.h"
@@ -198,8 +198,12 @@ std::vector<QuantizerDifference> compare_quantizers(const std::optional<Conventi
   const QuantizeSpec spec =
       read_quantize({ElementType::float32, {1024}}, {ElementType::float32}, TensorLayout{type}, {});
   const auto quantizer = [&](const std::optional<Convention>& like) {
-    return Quantizer(spec, like ? conventions::choices_for(*like, spec) : Choices{}, scale,
-                     static_cast<double>(zero_point));
+    const Choices choices = like ? conventions::choices_for(*like, spec) : Choices{};
+    if (like && like->definition().profile != nullptr) {
+      const std::array<const void*, 2> parameters{&scale, &zero_point};
+      conventions::ValueGuard(*like->definition().profile, spec, false).check(nullptr, parameters);
+    }
+    return Quantizer(spec, choices, scale, static_cast<double>(zero_point));
   };
 
   // 0/0 and ∞/∞ can put NaN at either end of a sign's range, but never at both.

@@ -40,9 +40,10 @@ std::string refusal(QuantizeCase call, std::string_view profile) {
   call.options.like = Convention::profile(profile);
   try {
     const AnyPlan plan = plan_on(cpu::runnable_targets().front(), call);
-    if (call.operation != Operator::dynamic_quantize) return "";
-    Tensor output(uint8, call.input().shape);
-    plan.run(std::array<const void*, 1>{call.input().bytes.data()}, output.bytes.data(), {});
+    std::vector<const void*> data;
+    data.reserve(call.operands.size());
+    for (const Operand& operand : call.operands) data.push_back(operand.tensor.bytes.data());
+    plan.run(data, Tensor(plan.output.type, plan.output.shape).bytes.data(), {});
   } catch (const Error& error) {
     return error.what();
   }
@@ -237,6 +238,14 @@ TEST(QuantizeProfiles, RefuseWhatTheyDoNotModel) {
   EXPECT_NE(refusal(dynamic_case(numbers(float32, {1e-44})), "onnxruntime"), "");
   EXPECT_EQ(refusal(dynamic_case(numbers(float32, {0})), "onnxruntime"), "");
   EXPECT_NE(refusal(dynamic_case(numbers(float32, {0})), "tvm"), "");
+
+  const QuantizeCase negative =
+      quantize_case(numbers(float32, {1, 2}), numbers(float32, {1, -1}), {}, {.axis = 0});
+  EXPECT_NE(refusal(negative, "openvino"), "");
+  EXPECT_NE(refusal(negative, "tflite"), "");
+  EXPECT_EQ(refusal(negative, "onnxruntime"), "");
+  EXPECT_NE(refusal(fake_case(numbers(float32, {1}), {1, 1, 0, 1}, 2), "openvino"), "");
+  EXPECT_EQ(refusal(fake_case(numbers(float32, {1}), {0, 1, 0, 1}, 2), "openvino"), "");
 }
 
 }  // namespace

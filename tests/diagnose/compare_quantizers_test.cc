@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <span>
 
 #include "conventions/small_float.h"
 #include "halfpixel/explain.h"
@@ -87,20 +88,20 @@ void expect_right_on(const Pair& pair, const Differences& differences,
   const std::vector<double> first = pair.run(pair.first, x);
   const std::vector<double> second = pair.run(pair.second, x);
   const bool has_nan = !differences.empty() && std::isnan(differences.back().low);
-  const std::span numbers = std::span(differences).first(differences.size() - (has_nan ? 1 : 0));
+  const std::span ordered = std::span(differences).first(differences.size() - (has_nan ? 1 : 0));
   const auto end_of = [](const QuantizerDifference& each) { return order_of(each.high); };
   for (std::size_t i = 0; i < x.size(); ++i) {
     const auto found = std::isnan(x[i])
-                           ? numbers.end()
-                           : std::ranges::lower_bound(numbers, order_of(x[i]), {}, end_of);
+                           ? ordered.end()
+                           : std::ranges::lower_bound(ordered, order_of(x[i]), {}, end_of);
     const bool listed = std::isnan(x[i])
                             ? has_nan
-                            : found != numbers.end() && order_of(found->low) <= order_of(x[i]);
+                            : found != ordered.end() && order_of(found->low) <= order_of(x[i]);
     ASSERT_EQ(listed,
               std::bit_cast<std::uint64_t>(first[i]) != std::bit_cast<std::uint64_t>(second[i]))
         << hex_float(x[i]);
     if (!listed) continue;
-    const QuantizerDifference& each = differences[found - numbers.begin()];
+    const QuantizerDifference& each = differences[found - ordered.begin()];
     ASSERT_TRUE(std::isnan(each.first) || each.first == first[i]) << hex_float(x[i]);
     ASSERT_TRUE(std::isnan(each.second) || each.second == second[i]) << hex_float(x[i]);
   }
