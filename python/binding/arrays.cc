@@ -41,10 +41,14 @@ nb::object dense_native_copy(nb::handle array, ElementType type, const Argument&
 
 }  // namespace
 
-std::string describe_shape(std::span<const std::int64_t> shape) {
+nb::tuple to_tuple(std::span<const std::int64_t> shape) {
   nb::list lengths;
   for (const std::int64_t length : shape) lengths.append(length);
-  return nb::repr(nb::tuple(lengths)).c_str();
+  return nb::tuple(lengths);
+}
+
+std::string describe_shape(std::span<const std::int64_t> shape) {
+  return nb::repr(to_tuple(shape)).c_str();
 }
 
 bool is_array(nb::handle value) {
@@ -95,6 +99,7 @@ Array::Array(nb::object ndarray, const Argument& argument, Access access)
     array_ = dense_native_copy(array_, type_, argument);
   }
   PyArrayObject* array = as_array(array_);
+  data_ = PyArray_DATA(array);
   const int item_shift = std::countr_zero(static_cast<std::size_t>(PyArray_ITEMSIZE(array)));
   const auto rank = static_cast<std::size_t>(PyArray_NDIM(array));
   std::int64_t* lengths = shape_.resize(rank);

@@ -32,6 +32,8 @@ nb::object scalar_array(ElementType type, T value) {
   return array;
 }
 
+nb::tuple to_tuple(std::span<const std::int64_t> shape);
+
 // "(2, 3)"
 std::string describe_shape(std::span<const std::int64_t> shape);
 
@@ -45,7 +47,7 @@ class Array {
       : Array(to_ndarray(argument, access), argument, access) {}
 
   [[nodiscard]] ElementType type() const { return type_; }
-  [[nodiscard]] void* data() const { return PyArray_DATA(as_array(array_)); }
+  [[nodiscard]] void* data() const { return data_; }
   [[nodiscard]] std::int64_t size() const { return PyArray_SIZE(as_array(array_)); }
   [[nodiscard]] std::span<const std::int64_t> shape() const { return shape_.span(); }
   [[nodiscard]] std::span<const std::int64_t> strides() const { return strides_.span(); }
@@ -61,6 +63,7 @@ class Array {
  private:
   nb::object array_;
   ElementType type_;
+  void* data_ = nullptr;
   // Copies, since another thread may reshape the array while the GIL is released.
   FixedList<std::int64_t, kMaxRank> shape_;
   FixedList<std::int64_t, kMaxRank> strides_;

@@ -5,6 +5,7 @@
 #include <exception>
 
 #include "conventions.h"
+#include "diagnosis.h"
 #include "fake_quantize.h"
 #include "halfpixel/error.h"
 #include "halfpixel/execution.h"
@@ -13,6 +14,7 @@
 #include "quantize.h"
 #include "resize.h"
 #include "running.h"
+#include "studies.h"
 
 namespace halfpixel::binding {
 namespace {
@@ -58,6 +60,8 @@ void define_module(nb::module_& module) {
   define_resize(module);
   define_quantize(module);
   define_fake_quantize(module);
+  define_studies(module);
+  define_diagnosis(module);
 }
 
 }  // namespace

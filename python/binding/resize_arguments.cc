@@ -7,6 +7,7 @@
 #include "core/element_type.h"
 #include "dtypes.h"
 #include "parameters.h"
+#include "running.h"
 
 namespace halfpixel::binding {
 namespace {
@@ -143,6 +144,14 @@ PlanKey ResizeAttributes::key(const Array& input, const Array* out) const {
                  antialias_, cubic_coeff_a_, extrapolation_value_, input_quantization_.has_value(),
                  x.scale, x.zero_point, output_quantization_.has_value(), y.scale, y.zero_point,
                  like_.number);
+}
+
+ResizeCall::ResizeCall(const ResizeAttributes::Arguments& arguments)
+    : x(arguments[ResizeAttributes::kX], Access::read),
+      execution(to_execution(arguments[ResizeAttributes::kThreads])) {
+  ResizeAttributes attributes(arguments);
+  attributes.read_types(arguments, x.type());
+  options = attributes.options();
 }
 
 }  // namespace halfpixel::binding

@@ -77,4 +77,13 @@ class ResizeAttributes {
   Like like_;
 };
 
+// A whole call, for the functions that study a Resize and cache no plan.
+struct ResizeCall {
+  explicit ResizeCall(const ResizeAttributes::Arguments& arguments);
+
+  Array x;
+  ResizeOptions options;
+  Execution execution;
+};
+
 }  // namespace halfpixel::binding

@@ -4,6 +4,15 @@ import importlib
 from typing import TYPE_CHECKING
 
 from halfpixel._conventions import convention
+from halfpixel._explain import (
+    explain,
+    explain_dequantize,
+    explain_dynamic_quantize,
+    explain_fake_quantize,
+    explain_quantize,
+    explain_resize,
+)
+from halfpixel._explanation import Explanation
 from halfpixel._native import (
     Convention,
     __version__,
@@ -16,26 +25,39 @@ from halfpixel._native import (
     resize,
     set_max_bytes,
 )
+from halfpixel._studies import compare_quantizers, quantize_deviation, resize_deviation, tap_tables
 
 # `backend` is left out so that a star import does not load onnx.
 __all__ = [
     "Convention",
+    "Explanation",
     "__version__",
+    "compare_quantizers",
     "convention",
     "dequantize_linear",
     "dynamic_quantize_linear",
+    "explain",
+    "explain_dequantize",
+    "explain_dynamic_quantize",
+    "explain_fake_quantize",
+    "explain_quantize",
+    "explain_resize",
     "fake_quantize",
     "fake_quantize_bounds",
     "max_bytes",
+    "quantize_deviation",
     "quantize_linear",
     "resize",
+    "resize_deviation",
     "set_max_bytes",
+    "tap_tables",
 ]
 
-_LAZY_MODULES = ("backend",)
+_LAZY_MODULES = ("backend", "testing")
 
 if TYPE_CHECKING:
     from halfpixel import backend as backend
+    from halfpixel import testing as testing
 else:
 
     def __getattr__(name: str) -> object:

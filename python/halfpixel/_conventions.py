@@ -4,13 +4,13 @@ import json
 import os
 from collections import Counter
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from halfpixel._native import Convention, make_convention, profiles
+from halfpixel._native import Convention, choice_keys, make_convention, profiles
 
 Like: TypeAlias = str | bytes | os.PathLike[str] | Mapping[str, Any] | Convention
 
@@ -51,6 +51,11 @@ def convention(like: Like) -> Convention:
     return _from_file(path)
 
 
+@cache
+def _keys() -> set[str]:
+    return {key for key, _, _ in choice_keys()}
+
+
 def _as_text(key: str, value: object) -> str:
     if isinstance(value, np.generic):
         value = value.item()
@@ -58,7 +63,7 @@ def _as_text(key: str, value: object) -> str:
         return "true" if value else "false"
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    if not isinstance(value, str | int | float):
+    if not isinstance(value, str | int | float | None):
         raise ValueError(f"{key} is {value!r}, but must be one name, number, true or false")
     return str(value)
 
@@ -78,7 +83,7 @@ def _from_fields(fields: Mapping[str, Any], default_name: str) -> Convention:
     choices = [
         (_printable(str(key)), _printable(_as_text(key, value)))
         for key, value in fields.items()
-        if key not in _NOT_CHOICES and value is not None
+        if key not in _NOT_CHOICES and not (value is None and key in _keys())
     ]
     return _make(tuple(sorted(choices)), _printable(name))
 

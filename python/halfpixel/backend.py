@@ -11,8 +11,8 @@ import numpy as np
 import onnx
 from onnx.backend import base
 
-from halfpixel._onnx.graph import Graph, Inputs
-from halfpixel._onnx.operators import Node
+from halfpixel._conventions import Like, convention
+from halfpixel._onnx.graph import Graph, Inputs, model_of_node
 
 __all__ = [
     "Backend",
@@ -28,18 +28,23 @@ __all__ = [
 class PreparedModel(base.BackendRep):
     """A checked model, which any number of threads may run at once."""
 
-    def __init__(self, model: onnx.ModelProto, threads: int | None = None) -> None:
+    def __init__(
+        self, model: onnx.ModelProto, threads: int | None = None, like: Like | None = None
+    ) -> None:
         self._graph = Graph(model)
         self._threads = threads
+        self._like = None if like is None else convention(like)
         self._outputs = base.namedtupledict("Outputs", self._graph.output_names)
 
     def run(self, inputs: Inputs, **kwargs: Any) -> tuple[Any, ...]:
         """Takes inputs in the graph's order or by name; outputs can be indexed both ways too."""
-        return self._outputs(*self._graph.run(inputs, kwargs.get("threads", self._threads)))
+        like = kwargs.get("like", self._like)
+        like = None if like is None else convention(like)
+        return self._outputs(*self._graph.run(inputs, kwargs.get("threads", self._threads), like))
 
 
 class Backend(base.Backend):
-    """Of the keyword arguments that ONNX lets callers pass, `threads` and `opset_version` count."""
+    """Of the keywords that ONNX lets callers pass, `threads`, `like` and `opset_version` count."""
 
     @classmethod
     def supports_device(cls, device: str) -> bool:
@@ -58,7 +63,7 @@ class Backend(base.Backend):
         cls._check_device(device)
         if not isinstance(model, onnx.ModelProto):
             raise TypeError(f"model is a {type(model).__name__}; give what onnx.load() returns")
-        return PreparedModel(model, kwargs.get("threads"))
+        return PreparedModel(model, kwargs.get("threads"), kwargs.get("like"))
 
     @classmethod
     def run_node(
@@ -74,16 +79,7 @@ class Backend(base.Backend):
         A list of inputs leaves out those that the node leaves out.
         """
         cls._check_device(device)
-        opset = kwargs.get("opset_version") or Node.newest_opset(node)
-        inputs_info = [onnx.ValueInfoProto(name=name) for name in node.input if name]
-        outputs = [onnx.ValueInfoProto(name=name) for name in node.output]
-        for output, (dtype, shape) in zip(outputs, outputs_info or (), strict=False):
-            element_type = onnx.helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
-            output.type.CopyFrom(onnx.helper.make_tensor_type_proto(element_type, shape))
-        model = onnx.helper.make_model(
-            onnx.helper.make_graph([node], "node", inputs_info, outputs),
-            opset_imports=[onnx.helper.make_opsetid(node.domain, opset)],
-        )
+        model = model_of_node(node, kwargs.get("opset_version"), outputs_info)
         return cls.run_model(model, inputs, device, **kwargs)
 
     @classmethod

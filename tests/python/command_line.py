@@ -35,6 +35,13 @@ class CommandLine:
         assert messages == ("" if note is None else f"note: {note}\n")
         return output
 
+    def judges(self, command, status):
+        """For a command whose verdict is its exit status. Returns the output."""
+        actual = execute(shlex.split(command))
+        output, messages = self._capture.readouterr()
+        assert (actual, messages) == (status, ""), output
+        return output
+
     def fails(self, command, reason):
         _, messages = self.attempt(command)
         assert messages.startswith("error: ")

@@ -1,6 +1,9 @@
 """Small ONNX models for tests."""
 
+from pathlib import Path
+
 import numpy as np
+import onnx
 from onnx import ValueInfoProto, helper, numpy_helper
 
 
@@ -26,3 +29,13 @@ def resize_model(opset=19, inputs=("X",), outputs=("Y",), **options):
     constants = {name: np.array(options.pop(name, []), dtype) for name, dtype in types.items()}
     node = helper.make_node("Resize", ["X", *types], ["Y"], **options)
     return model_of([node], inputs, outputs, opset, constants)
+
+
+def save_case(folder, model, *data_sets):
+    """In ONNX's test layout. Each data set is a list of inputs."""
+    for number, inputs in enumerate(data_sets):
+        data = Path(folder, f"test_data_set_{number}")
+        data.mkdir(parents=True)
+        for index, array in enumerate(inputs):
+            onnx.save_tensor(numpy_helper.from_array(array), data / f"input_{index}.pb")
+    onnx.save(model, Path(folder, "model.onnx"))

@@ -18,8 +18,9 @@ from PIL import Image
 
 import halfpixel as hp
 import oracle
-from models import declare, model_of, resize_model
+from models import declare, model_of, resize_model, save_case
 
+COMMANDS = ["resize", "run", "explain", "deviation", "taps", "compare-quantizers", "info"]
 X = np.arange(20, dtype=np.float32).reshape(4, 5) ** 2
 
 
@@ -191,15 +192,28 @@ def test_info(cli):
     assert (facts["version"], facts["max_bytes"]) == (hp.__version__, hp.max_bytes())
     assert facts["target"] in facts["available_targets"]
     assert re.search(rf"target +{facts['target']}", cli.succeeds("info"))
+    assert "pillow" in facts["profiles"]
+    for name, releases in facts["profiles"].items():
+        assert releases == hp.convention(name).checked_against != []
+        assert re.search(rf"profile {name} +checked against {releases[0]}", cli.succeeds("info"))
+    assert "scale-from-sizes" in facts["causes"]
+    assert facts["choices"]["rounding"]["answer"] == "half_even"
     assert cli.succeeds("--version") == f"halfpixel {hp.__version__}\n"
 
 
-@pytest.mark.parametrize("command", ["", "--help", "resize --help", "run --help", "info --help"])
+@pytest.mark.parametrize("command", ["", "--help", *(f"{name} --help" for name in COMMANDS)])
 def test_help_has_examples_that_run(cli, command):
     for name in ("photo.jpg", "icon.png"):
         Image.new("RGB", (2, 2)).save(name)
     onnx.save(pyramid(), "pyramid.onnx")
     onnx.save_tensor(numpy_helper.from_array(X), "input_0.pb")
+    Path("hw.json").write_text('{"format_version": 1, "weight_bits": 8}')
+    save_case("cases/resize_0", onnx.load("model.onnx"), [X])
+    y = hp.resize(X, scales=[2, 2])
+    np.save("y.npy", y)
+    y.tofile("y.bin")
+    np.savetxt("y.txt", y)
+    np.savetxt("dump.hex", y.view(np.uint32), "%08x")
     text = cli.succeeds(command)
     examples = re.findall(r"^ *halfpixel (.*)", text.partition("Examples:")[2], re.MULTILINE)
     assert examples

@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import halfpixel as hp
-from halfpixel._cli import info, resize, run
+from halfpixel._cli import compare_quantizers, deviation, explain, info, resize, run, taps
 from halfpixel._cli.options import NumberListCommand, examples
 from halfpixel._cli.terminal import NoteHandler, report
 
@@ -20,6 +20,12 @@ _BAD_INPUT = 2
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command("resize", cls=NumberListCommand, epilog=resize.EXAMPLES)(resize.resize)
 app.command("run", epilog=run.EXAMPLES)(run.run)
+app.command("explain", cls=NumberListCommand, epilog=explain.EXAMPLES)(explain.explain)
+app.command("deviation", cls=NumberListCommand, epilog=deviation.EXAMPLES)(deviation.deviation)
+app.command("taps", cls=NumberListCommand, epilog=taps.EXAMPLES)(taps.taps)
+app.command("compare-quantizers", epilog=compare_quantizers.EXAMPLES)(
+    compare_quantizers.compare_quantizers
+)
 app.command("info", epilog=info.EXAMPLES)(info.info)
 
 
@@ -33,6 +39,7 @@ def _print_version(wanted: bool) -> None:
     epilog=examples(
         "resize photo.jpg small.png --sizes 224 224 --mode linear --antialias",
         "run model.onnx x.npy -o y.npy",
+        "explain model.onnx --input x.npy --output y.npy",
         "info",
     )
 )

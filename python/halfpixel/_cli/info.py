@@ -1,8 +1,6 @@
 """halfpixel info"""
 
-import json
 import platform
-from typing import Annotated
 
 import typer
 from rich.console import Console
@@ -10,15 +8,15 @@ from rich.table import Table
 
 import halfpixel as hp
 from halfpixel import _native
-from halfpixel._cli.options import examples
+from halfpixel._cli.options import Json, examples
+from halfpixel._cli.terminal import to_json
 
 EXAMPLES = examples("info", "info --json")
 
 
-def info(
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
-) -> None:
-    """Show the version, instruction set, threads and byte limit."""
+def info(as_json: Json = False) -> None:
+    """Show the version, instruction set, threads, byte limit and profiles."""
+    profiles = {profile.name: profile.checked_against for profile in _native.profiles()}
     facts = {
         "version": hp.__version__,
         "target": _native.active_target(),
@@ -29,10 +27,20 @@ def info(
         "platform": platform.platform(),
     }
     if as_json:
-        typer.echo(json.dumps({"format_version": 1, **facts}, indent=2))
+        choices = {
+            key: {"allows": allows, "answer": answer}
+            for key, allows, answer in _native.choice_keys()
+        }
+        typer.echo(
+            to_json(
+                {**facts, "profiles": profiles, "causes": _native.cause_names(), "choices": choices}
+            )
+        )
         return
     table = Table.grid(padding=(0, 2))
     for name, value in facts.items():
         text = ", ".join(value) if isinstance(value, list) else str(value)
         table.add_row(name.replace("_", " "), text)
+    for name, releases in profiles.items():
+        table.add_row(f"profile {name}", f"checked against {', '.join(releases)}")
     Console(markup=False).print(table)

@@ -4,8 +4,11 @@ import re
 from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
+import numpy as np
 import typer
 from typer.core import TyperCommand
+
+import halfpixel as hp
 
 _Number = TypeVar("_Number", int, float)
 
@@ -16,6 +19,33 @@ Threads = Annotated[
     int | None,
     typer.Option(min=1, max=2**31 - 1, metavar="N", help="Use at most this many threads."),
 ]
+Like = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME|FILE",
+        help="A profile, such as pillow, or a convention file, whose bits to give.",
+    ),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def convention_of(like: str | None) -> hp.Convention | None:
+    return None if like is None else hp.convention(like)
+
+
+def name_option(description: str, *flags: str) -> Any:
+    return typer.Option(*flags, metavar="NAME", help=description)
+
+
+def element_type(option: str, name: str | None) -> np.dtype[Any] | None:
+    if name is None:
+        return None
+    import ml_dtypes  # noqa: F401 - It gives NumPy the name bfloat16, and is slow to import.
+
+    try:
+        return np.dtype(name)
+    except (TypeError, SyntaxError):
+        raise ValueError(f"{option} is {name!r}; name a type such as uint8 or float32") from None
 
 
 def examples(*commands: str) -> str:
@@ -41,6 +71,13 @@ def parse_numbers(
     if not numbers:
         raise ValueError(f"{option} takes {wanted} separated by spaces or commas, not {text!r}")
     return numbers
+
+
+def parse_shape(option: str, text: str | None) -> tuple[int, ...] | None:
+    lengths = parse_numbers(option, text and text.replace("x", ","), int)
+    if lengths and min(lengths) < 0:
+        raise ValueError(f"{option} has a negative length: {lengths}")
+    return None if lengths is None else tuple(lengths)
 
 
 class NumberListCommand(TyperCommand):

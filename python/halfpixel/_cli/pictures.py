@@ -4,12 +4,13 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 import halfpixel as hp
 from halfpixel._files.picture import COLOUR_CHANNELS, Array, Picture, notes, rounded
 
 
-def _height_and_width(picture: Picture, options: dict[str, Any]) -> dict[str, Any]:
+def height_and_width(picture: Picture, options: dict[str, Any]) -> dict[str, Any]:
     """Two sizes or scales mean height and width, unless axes are named."""
     if "axes" in options:
         return options
@@ -44,8 +45,35 @@ def _weight_by_alpha(picture: Picture, result: Array, options: dict[str, Any]) -
     result[visible, :count] = rounded(sums[:, :count] / sums[:, count, None], result.dtype)
 
 
+def _as_pillow_weights(picture: Picture, options: dict[str, Any]) -> Array:
+    """Pillow multiplies colours by alpha in 8 bits, resizes, and divides again."""
+    plain, weighted = ("LA", "La") if picture.channels == 2 else ("RGBA", "RGBa")
+
+    def convert(pixels: Array, source: str, target: str) -> Array:
+        image = Image.frombytes(source, (pixels.shape[1], pixels.shape[0]), pixels.tobytes())
+        return np.frombuffer(image.convert(target).tobytes(), np.uint8).reshape(pixels.shape)
+
+    return convert(hp.resize(convert(picture.pixels, plain, weighted), **options), weighted, plain)
+
+
+def _with_alpha(picture: Picture, result: Array, options: dict[str, Any]) -> None:
+    like, pixels = options["like"], picture.pixels
+    if like is None:
+        _weight_by_alpha(picture, result, options)
+    elif (
+        like.checked_against
+        and like.name == "pillow"
+        and result.dtype == pixels.dtype == np.uint8
+        and picture.channels in (2, 4)
+    ):
+        if result.shape != pixels.shape:  # Else Pillow copies.
+            result[...] = _as_pillow_weights(picture, options)
+    else:
+        notes.warning("with --like, alpha is resized as any channel is, and weights no colour")
+
+
 def resize_picture(picture: Picture, options: dict[str, Any]) -> Picture:
-    options = _height_and_width(picture, options)
+    options = height_and_width(picture, options)
     pixels = hp.resize(picture.pixels, **options)
     if pixels.shape[2:] != picture.pixels.shape[2:]:
         raise ValueError(
@@ -57,7 +85,7 @@ def resize_picture(picture: Picture, options: dict[str, Any]) -> Picture:
     result = picture.with_pixels(pixels)
     if options["mode"] != "nearest":
         if picture.has_alpha and pixels.size and not np.iscomplexobj(pixels):
-            _weight_by_alpha(picture, pixels, options)
+            _with_alpha(picture, pixels, options)
     elif picture.palette is not None and picture.indices is not None:
         # The indices of a label mask are its meaning, so keep them where they give these pixels.
         indices = hp.resize(picture.indices[..., None], **{**options, "dtype": np.uint8})[..., 0]

@@ -6,12 +6,13 @@ from typing import Annotated
 import typer
 
 from halfpixel import _files as files
-from halfpixel._cli.options import Threads, examples
+from halfpixel._cli.options import Like, Threads, convention_of, examples
 from halfpixel._files.protobuf import read_model
 
 EXAMPLES = examples(
     "run model.onnx x.npy -o y.npy",
     "run model.onnx input_0.pb -o output_0.pb",
+    "run model.onnx x.npy -o y.npy --like hw.json",
     "run pyramid.onnx x.npy -o half.npy -o quarter.npy",
 )
 
@@ -26,6 +27,7 @@ def run(
         list[Path] | None,
         typer.Argument(metavar="INPUT", help="A file for each input, in the model's order."),
     ] = None,
+    like: Like = None,
     threads: Threads = None,
 ) -> None:
     """Run an ONNX model made of resizing, quantization and Constant nodes."""
@@ -36,5 +38,6 @@ def run(
     graph = Graph(read_model(model))
     if len(outputs) != len(graph.output_names):
         raise ValueError(f"the model has the outputs {graph.output_names}; give -o once for each")
-    results = graph.run([files.as_array(files.read(path)) for path in inputs], threads)
+    arrays = [files.as_array(files.read(path)) for path in inputs]
+    results = graph.run(arrays, threads, convention_of(like))
     files.write(dict(zip(outputs, results, strict=True)))

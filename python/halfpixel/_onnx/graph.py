@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import onnx
 
+from halfpixel._native import Convention
 from halfpixel._onnx.operators import Call, Node, check_supported
 from halfpixel._onnx.schemas import domain_name
 from halfpixel._onnx.tensors import (
@@ -25,6 +26,23 @@ def _opset(model: onnx.ModelProto, domain: str) -> int:
         if domain_name(opset.domain) == domain:
             return int(opset.version)
     raise ValueError(f"the model imports no opset of the {domain or 'standard'} domain")
+
+
+def model_of_node(
+    node: onnx.NodeProto,
+    opset: int | None = None,
+    outputs_info: Sequence[tuple[np.dtype[Any], tuple[int, ...]]] | None = None,
+) -> onnx.ModelProto:
+    """At `opset`, or else at its operator's newest version."""
+    inputs = [onnx.ValueInfoProto(name=name) for name in node.input if name]
+    outputs = [onnx.ValueInfoProto(name=name) for name in node.output]
+    for output, (dtype, shape) in zip(outputs, outputs_info or (), strict=False):
+        element_type = onnx.helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+        output.type.CopyFrom(onnx.helper.make_tensor_type_proto(element_type, shape))
+    return onnx.helper.make_model(
+        onnx.helper.make_graph([node], "node", inputs, outputs),
+        opset_imports=[onnx.helper.make_opsetid(node.domain, opset or Node.newest_opset(node))],
+    )
 
 
 class Graph:
@@ -47,22 +65,16 @@ class Graph:
         }
         self._check_order()
 
-    def run(self, inputs: Inputs, threads: int | None = None) -> list[Array]:
+    def run(
+        self, inputs: Inputs, threads: int | None = None, like: Convention | None = None
+    ) -> list[Array]:
         values = self.starting_values(inputs)
         last_reader = {name: node for node in self.nodes for name in node.inputs if name}
         fresh = set()
         for node in self.nodes:
-            try:
-                call = self.bind(node, values)
-                results = call.run(threads)
-            except (TypeError, ValueError) as error:
-                kind = TypeError if isinstance(error, TypeError) else ValueError
-                # The API's messages start with their function's name; the node's says more.
-                reason = re.sub(r"^\w+: ", "", str(error))
-                raise kind(f"{node.label}: {reason}") from error
-            for name, result in zip(node.outputs, results, strict=True):
-                values[name] = self._checked(name, result)
-                if not any(result is argument for argument in call.arguments):
+            call = self._run_node(node, values, threads, like)
+            for name in node.outputs:
+                if not any(values[name] is argument for argument in call.arguments):
                     fresh.add(name)
             for name in set(node.inputs).difference(self.output_names):
                 if last_reader.get(name) is node:
@@ -71,6 +83,36 @@ class Graph:
         return [
             values[name] if name in fresh else values[name].copy() for name in self.output_names
         ]
+
+    def all_values(self, inputs: Inputs, threads: int | None = None) -> dict[str, Array]:
+        """The answer for every tensor, by name."""
+        values = self.starting_values(inputs)
+        for node in self.nodes:
+            self._run_node(node, values, threads, None)
+        return values
+
+    def _run_node(
+        self, node: Node, values: dict[str, Array], threads: int | None, like: Convention | None
+    ) -> Call:
+        """Adds the node's outputs to `values`."""
+        try:
+            call = self.bind(node, values)
+            results = call.run(threads, like)
+        except (TypeError, ValueError) as error:
+            kind = TypeError if isinstance(error, TypeError) else ValueError
+            # The API's messages start with their function's name; the node's says more.
+            reason = re.sub(r"^\w+: ", "", str(error))
+            raise kind(f"{node.label}: {reason}") from error
+        for name, result in zip(node.outputs, results, strict=True):
+            values[name] = self._checked(name, result)
+        return call
+
+    def declared(self, name: str) -> tuple[np.dtype[Any] | None, list[int] | None]:
+        """The type and shape that the model gives a tensor, where it does."""
+        info = self._declarations.get(name, onnx.ValueInfoProto())
+        code = info.type.tensor_type.elem_type
+        known = code in onnx.helper.get_all_tensor_dtypes()
+        return onnx.helper.tensor_dtype_to_np_dtype(code) if known else None, declared_shape(info)
 
     def bind(self, node: Node, values: Mapping[str, Array]) -> Call:
         """The node's call, with the output shape that the model declares (R2)."""

@@ -24,9 +24,10 @@ class Call:
     arguments: tuple[Array, ...]
     keywords: Values
 
-    def run(self, threads: int | None = None) -> tuple[Array, ...]:
-        execution = {} if threads is None else {"threads": threads}
-        result = self.function(*self.arguments, **self.keywords, **execution)
+    def run(
+        self, threads: int | None = None, like: hp.Convention | None = None
+    ) -> tuple[Array, ...]:
+        result = self.function(*self.arguments, **self.keywords, threads=threads, like=like)
         return result if isinstance(result, tuple) else (result,)
 
 
@@ -69,7 +70,7 @@ def _per_tensor(
 _CONSTANT_TYPES = {"float": np.float32, "int": np.int64, "string": object}
 
 
-def _identity(value: Array, threads: int | None = None) -> Array:
+def _identity(value: Array, **execution: object) -> Array:
     return value
 
 

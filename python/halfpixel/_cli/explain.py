@@ -1,0 +1,214 @@
+"""halfpixel explain"""
+
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numpy as np
+import typer
+
+from halfpixel import _files as files
+from halfpixel._cli.cases import Case, by_name, find_case
+from halfpixel._cli.options import Json, Threads, examples, number_list, parse_shape
+from halfpixel._cli.terminal import to_json
+from halfpixel._explanation import Explanation
+from halfpixel._files.picture import Array
+from halfpixel._files.protobuf import read_model
+
+if TYPE_CHECKING:
+    from halfpixel._files.dumps import Dump
+    from halfpixel._onnx.graph import Graph
+
+EXAMPLES = examples(
+    "explain model.onnx --input x.npy --output y.npy",
+    "explain model.onnx --input x.npy --output dump.hex --strict",
+    "explain model.onnx --input x.npy --output y.bin --max-error 1 --max-bias 0.05",
+    "explain cases/resize_0 y.txt --fail-on truncation --json",
+)
+
+_FAILED = 1
+_FORMAT_HELP = "decimal, hex, base2, raw or raw-big-endian, if the file leaves it open."
+
+
+def _input_files(case: Case, words: list[str], graph: "Graph") -> dict[str, Path]:
+    """Those of the options replace those of the case."""
+    optional = [name for name in graph.input_names if name not in graph.required_names]
+    order = graph.required_names + optional
+    listed = graph.input_names if len(case.inputs) == len(order) else order
+    paths = dict(zip(listed, case.inputs, strict=False))
+    paths |= by_name(words, graph.input_names if len(words) == len(order) else order, "input")
+    for name in graph.required_names:
+        if name not in paths:
+            raise ValueError(f"the model's input {name!r} has no file; give --input FILE for each")
+    return paths
+
+
+def _read_inputs(
+    paths: dict[str, Path], graph: "Graph", shape: tuple[int, ...] | None, form: str | None
+) -> dict[str, "Dump"]:
+    from halfpixel._files.dumps import Expected, read_dump
+
+    dumps = {}
+    for name, path in paths.items():
+        dtype, declared = graph.declared(name)
+        known = None if declared is None else tuple(declared)
+        given = shape if name == graph.input_names[0] else None
+        dumps[name] = read_dump(path, Expected("input", dtype, given or known, form))
+    return dumps
+
+
+def _free_name(array: Array) -> Path:
+    """In the working folder. It is new, unless it already holds this array."""
+    suffix = ".npy" if array.dtype.type.__module__ == "numpy" else ".pb"
+    for number in count(1):
+        path = Path(f"separating_input{f'_{number}' * (number > 1)}{suffix}")
+        if not path.exists():
+            break
+        try:
+            held = files.as_array(files.read(path))
+        except ValueError:
+            continue
+        if (held.dtype, held.shape, held.tobytes()) == (array.dtype, array.shape, array.tobytes()):
+            break
+    return path
+
+
+def _write_separating(array: Array, named: Path | None, tensor: str) -> tuple[Path | None, str]:
+    """Returns the file and a note. One that nobody asked for is no reason to lose the verdict."""
+    path = named or _free_name(array)
+    try:
+        files.write({path: array})
+    except ValueError as error:
+        if named:
+            raise
+        return None, f"{error}; name another place with --separating-input"
+    return path, f"wrote {path}; run the runtime with it as {tensor!r}, and explain that output"
+
+
+def _digit_notes(dumps: dict[Path, "Dump"], effect: str) -> list[str]:
+    return [
+        f"{path}: its floats have at most {dump.digits} significant digits, which may not give "
+        f"their bits, {effect}; .npy, hex or more digits would"
+        for path, dump in dumps.items()
+        if dump.digits
+    ]
+
+
+def _show(
+    explanation: Explanation, reasons: list[str], written: Path | None, as_json: bool
+) -> None:
+    if as_json:
+        fields: dict[str, Any] = {"passed": not reasons, "failures": reasons}
+        fields |= explanation.as_dict() | {"separating_input": written and str(written)}
+        typer.echo(to_json(fields))
+    else:
+        outcome = [f"fails: {reason}" for reason in reasons] or ["passes"]
+        typer.echo("\n".join([str(explanation), *outcome]))
+
+
+def explain(
+    source: Annotated[
+        Path,
+        typer.Argument(
+            metavar="MODEL.onnx|CASE", help="A model, or a folder in ONNX's test layout."
+        ),
+    ],
+    listed: Annotated[
+        list[str] | None, typer.Argument(metavar="[OUTPUT]", help="The same as --output.")
+    ] = None,
+    inputs: Annotated[
+        list[str] | None,
+        typer.Option("--input", "-i", metavar="[NAME=]FILE", help="Once for each input."),
+    ] = None,
+    outputs: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="[NAME=]FILE",
+            help="What the runtime gave: .npy, .pb, raw binary, or decimal or hex text.",
+        ),
+    ] = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Pass only the verdict exact.")] = False,
+    fail_on: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CAUSE", help="Fail on this cause, though allowed. May be repeated."),
+    ] = None,
+    max_error: Annotated[
+        float | None,
+        typer.Option(metavar="X", help="Pass if no element is further off, whatever the verdict."),
+    ] = None,
+    max_bias: Annotated[
+        float | None, typer.Option(metavar="X", help="Fail if the mean bias is larger.")
+    ] = None,
+    as_json: Json = False,
+    separating_input: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Where to write an input that tells causes apart."),
+    ] = None,
+    input_shape: Annotated[
+        str | None, number_list("The first input's shape, if file and model leave it open.")
+    ] = None,
+    output_shape: Annotated[
+        str | None, number_list("The shape of a flat output, if it is not the answer's.")
+    ] = None,
+    input_format: Annotated[str | None, typer.Option(metavar="NAME", help=_FORMAT_HELP)] = None,
+    output_format: Annotated[str | None, typer.Option(metavar="NAME", help=_FORMAT_HELP)] = None,
+    threads: Threads = None,
+) -> None:
+    """Judge a runtime's output, and say why it differs from the answer.
+
+    The exit status is 0 if it passes, 1 if it fails and 2 on bad input.
+    """
+    # onnx and ml_dtypes are slow to import.
+    from halfpixel._files.dumps import Expected, read_dump
+    from halfpixel._onnx.graph import Graph
+    from halfpixel._onnx.judging import Run
+
+    if not (outputs := [*(listed or []), *(outputs or [])]):
+        raise ValueError("give the output to judge, with --output FILE")
+    case = find_case(source)
+    graph = Graph(read_model(case.model))
+    input_paths = _input_files(case, inputs or [], graph)
+    output_paths = by_name(outputs, graph.output_names, "output")
+    if separating_input:
+        sources = [case.model, *input_paths.values(), *output_paths.values()]
+        files.check_destinations([separating_input], sources)
+
+    given = _read_inputs(
+        input_paths, graph, parse_shape("--input-shape", input_shape), input_format
+    )
+    run = Run(graph, {name: dump.array for name, dump in given.items()}, threads)
+    shape = parse_shape("--output-shape", output_shape)
+    observed = {}
+    for name, path in output_paths.items():
+        answer = np.asarray(run.answer(name))
+        own_shape = (shape if answer.ndim else None) or answer.shape
+        expected = Expected("output", answer.dtype, own_shape, output_format, answer)
+        observed[name] = read_dump(path, expected)
+    uncertainty = next(iter(observed.values())).uncertainty
+    explanation = run.explain({name: dump.array for name, dump in observed.items()}, uncertainty)
+
+    causes = [name for word in fail_on or [] for name in word.replace(",", " ").split()]
+    reasons = explanation.failures(
+        strict=strict, fail_on=causes, max_error=max_error, max_bias=max_bias
+    )
+    notes = [note for dump in (*given.values(), *observed.values()) for note in dump.notes]
+    if explanation.verdict != "exact":
+        notes += _digit_notes(
+            {input_paths[name]: dump for name, dump in given.items()},
+            "so the runtime may have had another input",
+        )
+        notes += _digit_notes(
+            {output_paths[name]: dump for name, dump in observed.items()},
+            "so each is allowed that much more error",
+        )
+    notes += explanation.notes
+    written = None
+    if (array := explanation.separating_input) is not None:
+        written, note = _write_separating(array, separating_input, run.judged_input)
+        notes.append(note)
+    _show(replace(explanation, notes=notes), reasons, written, as_json)
+    if reasons:
+        raise typer.Exit(_FAILED)

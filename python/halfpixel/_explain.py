@@ -1,0 +1,180 @@
+"""explain(), and its forms that need no model."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from halfpixel import _native
+from halfpixel._explanation import Explanation, explanation_of
+from halfpixel._observed import Array, Uncertainty, as_array, as_type, is_numbers, is_text
+
+if TYPE_CHECKING:
+    import onnx
+
+_DIAGNOSES: dict[Callable[..., Any], Callable[..., _native.Diagnosis]] = {
+    _native.resize: _native.explain_resize,
+    _native.quantize_linear: _native.explain_quantize,
+    _native.dequantize_linear: _native.explain_dequantize,
+    _native.dynamic_quantize_linear: _native.explain_dynamic_quantize,
+    _native.fake_quantize: _native.explain_fake_quantize,
+}
+_CERTAIN = Uncertainty()
+
+
+def diagnose(
+    operator: Callable[..., Any],
+    y: Array,
+    arguments: Sequence[Any],
+    options: Mapping[str, Any],
+    uncertainty: Uncertainty = _CERTAIN,
+) -> Explanation:
+    """Judges `y`, which has the type that the operator gives for these arguments."""
+    judge = _DIAGNOSES[operator]
+    if operator is _native.resize and is_text(y.dtype):
+        return _diagnose_strings(arguments[0], y, options)
+    return explanation_of(
+        judge(y, uncertainty.absolute, uncertainty.relative, *arguments, **options)
+    )
+
+
+def _diagnose_strings(x: Array, y: Array, options: Mapping[str, Any]) -> Explanation:
+    """Each distinct string is given a number. A crop's empty string has 0 (R3)."""
+    words = [array.astype(str).ravel() for array in (np.array(""), x, y)]
+    numbers = np.unique(np.concatenate(words), return_inverse=True)[1].astype(np.int64)
+    x, y = numbers[1 : 1 + x.size].reshape(x.shape), numbers[1 + x.size :].reshape(y.shape)
+    result = diagnose(_native.resize, y, [x], {**options, "extrapolation_value": 0})
+    note = "strings are shown by their places in sorted order, where the empty one is 0"
+    return replace(result, separating_input=None, notes=[note])
+
+
+def _explain_call(
+    operator: Callable[..., Any],
+    y: Any,
+    arguments: Sequence[Any],
+    options: dict[str, Any],
+    type_keyword: str | None,
+) -> Explanation:
+    for name in ("out", "like"):
+        if options.get(name) is not None:
+            raise TypeError(f"explain: {name}= does not apply; y is judged against the answer")
+    # NumPy gives float64 and int64 to whatever it reads, so those say nothing of the runtime.
+    dtype = as_array(y).dtype
+    says_type = not (is_numbers(y) or is_text(dtype) or dtype.name in ("float64", "int64"))
+    if type_keyword and says_type and not options.get(type_keyword):
+        options[type_keyword] = dtype = dtype.newbyteorder("=")
+    else:
+        dtype = operator(*arguments, **options).dtype
+    return diagnose(operator, as_type(y, dtype), arguments, options)
+
+
+def _sizes_of(y: Array, x: Array, axes: Any) -> list[int]:
+    if y.ndim != x.ndim:
+        raise ValueError(
+            f"explain_resize: y has shape {y.shape} and x has shape {x.shape}, so y cannot give "
+            "the sizes; give both the same axes"
+        )
+    if axes is None or len(axes) == 0:
+        return list(y.shape)
+    # resize itself refuses an axis that is out of range.
+    return [y.shape[axis] if -y.ndim <= axis < y.ndim else 1 for axis in axes]
+
+
+def explain_resize(x: Any, y: Any, **options: Any) -> Explanation:
+    """Judges `y` as the output of resize(x, **options), and says why it differs.
+
+    With neither `scales` nor `sizes`, the sizes are those of `y`. Give the scales if the runtime
+    was given scales: the answer depends on it. The output's type is that of `y`, unless that is
+    a list, float64 or int64, which is converted to the type that resize would give.
+    """
+    given = (options.get(name) for name in ("scales", "sizes"))
+    if all(value is None or np.size(value) == 0 for value in given):
+        options["sizes"] = _sizes_of(as_array(y), as_array(x, "x"), options.get("axes"))
+    return _explain_call(_native.resize, y, [x], options, "dtype")
+
+
+def explain_quantize(
+    x: Any, y: Any, scale: Any, zero_point: Any = None, **options: Any
+) -> Explanation:
+    """Judges `y` as the output of quantize_linear(x, scale, zero_point, **options)."""
+    typed = zero_point is not None and not is_numbers(zero_point)
+    keyword = None if typed else "output_dtype"
+    return _explain_call(_native.quantize_linear, y, [x, scale, zero_point], options, keyword)
+
+
+def explain_dequantize(
+    x: Any, y: Any, scale: Any, zero_point: Any = None, **options: Any
+) -> Explanation:
+    """Judges `y` as the output of dequantize_linear(x, scale, zero_point, **options)."""
+    arguments = [x, scale, zero_point]
+    return _explain_call(_native.dequantize_linear, y, arguments, options, "output_dtype")
+
+
+def _one_value(value: Any, dtype: type[np.generic], name: str) -> Any:
+    if value is None:
+        return None
+    array = as_type(value, np.dtype(dtype), name)
+    if array.size != 1:
+        raise ValueError(f"explain: {name} has shape {array.shape}, but must be one value")
+    return array.item()
+
+
+def explain_dynamic_quantize(
+    x: Any, y: Any, scale: Any = None, zero_point: Any = None, *, threads: int | None = None
+) -> Explanation:
+    """Judges the outputs of dynamic_quantize_linear(x): `y`, and the other two if given."""
+    chosen = _one_value(scale, np.float32, "scale"), _one_value(zero_point, np.uint8, "zero_point")
+    y = as_type(y, np.dtype(np.uint8))
+    return diagnose(_native.dynamic_quantize_linear, y, [x, *chosen], {"threads": threads})
+
+
+def explain_fake_quantize(
+    x: Any,
+    y: Any,
+    input_low: Any,
+    input_high: Any,
+    output_low: Any,
+    output_high: Any,
+    levels: int,
+    *,
+    threads: int | None = None,
+) -> Explanation:
+    """Judges `y` as the output of fake_quantize(x, input_low, ...)."""
+    arguments = [x, input_low, input_high, output_low, output_high, levels]
+    return _explain_call(_native.fake_quantize, y, arguments, {"threads": threads}, None)
+
+
+def explain(
+    model: "onnx.ModelProto | onnx.NodeProto | str | os.PathLike[str]",
+    inputs: Any,
+    y: Any,
+    *,
+    opset: int | None = None,
+    threads: int | None = None,
+) -> Explanation:
+    """Says whether `y`, which some runtime gave, is acceptable, and why it differs.
+
+    Parameters
+    ----------
+    model : ModelProto, NodeProto or path
+        Made of the operators that halfpixel.backend runs. The node that gives `y` is judged, and
+        DequantizeLinear, Resize and QuantizeLinear in a row are one unit.
+    inputs : dict, list or array
+        By name, or in the model's order.
+    y : array, or the list or dict of outputs that the runtime returned
+        It may have any shape. A dict chooses among several outputs.
+    opset : int
+        For a node; by default its operator's newest.
+    threads : int
+        The most to use.
+
+    Returns
+    -------
+    An Explanation, with `verdict` and `causes`. It prints as a report.
+    """
+    from halfpixel._onnx.judging import Run, graph_of  # onnx is slow to import.
+
+    run = Run(graph_of(model, opset), inputs, threads)
+    return run.explain(run.outputs_by_name(y))

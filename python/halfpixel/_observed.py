@@ -1,0 +1,62 @@
+"""An output that some runtime gave, on its way to being judged."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from halfpixel import _native
+
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Uncertainty:
+    """Each float may be max(absolute, relative * |itself|) from what the runtime gave."""
+
+    absolute: float = 0.0
+    relative: float = 0.0
+
+
+def is_numbers(value: object) -> bool:
+    """Python's numbers, or lists of them, which have no element type."""
+    return isinstance(value, list | tuple | int | float) and not isinstance(value, np.generic)
+
+
+def is_text(dtype: np.dtype[Any]) -> bool:
+    return dtype.kind in "OSUT"
+
+
+def as_array(value: Any, name: str = "y") -> Array:
+    if is_numbers(value) or isinstance(value, np.generic):
+        return np.asarray(value)
+    return _native.as_array("explain", name, value)
+
+
+def converted(array: Array, dtype: np.dtype[Any], what: str) -> Array:
+    """The same values in another type. Raises TypeError, about `what`, if one would change."""
+    mismatch = f"{what} has type {array.dtype}, where {dtype} is expected"
+    if is_text(array.dtype) or is_text(dtype) or array.dtype.kind == "c" != dtype.kind:
+        raise TypeError(mismatch)
+    wide = np.complex128 if dtype.kind == "c" else np.float64
+    with np.errstate(all="ignore"):
+        # ml_dtypes casts between few pairs of its types, and float64 rounds long integers.
+        exact = array.dtype.kind in "iu" and dtype.kind in "iu"
+        source = array if exact else array.astype(wide)
+        result = source.astype(dtype)
+        back = result if exact else result.astype(wide)
+        changed = (back != source) & ((back == back) | (source == source))
+    if changed.any():
+        raise TypeError(f"{mismatch}, and that cannot hold its value {array[changed].flat[0]}")
+    return result
+
+
+def as_type(value: Any, dtype: np.dtype[Any], name: str = "y") -> Array:
+    """Python's numbers are rounded to a float type, as a scale's are. Nothing else is rounded."""
+    array = as_array(value, name)
+    if (is_text(array.dtype) and is_text(dtype)) or array.dtype.newbyteorder("=") == dtype:
+        return array
+    if is_numbers(value) and "float" in dtype.name and array.dtype.kind in "fiu":
+        return array.astype(dtype)
+    return converted(array, dtype, f"explain: {name}")

@@ -1,0 +1,181 @@
+"""Finds the part of a graph that gives an output, and has it judged."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+
+import halfpixel as hp
+from halfpixel._explain import diagnose
+from halfpixel._explanation import Explanation
+from halfpixel._observed import Uncertainty, as_array, as_type, is_numbers
+from halfpixel._onnx.graph import Graph, Inputs, model_of_node
+from halfpixel._onnx.operators import Call, Node
+from halfpixel._onnx.tensors import Array, to_array
+
+_QUANTIZERS = (hp.quantize_linear, hp.dynamic_quantize_linear)
+_OPERATORS = (hp.resize, hp.dequantize_linear, *_QUANTIZERS)
+_CERTAIN = Uncertainty()
+
+
+def graph_of(model: object, opset: int | None = None) -> Graph:
+    if isinstance(model, onnx.NodeProto):
+        return Graph(model_of_node(model, opset))
+    if opset is not None:
+        raise TypeError("explain: opset= is for a node; a model states its own")
+    if isinstance(model, str | os.PathLike):
+        from halfpixel._files.protobuf import read_model  # That package loads the picture codecs.
+
+        model = read_model(Path(model))
+    if not isinstance(model, onnx.ModelProto):
+        raise TypeError(
+            f"explain: model is a {type(model).__name__}; give a ModelProto, a NodeProto or a "
+            "path, or use explain_resize or explain_quantize, which need no model"
+        )
+    return Graph(model)
+
+
+def _per_tensor(call: Call, integers: Array, side: str) -> dict[str, Array] | None:
+    """A quantization node as resize's keywords, or None if R8 does not cover it."""
+    scale, *zero_point = call.arguments[1:]
+    if scale.size != 1 or not 0 < float(scale.item()) < np.inf or call.keywords.get("precision"):
+        return None
+    if integers.dtype.kind not in "iu":
+        return None
+    names = (f"{side}_scale", f"{side}_zero_point")
+    return dict(zip(names, (scale.astype(np.float64), *zero_point), strict=False))
+
+
+class Run:
+    """A graph with the answer for each of its tensors."""
+
+    def __init__(self, graph: Graph, inputs: Inputs, threads: int | None = None) -> None:
+        self.graph = graph
+        self.values = graph.all_values(inputs, threads)
+        self.judged_input = ""  # After explain(): the tensor that a separating input stands for.
+        self._threads = threads
+        self._writers = {name: node for node in graph.nodes for name in node.outputs}
+
+    def outputs_by_name(self, y: Any) -> dict[str, Any]:
+        names = self.graph.output_names
+        if isinstance(y, Mapping):
+            return dict(y)
+        is_list = isinstance(y, list | tuple) and y and not is_numbers(y[0])
+        # A list of NumPy's scalars is one output's elements.
+        if not is_list or isinstance(y[0], np.generic):
+            if len(names) > 1 and len({self._writers.get(name) for name in names}) > 1:
+                raise ValueError(f"the model has the outputs {names}; give a dict that names one")
+            return {names[0]: y}
+        if len(y) != len(names):
+            raise ValueError(f"the model has the outputs {names}, but y is a list of {len(y)}")
+        return dict(zip(names, y, strict=True))
+
+    def answer(self, name: str) -> Array:
+        if name not in self.graph.output_names:
+            raise ValueError(f"the model has no output {name!r}; it has {self.graph.output_names}")
+        return self.values[name]
+
+    def explain(
+        self, outputs: Mapping[str, Any], uncertainty: Uncertainty = _CERTAIN
+    ) -> Explanation:
+        observed = {}
+        notes = []
+        for name, value in outputs.items():
+            given = to_array(value) if isinstance(value, onnx.TensorProto) else value
+            observed[name] = as_type(given, self.answer(name).dtype, repr(name))
+            own, dtype = as_array(given).dtype, observed[name].dtype
+            if own != dtype and not is_numbers(given):
+                notes.append(f"the {own} values of {name!r} were converted, exactly, to {dtype}")
+        nodes = {self._writer(name, *_OPERATORS) for name in observed}
+        if len(nodes) != 1:
+            raise ValueError(f"give the outputs of one node at a time, not {list(observed)}")
+        if (node := nodes.pop()) is None:
+            raise ValueError(f"{list(observed)} is a constant or an input, so nothing is judged")
+        if node.outputs[0] not in observed:
+            raise ValueError(f"{node.label}: give its first output too, {node.outputs[0]!r}")
+        result = self._judge(node, [observed.get(name) for name in node.outputs], uncertainty)
+        return replace(result, notes=notes + result.notes)
+
+    def _call(self, node: Node) -> Call:
+        return self.graph.bind(node, self.values)
+
+    def _writer(self, name: str, *operators: object) -> Node | None:
+        node = self._writers.get(name)
+        return node if node and self._call(node).function in operators else None
+
+    def _judge(self, node: Node, outputs: list[Any], uncertainty: Uncertainty) -> Explanation:
+        call = self._call(node)
+        if (
+            call.function is hp.dequantize_linear
+            and (found := self._through_dequantize(node, outputs[0], uncertainty)) is not None
+        ):
+            return found
+        first, call = self._unit(node, call)
+        if call.function is hp.dynamic_quantize_linear:
+            result = hp.explain_dynamic_quantize(*call.arguments, *outputs, threads=self._threads)
+        else:
+            result = self._diagnose(call, outputs[0], uncertainty)
+        self.judged_input = first.inputs[0]
+        notes = []
+        if first is not node:
+            notes.append(f"the nodes from {first.label} to {node.label} are one unit (R8)")
+        if result.verdict != "exact" and (before := self._writer(first.inputs[0], *_OPERATORS)):
+            notes.append(
+                f"{first.label} is judged on the answer of {before.label}, since what the runtime "
+                f"had for {first.inputs[0]!r} is not known; a difference may have begun earlier"
+            )
+        return replace(result, notes=notes)
+
+    def _diagnose(self, call: Call, y: Array, uncertainty: Uncertainty) -> Explanation:
+        options = {**call.keywords, "threads": self._threads}
+        return diagnose(call.function, y, call.arguments, options, uncertainty)
+
+    def _unit(self, node: Node, call: Call) -> tuple[Node, Call]:
+        """The first node of the unit that `node` ends, and the unit as one call."""
+        resize = self._writer(node.inputs[0], hp.resize)
+        answer = self.values[node.outputs[0]]
+        if call.function is not hp.quantize_linear or resize is None:
+            return node, call
+        if (output_side := _per_tensor(call, answer, "y")) is None:
+            return node, call
+        call = self._call(resize)
+        keywords = {**call.keywords, **output_side, "dtype": answer.dtype}
+        if dequantize := self._writer(resize.inputs[0], hp.dequantize_linear):
+            x = self.values[dequantize.inputs[0]]
+            if input_side := _per_tensor(self._call(dequantize), x, "x"):
+                return dequantize, Call(hp.resize, (x,), keywords | input_side)
+        return resize, replace(call, keywords=keywords)
+
+    def _through_dequantize(
+        self, node: Node, y: Array, uncertainty: Uncertainty
+    ) -> Explanation | None:
+        """A quantized model ends in a DequantizeLinear, whose output shows what came before it.
+
+        None unless `y` is an acceptable DequantizeLinear of other codes than the answer's.
+        """
+        quantizer = self._writer(node.inputs[0], *_QUANTIZERS)
+        call = self._call(node)
+        right_codes, *parameters = call.arguments
+        answer = self.values[node.outputs[0]]
+        same_shape = y.shape == answer.shape
+        if quantizer is None or not (same_shape or parameters[0].size == 1):
+            return None
+        options = {**call.keywords, "output_dtype": right_codes.dtype, "precision": np.float32}
+        codes = hp.quantize_linear(y, *parameters, **options)
+        if same_shape:
+            # Two codes may have one float16 value.
+            np.copyto(codes, right_codes, where=y == answer)
+            if codes.tobytes() == right_codes.tobytes():
+                return None
+        if not self._diagnose(replace(call, arguments=(codes, *parameters)), y, uncertainty):
+            return None
+        result = self._judge(quantizer, [codes], _CERTAIN)
+        note = (
+            f"the output is the right {node.label} of other codes, so those codes, "
+            f"{node.inputs[0]!r}, are judged, and differences are counted in their steps"
+        )
+        return replace(result, notes=[note, *result.notes])
