@@ -32,6 +32,7 @@ struct AttributeChoices {
   std::optional<bool> antialias{};
   std::optional<bool> exclude_outside{};
   std::optional<double> cubic_coeff_a{};
+  std::optional<AspectRatioPolicy> aspect_policy{};
 
   bool operator==(const AttributeChoices&) const = default;
 };
@@ -199,6 +200,7 @@ enum class Lowering : std::uint8_t {
   none,
   formula,     // Q6
   decomposed,  // round(x·a − low·a)
+  centred,     // The same, but round(x·a) into int8 whose zero points are all 0.
   fused,       // round(fma(x, a, b))
 };
 
@@ -209,6 +211,8 @@ struct QuantizerChoices {
   std::optional<Precision> precision{};
   ZeroPoint zero_point = ZeroPoint::after_rounding;
   Lowering lowering = Lowering::none;
+  // other-precision: DequantizeLinear is fma(x, scale, −(z·scale)), in float32 by default.
+  bool fused_dequantize = false;
 
   bool operator==(const QuantizerChoices&) const = default;
 };
@@ -217,7 +221,7 @@ struct QuantizerChoices {
 enum class Overflow : std::uint8_t {
   saturate,
   wrap,          // Keeps the low bits.
-  int32,         // What int32 cannot hold becomes the type's lowest value, as by x86's conversion.
+  int32,         // What int32 cannot hold becomes −2^31, as on x86; the zero point then wraps.
   int32_capped,  // Capped at 2^31 − 128, where adding a zero point of 128 or more wraps round.
 };
 
