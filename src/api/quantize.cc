@@ -128,7 +128,8 @@ struct detail::QuantizeState {
       return program->choose_quantization(static_cast<const std::byte*>(input), execution);
     }
     const DefaultFloatEnvironment environment;
-    return std::get<conventions::QuantizeEvaluator>(method).choose_quantization(input);
+    const auto& evaluator = std::get<conventions::QuantizeEvaluator>(method);
+    return evaluator.choose_quantization(evaluator.range_of(input));
   }
 
   void run_linear(const void* input, const void* scale, const void* zero_point, void* destination,

@@ -233,8 +233,7 @@ ValueRange QuantizeEvaluator::range_of(const void* input) const {
   return range;
 }
 
-DynamicQuantization QuantizeEvaluator::choose_quantization(const void* input) const {
-  const ValueRange range = range_of(input);
+DynamicQuantization QuantizeEvaluator::choose_quantization(const ValueRange& range) const {
   return state_->formula.choose_quantization(range.low, range.high);
 }
 

@@ -42,7 +42,7 @@ class QuantizeEvaluator {
 
   // For a spec from read_dynamic_quantize(): the input's range, and Q5's scale and zero point.
   [[nodiscard]] ValueRange range_of(const void* input) const;
-  [[nodiscard]] DynamicQuantization choose_quantization(const void* input) const;
+  [[nodiscard]] DynamicQuantization choose_quantization(const ValueRange& range) const;
 
  private:
   struct State;
