@@ -71,13 +71,18 @@ def _difference(ours: Array, theirs: Array) -> str:
     )
 
 
-def _within_rounding(profile: str, call: Call, y: Array) -> bool:
+def _within_rounding(profile: str, call: Call, ours: Array, theirs: Array) -> bool:
     """Only the floats of a filter and of FakeQuantize may be inexact."""
-    if call.operator == "fake_quantize":
-        return profile in hp.explain_fake_quantize(call.x, y, **call.options).profiles
-    if call.operator != "resize" or call.mode == "nearest" or y.dtype.kind != "f":
+    filters = call.operator == "resize" and call.mode != "nearest" and ours.dtype.kind == "f"
+    if not (filters or call.operator == "fake_quantize") or ours.shape != theirs.shape:
         return False
-    return profile in hp.explain_resize(call.x, y, **call.options).profiles
+    explain = getattr(hp, f"explain_{call.operator}")
+    explanation = explain(call.x, theirs, **call.options)
+    # An inexact fit is listed only where the profile departs from the answer by more than rounding.
+    return profile in explanation.profiles or all(
+        each.verdict in ("exact", "rounding")
+        for each in (explanation, explain(call.x, ours, **call.options))
+    )
 
 
 def judge(peer: Peer, call: Call) -> tuple[Outcome, str]:
@@ -94,5 +99,5 @@ def judge(peer: Peer, call: Call) -> tuple[Outcome, str]:
     difference = "; ".join(filter(None, (_difference(*map(np.asarray, pair)) for pair in pairs)))
     if not difference:
         return Outcome.SAME_BITS, ""
-    close = _within_rounding(peer.profile, call, theirs[0])
+    close = _within_rounding(peer.profile, call, ours[0], theirs[0])
     return Outcome.WITHIN_ROUNDING if close else Outcome.MISMATCH, difference

@@ -58,7 +58,9 @@ def _parameters(
 
     symmetric = dtype in _FLOAT8 or draw.one_in(4 if dtype != "int32" else 2)
     zero_point = np.zeros(own_shape, dtype) if symmetric else draw.integers(dtype, own_shape)
-    factors = {1: 40, -1: 2} | (dict.fromkeys([1e-20, 1e-9, 1e20], 1) if scale_type == "float32" else {})
+    factors = {1: 40, -1: 2} | (
+        dict.fromkeys([1e-20, 1e-9, 1e20], 1) if scale_type == "float32" else {}
+    )
     scale = draw.scales(own_shape) * draw.weighted(factors)
     options |= {"scale": np.asarray(scale, scale_type), "zero_point": zero_point}
     return options, spread(options["scale"].astype(float)), spread(zero_point.astype(float))
