@@ -9,6 +9,8 @@ from peers.calls import Array, Call
 from peers.draws import Draws
 
 _SCALES = (0.25, 0.3, 1 / 3, 0.5, 0.6, 0.7, 0.75, 0.9, 1, 1.15, 1.2, 1.5, 2, 2.5, 3, 10 / 3, 4, 8)
+_PHOTOS = ((480, 640), (375, 500), (720, 1280), (224, 224), (1333, 9))
+_NETWORKS = ((224, 224), (299, 299), (256, 341), (240, 320), (513, 513), (360, 640))
 _NEAREST_MODES = ("round_prefer_floor", "round_prefer_ceil", "floor", "ceil")
 _TRANSFORMATIONS = {"half_pixel": 4, "pytorch_half_pixel": 1, "asymmetric": 2, "align_corners": 2}
 _MODES = {"nearest": 3, "linear": 4, "cubic": 3}
@@ -18,13 +20,16 @@ _ANTIALIAS = {"antialias": 1, "exclude_outside": 1, "cubic_coeff_a": -0.5}
 
 
 def _data(draw: Draws, dtype: Any, shape: list[int]) -> Array:
-    """Noise; or small steps, which make ties; or the extremes, which make cubic overshoot."""
+    """Noise; or small steps, which make ties; or extremes, which overshoot or spread."""
     dtype, kind = np.dtype(dtype), draw.weighted({"noise": 5, "steps": 2, "extremes": 1})
     if kind == "steps":
         base = draw.choice([0, 100] if dtype.kind == "u" else [-100, -2, 0, 100])
         return (base + draw.arrays.integers(0, 4, shape)).astype(dtype)
     if dtype.kind == "f":
-        return (draw.arrays.standard_normal(shape) * draw.choice([1e-3, 1, 255])).astype(dtype)
+        x = (draw.arrays.standard_normal(shape) * draw.choice([1e-3, 1, 255])).astype(dtype)
+        if kind == "extremes":
+            x.flat[draw.randrange(x.size)] = draw.choice([np.inf, -np.inf, np.nan])
+        return x
     # Packages convert through float32, where what int32's extremes become is undefined.
     low, high = max(np.iinfo(dtype).min, -(2**22)), min(np.iinfo(dtype).max, 2**22)
     if kind == "extremes":
@@ -69,6 +74,9 @@ def _call(
     lengths = _lengths(draw, len(axes))
     name, values = _target(draw, lengths, scales)
     others = {"N": draw.choice([1, 1, 2]), "C": draw.choice(channels)}
+    if len(axes) == 2 and draw.one_in(40):
+        lengths, name, values = list(draw.choice(_PHOTOS)), "sizes", list(draw.choice(_NETWORKS))
+        others = {"N": 1, "C": 3}
     shape = [others.get(letter) or lengths.pop(0) for letter in layout]
     if named_axes:
         options = options | {"axes": axes}
@@ -214,7 +222,8 @@ def opencv(draw: Draws) -> Call:
 
 def pillow(draw: Draws) -> Call:
     options: dict[str, Any] = {"mode": draw.weighted(_MODES)}
-    options |= _NEAREST_CENTRES if options["mode"] == "nearest" else _ANTIALIAS
+    if draw.one_in(2):  # The others leave what Pillow always does unsaid.
+        options |= _NEAREST_CENTRES if options["mode"] == "nearest" else _ANTIALIAS
     dtype = draw.weighted({"uint8": 12, "float32": 3, "int32": 1, "uint16": 1})
     layout = draw.choice(["HW", "HWC"]) if dtype == "uint8" else "HW"
-    return _call(draw, dtype, layout, options, scales=False, named_axes=True, channels=(3,))
+    return _call(draw, dtype, layout, options, scales=False, named_axes=True, channels=(3, 3, 4))

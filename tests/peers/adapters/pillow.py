@@ -7,6 +7,7 @@ from peers.calls import Call, Outputs, Unsupported
 
 _FILTERS = {
     ("nearest", "half_pixel", "round_prefer_ceil"): Image.Resampling.NEAREST,
+    ("nearest", "half_pixel", "round_prefer_floor"): Image.Resampling.NEAREST,
     ("linear", "half_pixel"): Image.Resampling.BILINEAR,
     ("cubic", "half_pixel"): Image.Resampling.BICUBIC,
 }
@@ -16,6 +17,8 @@ def run(call: Call) -> Outputs:
     width, height = call.along("sizes", [1, 0])
     try:
         picture = Image.fromarray(np.ascontiguousarray(call.x))
+        if picture.mode == "RGBA":  # Its colours would be weighted by its alpha.
+            picture = Image.frombytes("CMYK", picture.size, picture.tobytes())
         return (np.asarray(picture.resize((width, height), call.choose(_FILTERS))),)
     except (TypeError, ValueError) as error:
         raise Unsupported(str(error)) from error
