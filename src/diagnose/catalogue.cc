@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <initializer_list>
+#include <limits>
 #include <utility>
 
 #include "conventions/rounding.h"
@@ -61,6 +63,10 @@ class Builder {
   void add_geometry() {
     const ResizeOptions& options = call_.options;
     const auto& axes = call_.geometry.axes;
+    if (!options.sizes.empty()) {
+      add_each(Slot::policy, AspectRatioPolicy::not_smaller, options.keep_aspect_ratio_policy,
+               [](Hypothesis& to, auto value) { to.choices.attributes.aspect_policy = value; });
+    }
     if (!options.scales.empty()) {
       add_each(Slot::output_length, OutputLength::rounded, OutputLength::larger,
                [](Hypothesis& to, auto value) { to.choices.geometry.output_length = value; });
@@ -72,6 +78,8 @@ class Builder {
       add_each(Slot::same_shape, SameShape::copy_unit_scale, SameShape::resample,
                [](Hypothesis& to, auto value) { to.choices.geometry.same_shape = value; });
     }
+    add_each(Slot::mode, ResizeMode::cubic, options.mode,
+             [](Hypothesis& to, auto value) { to.mode = value; });
     add_each(Slot::scale, ScaleReading::from_sizes, ScaleReading::simplest,
              [](Hypothesis& to, auto value) { to.choices.geometry.scale = value; });
     add_each(Slot::edge, Edge::symmetric, Edge::clamp,
@@ -85,12 +93,6 @@ class Builder {
              [](Hypothesis& to, auto value) { to.choices.attributes.transformation = value; });
     add_each(Slot::nearest_mode, NearestMode::ceil, options.nearest_mode,
              [](Hypothesis& to, auto value) { to.choices.attributes.nearest_mode = value; });
-    add_each(Slot::mode, ResizeMode::cubic, options.mode,
-             [](Hypothesis& to, auto value) { to.mode = value; });
-    if (!options.sizes.empty()) {
-      add_each(Slot::policy, AspectRatioPolicy::not_smaller, options.keep_aspect_ratio_policy,
-               [](Hypothesis& to, auto value) { to.choices.attributes.aspect_policy = value; });
-    }
     add(Slot::antialias).choices.attributes.antialias = !options.antialias;
     add(Slot::exclude_outside).choices.attributes.exclude_outside = !options.exclude_outside;
     for (const double a : {-0.5, -0.75, -1.0}) {
@@ -123,7 +125,7 @@ class Builder {
       for (const Rounding rounding : kRoundings) {
         const bool usual = rounding == Rounding::half_up || rounding == Rounding::floor;
         for (const Rounding start : {Rounding::floor, Rounding::half_up}) {
-          add(Slot::step, bits, (usual || rounding == Rounding::ceil) && start == Rounding::floor)
+          add(Slot::step, bits, usual && start == Rounding::floor)
               .choices.coordinates = {
               .step_bits = bits, .step_rounding = rounding, .start_rounding = start};
         }
@@ -166,7 +168,7 @@ class Builder {
                                     Rounding::toward_zero, Rounding::half_up, Rounding::ceil}) {
           const bool leads = rounding == Rounding::half_away
                                  ? sum == WeightSum::uncorrected
-                                 : rounding == Rounding::floor && sum != WeightSum::largest;
+                                 : rounding == Rounding::floor && (sum == WeightSum::uncorrected || bits <= 12);
           add(Slot::weight_bits, bits, leads && bits > 1).choices.weights = {
               .bits = bits, .rounding = rounding, .sum = sum};
         }
@@ -232,7 +234,7 @@ class Builder {
           Rounding::half_up, Rounding::half_down, Rounding::half_toward_zero}) {
       add(Slot::rounding).choices.output.rounding = rounding;
     }
-    if (call_.is_resize() && !call_.finite) {
+    if (!call_.extent.all_finite) {
       add(Slot::zero_weights).choices.output.zero_weights_count = true;
     }
     if (!call_.output.is_int()) return;
@@ -241,7 +243,7 @@ class Builder {
     add_each(Slot::overflow, Overflow::int32_capped, Overflow::saturate,
              [](Hypothesis& to, auto value) { to.choices.output.overflow = value; });
     // A quotient may be NaN though the input is finite.
-    if (!call_.finite || !call_.is_resize()) {
+    if (!call_.extent.all_finite || !call_.is_resize()) {
       add_each(Slot::nan, NanTo::zero_point, NanTo::lowest,
                [](Hypothesis& to, auto value) { to.choices.output.nan = value; });
     }
@@ -273,8 +275,10 @@ bool may_matter(const Variant& variant, const Hypothesis& rest, const Call& call
     case nearest_mode: return nearest;
     case cubic_coeff_a: return used == ResizeMode::cubic;
     case float_coordinate:
+      if (rest.choices.coordinates.step_bits) return false;
       if (variant.change.free_ties) return nearest || call.geometry.crops;
       return nearest || choices.coordinates.nearest_tolerance == 0;
+    case step: return rest.choices.coordinates.precision == Precision::exact;
     case antialias:
     case exclude_outside:
     case edge:
@@ -288,6 +292,47 @@ bool may_matter(const Variant& variant, const Hypothesis& rest, const Call& call
     case overflow: return !copies || call.geometry.crops;
     default: return true;
   }
+}
+
+double largest_effect(const Variant& variant, const Call& call) {
+  constexpr double kAny = std::numeric_limits<double>::infinity();
+  if (!call.is_resize() || call.has_ties()) return kAny;
+  double axes = 0;
+  double outputs = 0;
+  double taps = 0;
+  for (const AxisGeometry& axis : call.geometry.axes) {
+    if (!axis.resized) continue;
+    axes += 1;
+    outputs += static_cast<double>(axis.output_length + axis.input_length);
+    taps += 2 / std::min(axis.scale, 1.0);
+  }
+  const auto unit = [](Precision precision) {
+    return std::ldexp(1.0, -facts_of(type_of(precision)).precision);
+  };
+  const auto share = [&](double count, const std::optional<int>& bits) {
+    return call.extent.largest * std::ldexp(count, -bits.value_or(0));
+  };
+  const Choices& choices = variant.change.choices;
+  double effect = kAny;
+  switch (variant.slot) {
+    case Slot::float_coordinate:
+      effect = share(outputs, 0) * (unit(choices.coordinates.precision) + unit(choices.coordinates.stored_as));
+      if (choices.coordinates.formula == CoordinateFormula::accumulate) effect *= outputs;
+      break;
+    case Slot::step: effect = share(outputs, choices.coordinates.step_bits); break;
+    case Slot::phase: effect = share(2 * axes, choices.coordinates.phase_bits); break;
+    case Slot::weight_bits: effect = share(taps, choices.weights.bits); break;
+    case Slot::precision:
+      effect = share(4 * taps, 0) * (unit(choices.weights.precision) + unit(choices.sums.precision));
+      break;
+    case Slot::between:
+      if (!call.input.is_int()) return kAny;
+      if (!choices.sums.between_saturates || call.geometry.mode == ResizeMode::linear) effect = axes;
+      break;
+    default: return kAny;
+  }
+  const double ratio = call.geometry.input_quantization.scale / call.geometry.output_quantization.scale;
+  return effect * ratio + (call.output.is_int() ? 1 : 0);
 }
 
 bool is_ordinary(const Variant& variant, const Call& call) {

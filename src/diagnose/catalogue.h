@@ -14,13 +14,18 @@ struct Entry {
   Variant variant;
   int family = 0;
   bool leads = true;
+  int uses = 0;  // By the search.
 };
 
-// Within a slot, the likelier come first.
+// Those that set the shape come first, and the mode before all that depends on it. Within a slot, the likelier come first.
 std::vector<Entry> catalogue(const Call& call);
 
 // False if the variant could change nothing, given the rest of the hypothesis.
 bool may_matter(const Variant& variant, const Hypothesis& rest, const Call& call);
+
+// Roughly the most that a variant moves an output; infinite where there is no telling. It only
+// spares the search variants that are far too fine for the differences at hand.
+double largest_effect(const Variant& variant, const Call& call);
 
 // Honest arithmetic for a float output, which the bound covers and which is no cause.
 bool is_ordinary(const Variant& variant, const Call& call);

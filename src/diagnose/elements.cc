@@ -1,5 +1,6 @@
 #include "diagnose/elements.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "conventions/rounding.h"
@@ -75,12 +76,17 @@ Shape Elements::index_of(std::int64_t position) const {
   return index;
 }
 
-bool Elements::all_finite() const {
-  if (scalar_.is_int()) return true;
+Elements::Extent Elements::extent() const {
+  Extent extent;
   for (std::int64_t position = 0; position < size_; ++position) {
-    if (!std::isfinite(value(position))) return false;
+    const double size = std::abs(value(position));
+    if (std::isfinite(size)) {
+      extent.largest = std::max(extent.largest, size);
+    } else {
+      extent.all_finite = false;
+    }
   }
-  return true;
+  return extent;
 }
 
 std::string index_text(const Shape& index) {

@@ -73,7 +73,12 @@ class Elements {
 
   [[nodiscard]] std::string text_of(std::uint64_t bits) const;
   [[nodiscard]] Shape index_of(std::int64_t position) const;
-  [[nodiscard]] bool all_finite() const;
+
+  struct Extent {
+    double largest = 0;  // The largest finite magnitude.
+    bool all_finite = true;
+  };
+  [[nodiscard]] Extent extent() const;
 
  private:
   template <class Word>

@@ -1,14 +1,15 @@
 #include "diagnose/findings.h"
 
 #include <algorithm>
+#include <cmath>
 #include <tuple>
 #include <utility>
 
 namespace halfpixel::diagnose {
 namespace {
 
-// A float's last bits can match by chance: each of them, about half the time.
-constexpr std::size_t kLeastLastBits = 8;
+// Among thousands of candidates, some fit a short pattern of differences by chance.
+constexpr double kTellingBits = 14;
 
 bool includes(const std::vector<Variant>& all, const std::vector<Variant>& some) {
   return std::ranges::all_of(
@@ -24,21 +25,24 @@ bool is_last_resort(const Finding& finding) {
   return finding.tolerance == Tolerance::neighbour || combine(finding.variants).free_ties;
 }
 
-std::vector<Slot> slots_of(const Finding& finding) {
-  std::vector<Slot> slots(finding.variants.size());
-  std::ranges::transform(finding.variants, slots.begin(), &Variant::slot);
-  return slots;
+// Where both fit, a tie rule is the smaller departure than truncation.
+std::vector<std::pair<Slot, bool>> ranks_of(const Finding& finding) {
+  std::vector<std::pair<Slot, bool>> ranks(finding.variants.size());
+  std::ranges::transform(finding.variants, ranks.begin(), [](const Variant& variant) {
+    return std::pair(variant.slot, is_truncation(variant.change.choices.output.rounding));
+  });
+  return ranks;
 }
 
 // Whether `other` makes a finding not worth naming.
-bool outdoes(const Finding& other, const Finding& finding) {
+bool outdoes(const Finding& other, const Finding& finding, bool telling) {
   if (is_last_resort(finding) != is_last_resort(other)) return is_last_resort(finding);
   if (other.tolerance < finding.tolerance &&
       std::ranges::equal(other.variants, finding.variants, same_cause)) {
     return true;
   }
   if (finding.allowed && !other.allowed) return false;
-  if (finding.from_profile && finding.tolerance == Tolerance::exact) return false;
+  if ((telling || finding.from_profile) && finding.tolerance == Tolerance::exact) return false;
   return other.tolerance <= finding.tolerance && other.variants.size() < finding.variants.size();
 }
 
@@ -47,7 +51,9 @@ bool outdoes(const Finding& other, const Finding& finding) {
 Findings::Findings(Judge& judge)
     : judge_(judge),
       call_(judge.problem().call()),
-      answer_is_honest_(judge.reproduces({}, Tolerance::honest)) {}
+      answer_is_honest_(judge.reproduces({}, Tolerance::honest)),
+      answer_misses_(misses({})),
+      telling_(tells(answer_misses_)) {}
 
 bool Findings::implied(const std::vector<Variant>& variants, Tolerance tolerance) const {
   if (answer_is_honest_ && tolerance == Tolerance::honest) return true;
@@ -56,10 +62,16 @@ bool Findings::implied(const std::vector<Variant>& variants, Tolerance tolerance
   });
 }
 
-bool Findings::is_named(const std::vector<Variant>& variants, Tolerance tolerance) const {
-  const bool free_ties = combine(variants).free_ties;
+bool Findings::is_found(const std::vector<Variant>& variants, Tolerance tolerance) const {
   return std::ranges::any_of(found_, [&](const Finding& finding) {
-    return finding.tolerance <= tolerance && (free_ties || !is_last_resort(finding)) &&
+    return finding.tolerance == tolerance && std::ranges::is_permutation(finding.variants, variants);
+  });
+}
+
+bool Findings::is_named(const std::vector<Variant>& variants, Tolerance tolerance) const {
+  const bool last_resort = is_last_resort({variants, tolerance});
+  return std::ranges::any_of(found_, [&](const Finding& finding) {
+    return finding.tolerance <= tolerance && (last_resort || !is_last_resort(finding)) &&
            std::ranges::equal(finding.variants, variants, same_cause);
   });
 }
@@ -83,15 +95,25 @@ std::size_t Findings::misses(const std::vector<Variant>& variants) {
   });
 }
 
-// Among thousands of candidates, one fits a stray element or two by chance.
+// It takes log2 C(n, k) bits to say which k of n elements differ, and at least one more for each to
+// say how.
+bool Findings::tells(std::size_t misses) const {
+  const auto total = static_cast<double>(judge_.observed().size());
+  double bits = 0;
+  for (std::size_t i = 0; i < misses && bits < kTellingBits; ++i) {
+    bits += 1 + std::log2((total - static_cast<double>(i)) / static_cast<double>(i + 1));
+  }
+  return bits >= kTellingBits;
+}
+
 bool Findings::has_evidence(const std::vector<Variant>& variants, Tolerance tolerance) {
-  if (variants.size() > 1 && judge_.same_shape() && misses({}) < variants.size()) return false;
+  if (variants.size() > 1 && judge_.same_shape() && answer_misses_ < variants.size()) return false;
   if (tolerance != Tolerance::exact || !call_.output.is_float()) return true;
   const std::vector<Variant> beyond_rounding = needed(variants, Tolerance::honest);
   const bool all_open = std::ranges::all_of(variants, [&](const Variant& variant) {
     return licence_of(variant, call_) == Licence::open || includes(beyond_rounding, {variant});
   });
-  return all_open || misses(beyond_rounding) >= kLeastLastBits;
+  return all_open || tells(misses(beyond_rounding));
 }
 
 bool Findings::is_allowed(const std::vector<Variant>& variants) {
@@ -144,11 +166,11 @@ void Findings::add_unwritten(std::vector<Variant> variants) {
 std::vector<Finding> Findings::best() const {
   std::vector<Finding> kept;
   for (const Finding& finding : found_) {
-    const auto beats = [&](const Finding& other) { return outdoes(other, finding); };
+    const auto beats = [&](const Finding& other) { return outdoes(other, finding, telling_); };
     if (std::ranges::none_of(found_, beats)) kept.push_back(finding);
   }
   std::ranges::stable_sort(kept, {}, [](const Finding& finding) {
-    return std::tuple(finding.variants.size(), !finding.allowed, slots_of(finding),
+    return std::tuple(finding.variants.size(), !finding.allowed, ranks_of(finding),
                       finding.tolerance);
   });
   return kept;

@@ -23,10 +23,14 @@ class Findings {
 
   // Whether the answer itself is within honest arithmetic of the output.
   [[nodiscard]] bool answer_is_honest() const { return answer_is_honest_; }
+  // Whether the differences are too many for a larger set of causes to fit them by chance.
+  [[nodiscard]] bool is_telling() const { return telling_; }
   [[nodiscard]] const std::vector<Finding>& all() const { return found_; }
 
   // Whether these variants include a known finding at least as close.
   [[nodiscard]] bool implied(const std::vector<Variant>& variants, Tolerance tolerance) const;
+
+  [[nodiscard]] bool is_found(const std::vector<Variant>& variants, Tolerance tolerance) const;
 
   // Drops the variants that are not needed, and keeps the rest if they reproduce everything.
   void offer(std::vector<Variant> variants, Tolerance tolerance, bool from_profile = false);
@@ -40,11 +44,14 @@ class Findings {
   [[nodiscard]] bool is_named(const std::vector<Variant>& variants, Tolerance tolerance) const;
   [[nodiscard]] bool has_evidence(const std::vector<Variant>& variants, Tolerance tolerance);
   [[nodiscard]] std::size_t misses(const std::vector<Variant>& variants);
+  [[nodiscard]] bool tells(std::size_t misses) const;
   [[nodiscard]] bool is_allowed(const std::vector<Variant>& variants);
 
   Judge& judge_;
   const Call& call_;
   bool answer_is_honest_;
+  std::size_t answer_misses_;
+  bool telling_;
   std::vector<Finding> found_;
 };
 

@@ -16,7 +16,6 @@ constexpr std::int64_t kEvenDraws = 256;
 constexpr std::int64_t kEndDraws = 8;
 constexpr std::size_t kDrawsOfEachSize = 128;
 constexpr int kBitsOfEachSize = 6;
-constexpr double kWorstLoss = 40;
 constexpr std::size_t kCounterexamples = 16;
 constexpr std::int64_t kChunk = 256;
 

@@ -12,6 +12,8 @@ namespace halfpixel::diagnose {
 
 class Judge {
  public:
+  static constexpr double kWorstLoss = 40;
+
   Judge(Problem& problem, const Elements& observed);
 
   [[nodiscard]] Problem& problem() const { return problem_; }

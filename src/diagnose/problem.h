@@ -53,7 +53,7 @@ struct Call {
   Operator kind = Operator::resize;
   TypeFacts input{};  // Of scalars.
   TypeFacts output{};
-  bool finite = true;  // So is every input.
+  Elements::Extent extent{};  // Of the input of a Resize.
   bool has_zero_point = false;
   double work_per_element = 1;  // Samples read.
 

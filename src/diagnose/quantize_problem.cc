@@ -141,7 +141,6 @@ class QuantizeProblem final : public Problem {
     call_.kind = given_.kind;
     call_.input = given_.input.scalar();
     call_.output = answer_.scalar();
-    call_.finite = given_.input.all_finite();
     call_.has_zero_point = given_.parameters.size() == 2 || is_dynamic();
     call_.saturate = given_.options.saturate;
     call_.axis = given_.options.axis;

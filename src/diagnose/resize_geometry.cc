@@ -30,6 +30,9 @@ void describe_roundings(const AxisSpec& axis, CoordinateTransformation transform
   geometry.extent = std::abs(geometry.start) + 1;
   geometry.extent_step = std::abs(geometry.step);
   using enum CoordinateTransformation;
+  if (transformation == tf_crop_and_resize && axis.roi_start == 0 && axis.roi_end == 1) {
+    transformation = align_corners;
+  }
   if (transformation == half_pixel_symmetric) {
     geometry.extent += n / 2 + geometry.step;
   } else if (transformation == tf_crop_and_resize) {
@@ -39,7 +42,7 @@ void describe_roundings(const AxisSpec& axis, CoordinateTransformation transform
   } else if (transformation != align_corners || denominator(axis.resized_length) == 1) {
     const bool power_of_two = line.step == 0 || (line.step >> lsb(line.step)) ==
                                                     (line.denominator >> lsb(line.denominator));
-    const bool exact = power_of_two && geometry.scale_is_ratio &&
+    const bool exact = power_of_two && (geometry.scale_is_ratio || transformation == align_corners) &&
                        std::max(axis.input_length, axis.output_length) <= kExactLength;
     geometry.roundings = exact ? 0 : kPlain;
   }

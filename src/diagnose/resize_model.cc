@@ -238,7 +238,12 @@ ResizeEvaluator evaluator_of(ResizeSetting& setting, const Hypothesis& hypothesi
       hypothesis.choices.geometry.output_length != conventions::OutputLength::larger) {
     options.declared_shape.clear();
   }
-  return {input, options, hypothesis.choices, &setting.tables};
+  // Most tables serve one hypothesis, and a cache that kept them all would be slow to search.
+  constexpr int kEvaluatorsPerCache = 128;
+  if (setting.evaluators++ % kEvaluatorsPerCache == 0) {
+    setting.tables = std::make_unique<conventions::TableCache>();
+  }
+  return {input, options, hypothesis.choices, setting.tables.get()};
 }
 
 std::unique_ptr<Model> resize_model(ResizeSetting& setting, const Hypothesis& hypothesis,

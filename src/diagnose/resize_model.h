@@ -13,7 +13,8 @@ struct ResizeSetting {
   const Elements* answer = nullptr;
   Execution execution;
   Uncertainty uncertainty;
-  conventions::TableCache tables{};
+  std::unique_ptr<conventions::TableCache> tables{};
+  int evaluators = 0;
 };
 
 conventions::ResizeEvaluator evaluator_of(ResizeSetting& setting, const Hypothesis& hypothesis,

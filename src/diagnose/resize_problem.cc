@@ -33,7 +33,7 @@ class ResizeProblem final : public Problem {
         exact_(evaluator_of(setting_, {}, input_.layout())) {
     call_.input = input_.scalar();
     call_.output = answer_.scalar();
-    call_.finite = input_.all_finite();
+    call_.extent = input_.extent();
     call_.options = options;
     call_.geometry = geometry_of(exact_.spec());
     call_.scales = scale_texts(exact_.spec());

@@ -116,7 +116,7 @@ Reach RoundingBound::work_out(const AxisGeometry& axis, std::int64_t j) const {
                                  (axis.extent + index * axis.extent_step);
   const auto end = static_cast<double>(axis.input_length - 1);
   reach.inside = j >= axis.inside_begin && j < axis.inside_end;
-  reach.doubtful = geometry_.crops && (std::abs(c) <= drift || std::abs(c - end) <= drift);
+  reach.doubtful = geometry_.crops && drift > 0 && (std::abs(c) <= drift || std::abs(c - end) <= drift);
   if (!reach.inside && !reach.doubtful) {
     reach.first = reach.last = 0;
   } else if (!(drift <= end + 1)) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <set>
 #include <utility>
@@ -15,11 +16,20 @@ namespace {
 using Ids = std::vector<int>;  // Of entries, in rising order.
 
 constexpr std::size_t kMostCauses = 3;
-constexpr int kExpansions = 40;
+constexpr int kExpansions = 80;
+// A set that is no nearer than the answer seldom leads anywhere.
+constexpr int kPriceOfNoGain = 8;
+constexpr double kSetback = 0.1;
+// Once one explanation is known, others of the same output are looked for a little longer.
+constexpr int kExpansionsForRivals = 2;
 // Once a float output is explained to within rounding, only its last bits are left to explain.
 constexpr int kExpansionsForLastBits = 3;
-constexpr int kKeptOfEachSlot = 3;
+constexpr std::size_t kFirstLook = 10;  // Witnesses.
+constexpr std::size_t kLastLook = 32;
+constexpr std::size_t kSecondLook = 6;  // Children of each slot.
+constexpr std::size_t kKeptOfEachSlot = 3;
 constexpr std::size_t kNearMisses = 4;
+constexpr std::size_t kLastTries = 12;
 
 Ids with(Ids ids, int id) {
   ids.insert(std::ranges::upper_bound(ids, id), id);
@@ -44,18 +54,18 @@ class Search {
   SearchOutcome run() && {
     try_profiles();
     expand({});
-    int left = kExpansions;
-    while (!has(Tolerance::exact) && !frontier_.empty() && !judge_.exhausted()) {
-      if (call_.output.is_float() && (findings_.answer_is_honest() || has(Tolerance::honest))) {
-        left = std::min(left, kExpansionsForLastBits);
-      }
-      if (left == 0) break;
-      if (take_next()) --left;
+    if (has(Tolerance::exact) ? findings_.is_telling() : !floats_are_explained()) {
+      try_plain_sets(2);
     }
+    follow_frontier();
+    const bool explained = has(Tolerance::honest) || findings_.answer_is_honest();
+    if (!explained || (!call_.is_resize() && findings_.is_telling())) try_plain_sets(kMostCauses);
+    try_every_last_cause();
     try_replacements();
-    std::ranges::stable_sort(near_misses_, {}, &NearMiss::first);
-    near_misses_.resize(std::min(near_misses_.size(), kNearMisses));
-    for (const auto& [loss, ids] : near_misses_) outcome_.near_misses.push_back(variants_of(ids));
+    for (const auto& [loss, ids] : nearest_) {
+      if (ids.size() == kMostCauses || outcome_.near_misses.size() == kNearMisses) continue;
+      outcome_.near_misses.push_back(variants_of(ids));
+    }
     outcome_.cut_short = judge_.exhausted();
     try_neighbours();
     try_profiles_loosely();
@@ -65,10 +75,23 @@ class Search {
  private:
   struct Node {
     Ids ids;
-    bool scored = false;  // Else its place in the frontier is an estimate.
+    double loss = 0;
+    bool scored = false;  // Else the loss is an estimate.
   };
-  using NearMiss = std::pair<double, Ids>;
-  using Child = std::pair<double, Ids>;
+  struct Child {
+    Ids ids;
+    std::unique_ptr<Model> model;
+    Trial::Estimate estimate{};
+  };
+
+  [[nodiscard]] bool floats_are_explained() const {
+    // The bound of a narrower type is wide enough to hide a second cause.
+    const auto settles = [](const Finding& finding) {
+      return std::ranges::count(finding.variants, Slot::precision, &Variant::slot) == 0;
+    };
+    return call_.output.is_float() &&
+           (findings_.answer_is_honest() || std::ranges::any_of(findings_.all(), settles));
+  }
 
   [[nodiscard]] bool has(Tolerance tolerance) const {
     return std::ranges::any_of(
@@ -138,7 +161,28 @@ class Search {
       if (findings_.all()[i].variants.size() > kMostCauses) continue;
       Ids ids;
       for (const Variant& variant : findings_.all()[i].variants) ids = with(ids, id_of(variant));
-      for (const int id : ids) expand(without(ids, id));
+      for (const int id : ids) {
+        // As many bits of phase as of weight are often one and the same.
+        expand(without(ids, id), [&](const Entry& entry) { return entry.family == entries_[id].family; });
+      }
+    }
+  }
+
+  // A variant may be so unlike the one that leads its family that the search never came to it.
+  void try_every_last_cause() {
+    std::vector<Ids> bases;
+    const auto add = [&](const Ids& ids) {
+      if (std::ranges::find(bases, ids) == bases.end()) bases.push_back(ids);
+    };
+    for (auto each = nearest_.begin(); each != nearest_.end() && bases.size() < kLastTries; ++each) {
+      const Ids& ids = each->second;
+      if (ids.size() < kMostCauses) add(ids);
+      if (each->first >= answer_loss_) break;
+      for (const int id : ids) add(without(ids, id));
+    }
+    for (const Ids& ids : bases) {
+      if (has(Tolerance::exact) || floats_are_explained()) return;
+      expand(ids, [](const Entry& /*entry*/) { return true; });
     }
   }
 
@@ -154,45 +198,76 @@ class Search {
     }
   }
 
-  // Returns whether it expanded anything.
-  bool take_next() {
+  void follow_frontier() {
+    int left = kExpansions;
+    while (!frontier_.empty() && !judge_.exhausted()) {
+      if (has(Tolerance::exact)) {
+        left = std::min(left, findings_.is_telling() ? kExpansionsForRivals : 0);
+      } else if (floats_are_explained()) {
+        left = std::min(left, kExpansionsForLastBits);
+      }
+      if (left <= 0) return;
+      left -= take_next();
+    }
+  }
+
+  // Many sets share one good variant. Each expansion of it sets the others back, so that a variant
+  // that only looks good cannot take up the whole search.
+  [[nodiscard]] double priority(const Ids& ids, double loss) const {
+    int most = 0;
+    for (const int id : ids) most = std::max(most, entries_[id].uses);
+    return loss * (1 + kSetback * most);
+  }
+
+  // Returns what it spent of the expansions.
+  int take_next() {
     auto taken = frontier_.extract(frontier_.begin());
     Node& node = taken.mapped();
-    if (expanded_.contains(node.ids)) return false;
-    if (node.scored) {
+    if (expanded_.contains(node.ids)) return 0;
+    if (const double now = priority(node.ids, node.loss); now > taken.key()) {
+      frontier_.emplace(now, std::move(node));
+    } else if (!node.scored) {
+      score(std::move(node.ids));
+    } else {
       for (const int id : node.ids) {
-        frontier_.emplace(taken.key(), Node{without(node.ids, id), true});
+        frontier_.emplace(taken.key(), Node{without(node.ids, id), node.loss, true});
+        ++entries_[id].uses;
       }
-      return expand(node.ids);
+      if (!expand(node.ids)) return 0;
+      return node.loss < answer_loss_ ? 1 : kPriceOfNoGain;
     }
+    return 0;
+  }
+
+  void score(Ids ids) {
     try {
-      const std::unique_ptr<Model> model = judge_.model(hypothesis_of(node.ids));
+      const std::unique_ptr<Model> model = judge_.model(hypothesis_of(ids));
       const double loss = Trial(judge_, model.get()).loss();
       // The same loss nearly always means the same outputs, which have been followed up already.
-      const auto [known, is_new] = losses_.emplace(loss, node.ids.size());
-      if (is_new || node.ids.size() < known->second || !has_settings(node.ids)) {
-        known->second = std::min(known->second, node.ids.size());
-        frontier_.emplace(loss, Node{std::move(node.ids), true});
+      const auto [known, is_new] = losses_.emplace(loss, ids.size());
+      if (is_new || ids.size() < known->second || !has_settings(ids)) {
+        known->second = std::min(known->second, ids.size());
+        frontier_.emplace(loss, Node{std::move(ids), loss, true});
       }
     } catch (const Error&) {
-      return false;  // Its weights sum to zero somewhere.
+      return;  // Its weights sum to zero somewhere.
     }
-    return false;
   }
 
   [[nodiscard]] bool has_settings(const Ids& ids) const {
     return std::ranges::any_of(ids, [&](int id) { return entries_[id].family >= 0; });
   }
 
-  // Returns whether it had any child to try.
-  bool expand(const Ids& ids) {
-    if (!expanded_.insert(ids).second) return false;
+  // Returns whether it had any child to try. `also` picks variants to add though they do not lead.
+  bool expand(const Ids& ids, const std::function<bool(const Entry&)>& also = {}) {
+    const bool first_time = expanded_.insert(ids).second;
+    if (!first_time && !also) return false;
     const Hypothesis hypothesis = hypothesis_of(ids);
     const std::unique_ptr<Model> model = judge_.model(hypothesis);
     if (!model && !ids.empty()) return false;
     const Trial trial(judge_, model.get());
     if (ids.empty()) answer_loss_ = trial.loss();
-    if (model && ids.size() < kMostCauses) near_misses_.emplace_back(trial.loss(), ids);
+    if (model && first_time) nearest_.emplace(trial.loss(), ids);
 
     std::array<int, kSlots> holder{};
     holder.fill(-1);
@@ -202,51 +277,108 @@ class Search {
       const Entry& entry = entries_[id];
       const auto slot = static_cast<std::size_t>(entry.variant.slot);
       const int held = holder.at(slot);
-      const bool wanted = held >= 0 ? held != id && entries_[held].family == entry.family
-                                    : entry.leads && ids.size() < kMostCauses;
-      // Only an output of another shape needs a variant that sets the shape, and it needs one
-      // first.
-      if (!wanted || sets_shape(entry.variant.slot) != (model == nullptr) ||
+      const bool relative = held >= 0 && held != id && entries_[held].family == entry.family;
+      const bool addition = held < 0 && ids.size() < kMostCauses &&
+                            (entry.leads ? first_time : also && also(entry)) &&
+                            largest_effect(entry.variant, call_) >= trial.usual_error();
+      // Only an output of another shape needs a variant that sets the shape, and it needs one first.
+      if (!((relative && first_time) || addition) ||
+          sets_shape(entry.variant.slot) != (model == nullptr) ||
           !may_matter(entry.variant, hypothesis, call_)) {
         continue;
       }
-      try_child(trial, with(without(ids, held), id), entry.variant, children.at(slot));
+      Child child{with(without(ids, held), id), nullptr};
+      if (!kept_.contains(child.ids)) child.model = probe(trial, child.ids);
+      if (child.model) children.at(slot).push_back(std::move(child));
     }
-    for (std::vector<Child>& of_slot : children) keep_best(of_slot);
+    if (!also && (!has(Tolerance::exact) || (ids.empty() && findings_.is_telling()))) {
+      for (std::vector<Child>& of_slot : children) keep_best(trial, of_slot);
+    }
     return ids.size() < kMostCauses;
   }
 
-  void try_child(const Trial& trial, Ids ids, const Variant& added, std::vector<Child>& kept) {
-    if (!tried_.insert(ids).second) return;
+  // Offers the set if it passes on the trial's sample. Returns its model, if that is worth scoring.
+  std::unique_ptr<Model> probe(const Trial& trial, const Ids& ids) {
     const std::vector<Variant> variants = variants_of(ids);
-    if (findings_.implied(variants, Tolerance::exact)) return;
+    if (findings_.implied(variants, Tolerance::exact)) return nullptr;
     const Hypothesis hypothesis = combine(variants);
-    const std::unique_ptr<Model> model = judge_.model(hypothesis);
-    if (!model) return;
+    std::unique_ptr<Model> model = judge_.model(hypothesis);
+    if (!model) return nullptr;
     try {
-      const TrialResult result = trial.run(*model, !findings_.implied(variants, Tolerance::honest));
-      // These widen what is honest, and need not bring any element nearer.
-      const bool widens = hypothesis.free_ties || added.slot == Slot::rounding;
-      if (result.passes == Tolerance::exact) {
-        findings_.offer(variants, Tolerance::exact);
-      }
-      if (result.passes && (result.loss < trial.loss() || widens)) {
+      const bool honest_is_news = !findings_.implied(variants, Tolerance::honest);
+      const std::optional<Tolerance> passes = trial.probe(*model, honest_is_news);
+      if (passes == Tolerance::exact) findings_.offer(variants, Tolerance::exact);
+      // These two widen what is honest, and need not bring any element nearer.
+      const bool widens = hypothesis.free_ties || is_truncation(hypothesis.choices.output.rounding);
+      if (passes && honest_is_news && (widens || trial.estimate(*model).loss < trial.loss())) {
         findings_.offer(variants, Tolerance::honest);
       }
-      if (hypothesis.free_ties) return;
-      if (result.changes_anything || result.passes) kept.emplace_back(result.loss, std::move(ids));
     } catch (const Error&) {
-      return;  // Its weights sum to zero somewhere.
+      return nullptr;  // Its weights sum to zero somewhere.
+    }
+    return hypothesis.free_ties ? nullptr : std::move(model);
+  }
+
+  void rank(const Trial& trial, std::vector<Child>& children, std::size_t witnesses,
+            std::size_t kept) {
+    for (Child& child : children) {
+      try {
+        child.estimate = trial.estimate(*child.model, witnesses);
+      } catch (const Error&) {
+        child.estimate = {};  // Its weights sum to zero somewhere.
+      }
+    }
+    if (children.size() <= kept) return;
+    std::ranges::stable_sort(children, {}, [](const Child& child) {
+      return std::pair(!child.estimate.changes_anything, child.estimate.loss);
+    });
+    children.resize(kept);
+  }
+
+  // Of the many settings of one slot, only the best few go on.
+  void keep_best(const Trial& trial, std::vector<Child>& children) {
+    if (children.empty() || judge_.exhausted()) return;
+    const auto is_final = [&](const Child& child) {
+      return child.ids.size() == kMostCauses && !has_settings(child.ids);
+    };
+    std::erase_if(children, is_final);
+    if (children.size() > kSecondLook + 1) rank(trial, children, kFirstLook, kSecondLook);
+    const bool many = !children.empty() && has_settings(children.front().ids);
+    rank(trial, children, kLastLook, many ? kKeptOfEachSlot : children.size());
+    for (Child& child : children) {
+      // A rounding that changes nothing by itself may explain everything with one more cause.
+      if (!child.estimate.changes_anything &&
+          !findings_.is_found(variants_of(child.ids), Tolerance::honest)) {
+        continue;
+      }
+      kept_.insert(child.ids);
+      frontier_.emplace(child.estimate.loss, Node{std::move(child.ids), child.estimate.loss});
     }
   }
 
-  void keep_best(std::vector<Child>& children) {
-    std::ranges::stable_sort(children, {}, &Child::first);
-    int with_settings = 0;
-    for (auto& [loss, ids] : children) {
-      const bool settings = has_settings(ids);
-      if (settings ? with_settings++ < kKeptOfEachSlot : ids.size() < kMostCauses) {
-        frontier_.emplace(loss, Node{std::move(ids)});
+  // Two attributes may each take the output further off, and yet be right together. So all the
+  // sets of variants that have no settings are tried, whatever their losses.
+  void try_plain_sets(std::size_t size) {
+    const std::unique_ptr<Model> answer = judge_.model({});
+    add_plain(Trial(judge_, answer.get()), {}, size);
+  }
+
+  void add_plain(const Trial& trial, const Ids& ids, std::size_t size) {
+    if (ids.size() == size) {
+      probe(trial, ids);
+      return;
+    }
+    const Hypothesis rest = hypothesis_of(ids);
+    for (int id = ids.empty() ? 0 : ids.back() + 1; id < std::ssize(entries_); ++id) {
+      const Variant& variant = entries_[id].variant;
+      const auto same_slot = [&](int other) { return entries_[other].variant.slot == variant.slot; };
+      // The catalogue lists the variants that set the shape first.
+      const bool needs_shape = ids.empty() && !judge_.same_shape();
+      const bool plain = !is_arithmetic(variant.slot) ||
+                         (entries_[id].family < 0 && (size < kMostCauses || !call_.is_resize()));
+      if (plain && sets_shape(variant.slot) == needs_shape && !judge_.exhausted() &&
+          std::ranges::none_of(ids, same_slot) && may_matter(variant, rest, call_)) {
+        add_plain(trial, with(ids, id), size);
       }
     }
   }
@@ -256,11 +388,11 @@ class Search {
   const Call& call_;
   std::vector<Entry> entries_;
   std::multimap<double, Node> frontier_;
-  std::set<Ids> tried_;
+  std::set<Ids> kept_;  // All that have been in the frontier.
   std::set<Ids> expanded_;
   std::map<double, std::size_t> losses_;  // The fewest variants that have had each.
   double answer_loss_ = 0;
-  std::vector<NearMiss> near_misses_;
+  std::multimap<double, Ids> nearest_;  // The expanded sets, by loss.
   std::vector<std::pair<std::string_view, Hypothesis>> loose_profiles_;
   SearchOutcome outcome_;
 };

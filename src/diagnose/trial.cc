@@ -1,23 +1,16 @@
 #include "diagnose/trial.h"
 
 #include <algorithm>
+#include <cmath>
+#include <span>
 
 namespace halfpixel::diagnose {
-namespace {
-
-constexpr std::size_t kOfEachKind = 32;
-constexpr std::size_t kWorst = 2;
-constexpr std::size_t kFirstLook = 12;
-constexpr double kHopeless = 1.5;  // Times the parent's loss, at a look.
-constexpr double kLossOfNoModel = 40;
-
-}  // namespace
 
 Trial::Trial(Judge& judge, Model* parent) : judge_(judge) {
   std::vector<Witness> missed;
   std::vector<Witness> matched;
   for (const std::int64_t position : judge.pool()) {
-    Witness witness{position, ~judge.observed().bits(position), kLossOfNoModel};
+    Witness witness{position, ~judge.observed().bits(position), Judge::kWorstLoss};
     if (parent != nullptr) {
       witness.bits = judge.bits_at(*parent, position);
       witness.loss = judge.loss(position, witness.bits);
@@ -25,48 +18,54 @@ Trial::Trial(Judge& judge, Model* parent) : judge_(judge) {
     (witness.loss > 0 ? missed : matched).push_back(witness);
     loss_ += witness.loss;
   }
-  misses_ = missed.size();
-  matches_ = matched.size();
-  for (std::size_t i = 0; i < std::min(kWorst, misses_); ++i) {
-    const auto rest = missed.begin() + static_cast<std::ptrdiff_t>(i);
-    std::iter_swap(rest, std::ranges::max_element(rest, missed.end(), {}, &Witness::loss));
+  matches_ = static_cast<double>(matched.size());
+  if (parent != nullptr && !missed.empty()) {
+    std::vector<Witness> sorted = missed;
+    const auto low = sorted.begin() + std::ssize(sorted) / 3;
+    std::ranges::nth_element(sorted, low, {}, &Witness::loss);
+    const Elements& observed = judge.observed();
+    const double error = std::abs(observed.difference(observed.bits(low->position), low->bits));
+    usual_error_ = std::isfinite(error) ? error : 0;
+    std::iter_swap(missed.begin(), std::ranges::max_element(missed, {}, &Witness::loss));
   }
-  for (std::size_t i = 0; i < kOfEachKind; ++i) {
-    if (i < misses_) sample_.push_back(missed[i]);
-    if (i < matches_) sample_.push_back(matched[i]);
+  for (std::size_t i = 0; i < kWitnesses && sample_.size() < kWitnesses; ++i) {
+    if (i < missed.size()) sample_.push_back(missed[i]);
+    if (i < matched.size()) sample_.push_back(matched[i]);
   }
 }
 
-TrialResult Trial::run(Model& child, bool honest) const {
-  TrialResult result;
+std::optional<Tolerance> Trial::probe(Model& child, bool honest_will_do) const {
+  Tolerance tolerance = Tolerance::exact;
+  for (const Witness& witness : sample_) {
+    const std::uint64_t bits = judge_.bits_at(child, witness.position);
+    const double loss = judge_.loss(witness.position, bits);
+    if (loss == 0) continue;
+    // A cause that takes the worst element further off has not left only rounding behind.
+    if (!honest_will_do || (&witness == sample_.data() && loss > witness.loss) ||
+        !judge_.admits(child, witness.position, bits, Tolerance::honest)) {
+      return {};
+    }
+    tolerance = Tolerance::honest;
+  }
+  return tolerance;
+}
+
+Trial::Estimate Trial::estimate(const Model& child, std::size_t witnesses) const {
+  Estimate estimate;
   double before = 0;
   double after = 0;
   double spoilt = 0;
   double matches = 0;
-  std::size_t seen = 0;
-  std::size_t next_look = kFirstLook;
-  for (const Witness& witness : sample_) {
+  for (const Witness& witness : std::span(sample_).first(std::min(witnesses, sample_.size()))) {
     const std::uint64_t bits = judge_.bits_at(child, witness.position);
-    const double loss = judge_.loss(witness.position, bits);
-    result.changes_anything |= bits != witness.bits;
+    estimate.changes_anything |= bits != witness.bits;
     before += witness.loss;
-    (witness.loss > 0 ? after : spoilt) += loss;
+    (witness.loss > 0 ? after : spoilt) += judge_.loss(witness.position, bits);
     matches += witness.loss > 0 ? 0 : 1;
-    // A cause that takes the worst element further off has not left only rounding behind.
-    honest = honest && (seen > 0 || loss <= witness.loss) &&
-             judge_.admits(child, witness.position, bits, Tolerance::honest);
-    result.loss = (before > 0 ? loss_ * after / before : 0) +
-                  (matches > 0 ? spoilt * static_cast<double>(matches_) / matches : 0);
-    if (++seen < next_look) continue;
-    if (!honest && result.loss > kHopeless * loss_) return result;
-    next_look *= 2;
   }
-  if (after + spoilt == 0) {
-    result.passes = Tolerance::exact;
-  } else if (honest) {
-    result.passes = Tolerance::honest;
-  }
-  return result;
+  estimate.loss =
+      (before > 0 ? loss_ * after / before : 0) + (matches > 0 ? matches_ * spoilt / matches : 0);
+  return estimate;
 }
 
 }  // namespace halfpixel::diagnose

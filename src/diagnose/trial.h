@@ -1,6 +1,7 @@
-// A quick test of the hypotheses next to one that has been scored on the whole pool.
+// Quick tests of the hypotheses next to one that has been scored on the whole pool.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -9,24 +10,29 @@
 
 namespace halfpixel::diagnose {
 
-struct TrialResult {
-  double loss = 0;  // An estimate, for the pool.
-  bool changes_anything = false;
-  std::optional<Tolerance> passes{};  // On the sample.
-};
-
-// The sample has elements that the parent misses, which a true cause mends, and elements that it
-// matches, which a false one spoils.
+// Its sample has elements that the parent misses, which a true cause mends, and elements that the
+// parent matches, which a false one spoils.
 class Trial {
  public:
+  static constexpr std::size_t kWitnesses = 64;
+
   // A null parent misses everything.
   Trial(Judge& judge, Model* parent);
 
+  // The parent's, on the pool.
   [[nodiscard]] double loss() const { return loss_; }
-  [[nodiscard]] std::size_t misses() const { return misses_; }
 
-  // With `honest`, it also asks whether honest arithmetic would close the gap.
-  TrialResult run(Model& child, bool honest) const;
+  // A size that most of the parent's errors reach.
+  [[nodiscard]] double usual_error() const { return usual_error_; }
+
+  // How near a child is on the whole sample, if it is near at all. Most fail at the first element.
+  std::optional<Tolerance> probe(Model& child, bool honest_will_do) const;
+
+  struct Estimate {
+    double loss = 0;  // On the pool.
+    bool changes_anything = false;
+  };
+  [[nodiscard]] Estimate estimate(const Model& child, std::size_t witnesses = kWitnesses) const;
 
  private:
   struct Witness {
@@ -38,8 +44,8 @@ class Trial {
   Judge& judge_;
   std::vector<Witness> sample_;
   double loss_ = 0;
-  std::size_t misses_ = 0;
-  std::size_t matches_ = 0;
+  double matches_ = 0;
+  double usual_error_ = 0;
 };
 
 }  // namespace halfpixel::diagnose

@@ -35,8 +35,9 @@ enum class Slot : std::uint8_t {
   float_coordinate,
   zero_point,
   reciprocal,
-  lowering,
   rounding,
+  precision,
+  lowering,
   range,
   overflow,
   nan,
@@ -52,7 +53,6 @@ enum class Slot : std::uint8_t {
   axis,
   saturate,
   edge,
-  precision,
   step,
   phase,
   weight_bits,
@@ -83,7 +83,7 @@ constexpr bool sets_shape(Slot slot) { return slot == Slot::output_length || slo
 
 // Whether the slot says how numbers are kept, as against what is computed.
 constexpr bool is_arithmetic(Slot slot) {
-  return slot == Slot::float_coordinate || slot == Slot::rounding || slot >= Slot::precision;
+  return slot == Slot::float_coordinate || slot == Slot::rounding || slot == Slot::precision || slot >= Slot::step;
 }
 
 constexpr bool is_truncation(conventions::Rounding rounding) {

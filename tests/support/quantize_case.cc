@@ -11,7 +11,6 @@
 #include "reference/small_float.h"
 
 namespace halfpixel::test {
-namespace {
 
 QuantizeSpec spec_of(const QuantizeCase& call) {
   switch (call.operation) {
@@ -25,8 +24,6 @@ QuantizeSpec spec_of(const QuantizeCase& call) {
   }
   return read_fake_quantize(call.layout(0), call.bound_layouts(), call.levels);
 }
-
-}  // namespace
 
 TensorLayout QuantizeCase::layout(std::size_t operand) const {
   const auto& [tensor, strides] = operands.at(operand);

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/quantize_spec.h"
 #include "halfpixel/quantize_options.h"
 #include "support/tensor.h"
 
@@ -59,6 +60,8 @@ QuantizeCase dequantize_case(const Tensor& input, const Tensor& scale,
 QuantizeCase dynamic_case(const Tensor& input);
 QuantizeCase fake_case(const Tensor& input, const FakeQuantizeBounds<float>& bounds,
                        std::int64_t levels);
+
+QuantizeSpec spec_of(const QuantizeCase& call);
 
 Answer reference_answer(const QuantizeCase& call);
 
