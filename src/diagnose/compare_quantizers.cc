@@ -189,7 +189,8 @@ std::vector<QuantizerDifference> compare_quantizers(const std::optional<Conventi
                                                     ElementType type) {
   const DefaultFloatEnvironment environment;
   const TypeFacts facts = facts_of(type);
-  if (!(facts.is_int() && facts.bits <= 16) && !(facts.is_small_float() && facts.precision > 1)) {
+  if (facts.is_int() ? facts.bits > 16
+                     : !facts.is_small_float() || type == ElementType::float8e8m0) {
     throw TypeError("compare_quantizers: the type is " + std::string(facts.name) +
                     "; it must be one that QuantizeLinear writes");
   }

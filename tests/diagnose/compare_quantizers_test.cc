@@ -108,7 +108,8 @@ void expect_right_on(const Pair& pair, const Differences& differences,
 }
 
 void expect_right(const Pair& pair) {
-  SCOPED_TRACE(pair.second->name() + " with scale " + hex_float(pair.scale));
+  SCOPED_TRACE((pair.second ? pair.second->name() : "the answer") + " with scale " +
+               hex_float(pair.scale));
   const Differences differences = pair.compare();
   std::int64_t previous = -1;
   for (const QuantizerDifference& each : differences) {
