@@ -69,15 +69,15 @@ def _as_text(key: str, value: object) -> str:
 
 
 def _from_fields(fields: Mapping[str, Any], default_name: str) -> Convention:
-    version = fields.get("format_version", FORMAT_VERSION)
-    if type(version) is not int or version < 1:
+    version = _as_text("format_version", fields.get("format_version", FORMAT_VERSION))
+    if not version.isdecimal() or int(version) < 1:
         raise ValueError(f"format_version is {version!r}, but must be the number {FORMAT_VERSION}")
-    if version > FORMAT_VERSION:
+    if int(version) > FORMAT_VERSION:
         raise ValueError(
             f"format_version is {version}, but this release reads version {FORMAT_VERSION}; "
             "upgrade halfpixel"
         )
-    name = fields.get("name", default_name)
+    name = fields.get("name") or default_name
     if not isinstance(name, str):
         raise ValueError(f"name is {name!r}, but must be text")
     choices = [

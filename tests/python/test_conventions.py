@@ -35,7 +35,8 @@ def test_every_form_of_like_gives_the_same_bits():
     assert (expected != hp.resize(X, **LINEAR)).any()
     numpy_values = CHOICES | {"step_bits": np.int64(10), "weight_bits": 4.0, "edge": None}
     convention = hp.convention("hw.json")
-    for like in ("hw.json", Path("hw.json"), convention, convention.choices, numpy_values):
+    loose = CHOICES | {"format_version": 1.0, "name": None, "step_bits": "10"}
+    for like in (loose, "hw.json", Path("hw.json"), convention, convention.choices, numpy_values):
         np.testing.assert_array_equal(hp.resize(X, **LINEAR, like=like), expected)
     assert (convention.name, convention.checked_against) == ("npu", [])
     np.testing.assert_array_equal(hp.resize(X, **LINEAR, like={}), hp.resize(X, **LINEAR))

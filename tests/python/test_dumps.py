@@ -65,6 +65,7 @@ def test_integers_as_text(text):
     "text",
     [
         "0.5 -3 inf nan 1e-20 0.1",
+        "((0.5, -3, inf), (-nan(ind), 1e-20, 0.1))",
         "[0.5, -3.0, Infinity, NaN, 1E-20, 0.10000000149011612]",
         ".5f, -3.f, +inf, -nan, 1.0e-20f, 0.1f",
         str(FLOATS),
@@ -148,6 +149,9 @@ def test_short_exact_and_full_decimals_excuse_nothing(text):
         ("1 2 3\n4 oops 6\n7 8 9", "y.txt", "line 2 has 'oops', which is not a number"),
         ("01\n02\nxx\n04\n05\n06", "y.txt", "line 3 has 'xx'.* never wrote"),
         ("1 2 3\n4 5 200", "y.txt", "line 2 has '200', but int8 holds -128 to 127"),
+        ("1,(2),3,4,5,6", "y.csv", r"'\(2\)', which is not a number"),
+        ("1\n2\n1.#INF\n4\n5\n6", "y.txt", "line 3 has '1.#inf'"),
+        ("1,2\n#DIV/0!,4\n5,6", "y.csv", "line 2 has '#div/0!'"),
         ("1 2 3 4 5 6.5", "y.txt", "int8 holds whole numbers"),
         ("1,5;2,5;3,5\n4,5;5,5;6,5", "y.csv", "write 1.5 for 1,5"),
         ("0x0102 3 4 5 6 7", "y.hex", "more than the 8 bits"),

@@ -17,8 +17,8 @@ X = np.arange(12, dtype=np.float32).reshape(3, 4)
 def test_signature_has_the_defaults_of_onnx():
     parameters = inspect.signature(hp.resize).parameters
     onnx_parameters = inspect.signature(oracle.resize).parameters
-    assert list(parameters.values())[:-2] == list(onnx_parameters.values())
-    assert list(parameters)[-2:] == ["out", "threads"]
+    assert list(parameters.values())[:-3] == list(onnx_parameters.values())
+    assert list(parameters)[-3:] == ["out", "threads", "like"]
 
     defaults = {name: each.default for name, each in parameters.items()} | {"x": X, "sizes": (5, 3)}
     for mode in ("nearest", "cubic"):

@@ -12,7 +12,10 @@ _NUMBER = re.compile(
 )
 _UNKNOWN_BITS = re.compile(r"(?:\d*'s?[hdb]|0x)?[\da-f_]*[xz][\da-fxz_]*")
 
-_COMMENT = re.compile(r"/\*.*?\*/|(?://|#)[^\n]*", re.DOTALL)
+# Neither a C runtime's 1.#INF nor a spreadsheet's #DIV/0! or #N/A starts a comment.
+_COMMENT = re.compile(r"/\*.*?\*/|(?://|(?<!\S)#(?!n/a\b|[\w/]+[!?]))[^\n]*", re.DOTALL)
+# A spreadsheet's (161) is negative, so it keeps its parentheses and is refused.
+_PARENTHESES = re.compile(r"(\([\d.]+\))|(?<=nan)\(\w*\)|[()]")
 _WRAPPER = re.compile(r"\b(?:(?:np|numpy|torch|tf)\.)?(?:array|tensor)\(|\b(?:np|numpy)\.\w+\(")
 _KEYWORD = re.compile(
     r"\b(?:dtype|shape|size|device|grad_fn|requires_grad)=(?:\([^()]*\)|[^,()\s]+)"
@@ -21,7 +24,7 @@ _LABEL = re.compile(r"^[ \t]*[a-z_][\w .]*?(?:\[ *(\d+)\])?[ \t]*[:=](?=(\s*\{)?
 # An address, or the comment with which Icarus or Questa starts what $writememh wrote.
 _VERILOG = re.compile(r"(?:^|\s)@[\da-f]|\A\s*// (?:0x[\da-f]+$|memory data file)", re.MULTILINE)
 _BRACKETS = re.compile(r"([\[\]])")
-_SEPARATORS = str.maketrans({**dict.fromkeys(',;(){}"', " "), "−": "-"})
+_SEPARATORS = str.maketrans({**dict.fromkeys(',;{}"', " "), "−": "-"})
 _NO_BRACKETS = str.maketrans("[]", "  ")
 
 
@@ -137,6 +140,7 @@ def find_words(text: str) -> Words:
         )
     if "(" in text:
         text = _KEYWORD.sub(_blank, _WRAPPER.sub(" ", text))
+        text = _PARENTHESES.sub(r" \1 ", text)
     if "=" in text or ":" in text:
         text = _LABEL.sub(_unlabel, text)
     text = text.translate(_SEPARATORS)
