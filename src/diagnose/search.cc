@@ -1,0 +1,404 @@
+#include "diagnose/search.h"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "diagnose/trial.h"
+
+namespace halfpixel::diagnose {
+namespace {
+
+using Ids = std::vector<int>;  // Of entries, in rising order.
+
+constexpr std::size_t kMostCauses = 3;
+constexpr int kExpansions = 80;
+// A set that is no nearer than the answer seldom leads anywhere.
+constexpr int kPriceOfNoGain = 8;
+constexpr double kSetback = 0.1;
+// Once one explanation is known, others of the same output are looked for a little longer.
+constexpr int kExpansionsForRivals = 2;
+// Once a float output is explained to within rounding, only its last bits are left to explain.
+constexpr int kExpansionsForLastBits = 3;
+constexpr std::size_t kFirstLook = 10;  // Witnesses.
+constexpr std::size_t kLastLook = 32;
+constexpr std::size_t kSecondLook = 6;  // Children of each slot.
+constexpr std::size_t kKeptOfEachSlot = 3;
+constexpr std::size_t kNearMisses = 4;
+constexpr std::size_t kLastTries = 12;
+
+Ids with(Ids ids, int id) {
+  ids.insert(std::ranges::upper_bound(ids, id), id);
+  return ids;
+}
+
+Ids without(Ids ids, int id) {
+  std::erase(ids, id);
+  return ids;
+}
+
+// Best first: the set with the least loss is expanded, by adding a variant to it or by putting a
+// relative in the place of one. Its subsets follow, so that an early wrong guess can be undone.
+class Search {
+ public:
+  Search(Judge& judge, Findings& findings)
+      : judge_(judge),
+        findings_(findings),
+        call_(judge.problem().call()),
+        entries_(catalogue(call_)) {}
+
+  SearchOutcome run() && {
+    try_profiles();
+    expand({});
+    if (has(Tolerance::exact) ? findings_.is_telling() : !floats_are_explained()) {
+      try_plain_sets(2);
+    }
+    follow_frontier();
+    const bool explained = has(Tolerance::honest) || findings_.answer_is_honest();
+    if (!explained || (!call_.is_resize() && findings_.is_telling())) try_plain_sets(kMostCauses);
+    try_every_last_cause();
+    try_replacements();
+    for (const auto& [loss, ids] : nearest_) {
+      if (ids.size() == kMostCauses || outcome_.near_misses.size() == kNearMisses) continue;
+      outcome_.near_misses.push_back(variants_of(ids));
+    }
+    outcome_.cut_short = judge_.exhausted();
+    try_neighbours();
+    try_profiles_loosely();
+    return std::move(outcome_);
+  }
+
+ private:
+  struct Node {
+    Ids ids;
+    double loss = 0;
+    bool scored = false;  // Else the loss is an estimate.
+  };
+  struct Child {
+    Ids ids;
+    std::unique_ptr<Model> model;
+    Trial::Estimate estimate{};
+  };
+
+  [[nodiscard]] bool floats_are_explained() const {
+    // The bound of a narrower type is wide enough to hide a second cause.
+    const auto settles = [](const Finding& finding) {
+      return std::ranges::count(finding.variants, Slot::precision, &Variant::slot) == 0;
+    };
+    return call_.output.is_float() &&
+           (findings_.answer_is_honest() || std::ranges::any_of(findings_.all(), settles));
+  }
+
+  [[nodiscard]] bool has(Tolerance tolerance) const {
+    return std::ranges::any_of(
+        findings_.all(), [&](const Finding& finding) { return finding.tolerance <= tolerance; });
+  }
+
+  [[nodiscard]] std::vector<Variant> variants_of(const Ids& ids) const {
+    std::vector<Variant> variants;
+    variants.reserve(ids.size());
+    for (const int id : ids) variants.push_back(entries_[id].variant);
+    return variants;
+  }
+
+  [[nodiscard]] Hypothesis hypothesis_of(const Ids& ids) const {
+    Hypothesis hypothesis;
+    for (const int id : ids) apply(entries_[id].variant, hypothesis);
+    return hypothesis;
+  }
+
+  // What real packages do joins the catalogue, since a runtime may share a part of it.
+  int id_of(const Variant& variant) {
+    const auto found = std::ranges::find(entries_, variant, &Entry::variant);
+    const auto id = static_cast<int>(found - entries_.begin());
+    if (found == entries_.end()) entries_.push_back({variant, -1 - id});
+    entries_[id].leads = true;
+    return id;
+  }
+
+  void try_profiles() {
+    for (const std::string_view name : Convention::profile_names()) {
+      Hypothesis hypothesis;
+      try {
+        hypothesis.choices = judge_.problem().choices_of(Convention::profile(name));
+      } catch (const Error&) {
+        continue;  // The package has no such call.
+      }
+      std::vector<Variant> variants = split(hypothesis);
+      std::erase_if(variants, [&](const Variant& variant) { return is_ordinary(variant, call_); });
+      for (const Variant& variant : variants) {
+        if (!is_attribute(variant.slot)) id_of(variant);
+      }
+      if (judge_.reproduces(hypothesis, Tolerance::exact)) {
+        outcome_.profiles.push_back({std::string(name), true});
+        findings_.offer(variants, Tolerance::exact, true);
+        findings_.offer(variants, Tolerance::honest, true);
+      } else if (call_.output.is_float() && !findings_.answer_is_honest() &&
+                 judge_.screens(hypothesis, Tolerance::honest)) {
+        loose_profiles_.emplace_back(name, hypothesis);
+        findings_.offer(variants, Tolerance::honest, true);
+      }
+    }
+  }
+
+  // Where the answer itself is within rounding of the output, so is nearly every profile.
+  void try_profiles_loosely() {
+    if (!outcome_.profiles.empty()) return;
+    for (const auto& [name, hypothesis] : loose_profiles_) {
+      if (judge_.reproduces(hypothesis, Tolerance::honest)) {
+        outcome_.profiles.push_back({std::string(name), false});
+      }
+    }
+  }
+
+  // The other explanations of one size mostly differ from a known one in one cause.
+  void try_replacements() {
+    for (std::size_t i = 0; i < findings_.all().size() && i < kNearMisses; ++i) {
+      if (findings_.all()[i].variants.size() > kMostCauses) continue;
+      Ids ids;
+      for (const Variant& variant : findings_.all()[i].variants) ids = with(ids, id_of(variant));
+      for (const int id : ids) {
+        // As many bits of phase as of weight are often one and the same.
+        expand(without(ids, id), [&](const Entry& entry) { return entry.family == entries_[id].family; });
+      }
+    }
+  }
+
+  // A variant may be so unlike the one that leads its family that the search never came to it.
+  void try_every_last_cause() {
+    std::vector<Ids> bases;
+    const auto add = [&](const Ids& ids) {
+      if (std::ranges::find(bases, ids) == bases.end()) bases.push_back(ids);
+    };
+    for (auto each = nearest_.begin(); each != nearest_.end() && bases.size() < kLastTries; ++each) {
+      const Ids& ids = each->second;
+      if (ids.size() < kMostCauses) add(ids);
+      if (each->first >= answer_loss_) break;
+      for (const int id : ids) add(without(ids, id));
+    }
+    for (const Ids& ids : bases) {
+      if (has(Tolerance::exact) || floats_are_explained()) return;
+      expand(ids, [](const Entry& /*entry*/) { return true; });
+    }
+  }
+
+  // An integer runtime may round in a way that nothing here models, and have a gross fault too.
+  void try_neighbours() {
+    if (!call_.rounds_sums() || has(Tolerance::honest)) return;
+    for (std::vector<Variant> variants : outcome_.near_misses) {
+      std::erase_if(variants, [](const Variant& variant) { return is_arithmetic(variant.slot); });
+      const std::unique_ptr<Model> model = judge_.model(combine(variants));
+      if (model && 2 * Trial(judge_, model.get()).loss() <= answer_loss_) {
+        findings_.offer(variants, Tolerance::neighbour);
+      }
+    }
+  }
+
+  void follow_frontier() {
+    int left = kExpansions;
+    while (!frontier_.empty() && !judge_.exhausted()) {
+      if (has(Tolerance::exact)) {
+        left = std::min(left, findings_.is_telling() ? kExpansionsForRivals : 0);
+      } else if (floats_are_explained()) {
+        left = std::min(left, kExpansionsForLastBits);
+      }
+      if (left <= 0) return;
+      left -= take_next();
+    }
+  }
+
+  // Many sets share one good variant. Each expansion of it sets the others back, so that a variant
+  // that only looks good cannot take up the whole search.
+  [[nodiscard]] double priority(const Ids& ids, double loss) const {
+    int most = 0;
+    for (const int id : ids) most = std::max(most, entries_[id].uses);
+    return loss * (1 + kSetback * most);
+  }
+
+  // Returns what it spent of the expansions.
+  int take_next() {
+    auto taken = frontier_.extract(frontier_.begin());
+    Node& node = taken.mapped();
+    if (expanded_.contains(node.ids)) return 0;
+    if (const double now = priority(node.ids, node.loss); now > taken.key()) {
+      frontier_.emplace(now, std::move(node));
+    } else if (!node.scored) {
+      score(std::move(node.ids));
+    } else {
+      for (const int id : node.ids) {
+        frontier_.emplace(taken.key(), Node{without(node.ids, id), node.loss, true});
+        ++entries_[id].uses;
+      }
+      if (!expand(node.ids)) return 0;
+      return node.loss < answer_loss_ ? 1 : kPriceOfNoGain;
+    }
+    return 0;
+  }
+
+  void score(Ids ids) {
+    try {
+      const std::unique_ptr<Model> model = judge_.model(hypothesis_of(ids));
+      const double loss = Trial(judge_, model.get()).loss();
+      // The same loss nearly always means the same outputs, which have been followed up already.
+      const auto [known, is_new] = losses_.emplace(loss, ids.size());
+      if (is_new || ids.size() < known->second || !has_settings(ids)) {
+        known->second = std::min(known->second, ids.size());
+        frontier_.emplace(loss, Node{std::move(ids), loss, true});
+      }
+    } catch (const Error&) {
+      return;  // Its weights sum to zero somewhere.
+    }
+  }
+
+  [[nodiscard]] bool has_settings(const Ids& ids) const {
+    return std::ranges::any_of(ids, [&](int id) { return entries_[id].family >= 0; });
+  }
+
+  // Returns whether it had any child to try. `also` picks variants to add though they do not lead.
+  bool expand(const Ids& ids, const std::function<bool(const Entry&)>& also = {}) {
+    const bool first_time = expanded_.insert(ids).second;
+    if (!first_time && !also) return false;
+    const Hypothesis hypothesis = hypothesis_of(ids);
+    const std::unique_ptr<Model> model = judge_.model(hypothesis);
+    if (!model && !ids.empty()) return false;
+    const Trial trial(judge_, model.get());
+    if (ids.empty()) answer_loss_ = trial.loss();
+    if (model && first_time) nearest_.emplace(trial.loss(), ids);
+
+    std::array<int, kSlots> holder{};
+    holder.fill(-1);
+    for (const int id : ids) holder.at(static_cast<std::size_t>(entries_[id].variant.slot)) = id;
+    std::array<std::vector<Child>, kSlots> children;
+    for (int id = 0; id < std::ssize(entries_) && !judge_.exhausted(); ++id) {
+      const Entry& entry = entries_[id];
+      const auto slot = static_cast<std::size_t>(entry.variant.slot);
+      const int held = holder.at(slot);
+      const bool relative = held >= 0 && held != id && entries_[held].family == entry.family;
+      const bool addition = held < 0 && ids.size() < kMostCauses &&
+                            (entry.leads ? first_time : also && also(entry)) &&
+                            largest_effect(entry.variant, call_) >= trial.usual_error();
+      // Only an output of another shape needs a variant that sets the shape, and it needs one first.
+      if (!((relative && first_time) || addition) ||
+          sets_shape(entry.variant.slot) != (model == nullptr) ||
+          !may_matter(entry.variant, hypothesis, call_)) {
+        continue;
+      }
+      Child child{with(without(ids, held), id), nullptr};
+      if (!kept_.contains(child.ids)) child.model = probe(trial, child.ids);
+      if (child.model) children.at(slot).push_back(std::move(child));
+    }
+    if (!also && (!has(Tolerance::exact) || (ids.empty() && findings_.is_telling()))) {
+      for (std::vector<Child>& of_slot : children) keep_best(trial, of_slot);
+    }
+    return ids.size() < kMostCauses;
+  }
+
+  // Offers the set if it passes on the trial's sample. Returns its model, if that is worth scoring.
+  std::unique_ptr<Model> probe(const Trial& trial, const Ids& ids) {
+    const std::vector<Variant> variants = variants_of(ids);
+    if (findings_.implied(variants, Tolerance::exact)) return nullptr;
+    const Hypothesis hypothesis = combine(variants);
+    std::unique_ptr<Model> model = judge_.model(hypothesis);
+    if (!model) return nullptr;
+    try {
+      const bool honest_is_news = !findings_.implied(variants, Tolerance::honest);
+      const std::optional<Tolerance> passes = trial.probe(*model, honest_is_news);
+      if (passes == Tolerance::exact) findings_.offer(variants, Tolerance::exact);
+      // These two widen what is honest, and need not bring any element nearer.
+      const bool widens = hypothesis.free_ties || is_truncation(hypothesis.choices.output.rounding);
+      if (passes && honest_is_news && (widens || trial.estimate(*model).loss < trial.loss())) {
+        findings_.offer(variants, Tolerance::honest);
+      }
+    } catch (const Error&) {
+      return nullptr;  // Its weights sum to zero somewhere.
+    }
+    return hypothesis.free_ties ? nullptr : std::move(model);
+  }
+
+  void rank(const Trial& trial, std::vector<Child>& children, std::size_t witnesses,
+            std::size_t kept) {
+    for (Child& child : children) {
+      try {
+        child.estimate = trial.estimate(*child.model, witnesses);
+      } catch (const Error&) {
+        child.estimate = {};  // Its weights sum to zero somewhere.
+      }
+    }
+    if (children.size() <= kept) return;
+    std::ranges::stable_sort(children, {}, [](const Child& child) {
+      return std::pair(!child.estimate.changes_anything, child.estimate.loss);
+    });
+    children.resize(kept);
+  }
+
+  // Of the many settings of one slot, only the best few go on.
+  void keep_best(const Trial& trial, std::vector<Child>& children) {
+    if (children.empty() || judge_.exhausted()) return;
+    const auto is_final = [&](const Child& child) {
+      return child.ids.size() == kMostCauses && !has_settings(child.ids);
+    };
+    std::erase_if(children, is_final);
+    if (children.size() > kSecondLook + 1) rank(trial, children, kFirstLook, kSecondLook);
+    const bool many = !children.empty() && has_settings(children.front().ids);
+    rank(trial, children, kLastLook, many ? kKeptOfEachSlot : children.size());
+    for (Child& child : children) {
+      // A rounding that changes nothing by itself may explain everything with one more cause.
+      if (!child.estimate.changes_anything &&
+          !findings_.is_found(variants_of(child.ids), Tolerance::honest)) {
+        continue;
+      }
+      kept_.insert(child.ids);
+      frontier_.emplace(child.estimate.loss, Node{std::move(child.ids), child.estimate.loss});
+    }
+  }
+
+  // Two attributes may each take the output further off, and yet be right together. So all the
+  // sets of variants that have no settings are tried, whatever their losses.
+  void try_plain_sets(std::size_t size) {
+    const std::unique_ptr<Model> answer = judge_.model({});
+    add_plain(Trial(judge_, answer.get()), {}, size);
+  }
+
+  void add_plain(const Trial& trial, const Ids& ids, std::size_t size) {
+    if (ids.size() == size) {
+      probe(trial, ids);
+      return;
+    }
+    const Hypothesis rest = hypothesis_of(ids);
+    for (int id = ids.empty() ? 0 : ids.back() + 1; id < std::ssize(entries_); ++id) {
+      const Variant& variant = entries_[id].variant;
+      const auto same_slot = [&](int other) { return entries_[other].variant.slot == variant.slot; };
+      // The catalogue lists the variants that set the shape first.
+      const bool needs_shape = ids.empty() && !judge_.same_shape();
+      const bool plain = !is_arithmetic(variant.slot) ||
+                         (entries_[id].family < 0 && (size < kMostCauses || !call_.is_resize()));
+      if (plain && sets_shape(variant.slot) == needs_shape && !judge_.exhausted() &&
+          std::ranges::none_of(ids, same_slot) && may_matter(variant, rest, call_)) {
+        add_plain(trial, with(ids, id), size);
+      }
+    }
+  }
+
+  Judge& judge_;
+  Findings& findings_;
+  const Call& call_;
+  std::vector<Entry> entries_;
+  std::multimap<double, Node> frontier_;
+  std::set<Ids> kept_;  // All that have been in the frontier.
+  std::set<Ids> expanded_;
+  std::map<double, std::size_t> losses_;  // The fewest variants that have had each.
+  double answer_loss_ = 0;
+  std::multimap<double, Ids> nearest_;  // The expanded sets, by loss.
+  std::vector<std::pair<std::string_view, Hypothesis>> loose_profiles_;
+  SearchOutcome outcome_;
+};
+
+}  // namespace
+
+SearchOutcome search(Judge& judge, Findings& findings) { return Search(judge, findings).run(); }
+
+}  // namespace halfpixel::diagnose
