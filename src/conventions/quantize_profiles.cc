@@ -66,6 +66,12 @@ class QuantizeCall {
             "blocked quantization");
   }
 
+  void require_whole_blocks() const {
+    for (std::size_t axis = 0; axis < scale().blocks.size(); ++axis) {
+      require(spec_.input.shape[axis] % scale().blocks[axis] == 0, "a last block that is short");
+    }
+  }
+
  private:
   [[nodiscard]] const ParameterSpec& scale() const { return spec_.parameters.front(); }
 
@@ -110,21 +116,32 @@ Choices onnxruntime(const QuantizeCall& call) {
 
 Choices openvino(const QuantizeCall& call) {
   call.require_static();
-  call.require_reals({float32});
   // The level is bit for bit. Its value is within rounding: an optimiser recomputes the bounds.
-  if (call.is_fake()) return {.quantizer = {.lowering = Lowering::decomposed}};
-  call.require_unblocked();
-  call.require_codes({uint8, int8, uint16, int16, int32});
-  if (call.dequantizes()) return {.quantizer = {.fused_dequantize = true}};
+  if (call.is_fake()) {
+    call.require_reals({float32});
+    return {.quantizer = {.lowering = Lowering::decomposed}};
+  }
+  call.require_whole_blocks();
+  call.require_codes({uint8, int8, uint16, int16, uint4, int4, int32});
+  if (call.dequantizes()) {
+    call.require_reals({float32});
+    return {.quantizer = {.fused_dequantize = true}};
+  }
+  call.require_reals({float32, float16});
   return {.quantizer = {.lowering = Lowering::centred}};
 }
 
 Choices tvm(const QuantizeCall& call) {
   call.require_linear();
-  call.require_reals({float32});
   call.require_unblocked();
   call.require_codes({uint8, int8, uint16, int16, int32});
-  return call.dequantizes() ? integer_dequantize(call) : Choices{.output = {.nan = NanTo::highest}};
+  if (call.dequantizes()) {
+    call.require_reals({float32});
+    return integer_dequantize(call);
+  }
+  // It adds the zero point in the input's type, which must hold every code.
+  call.require_reals({float32, facts_of(call.codes()).bits == 8 ? float16 : float32});
+  return {.output = {.nan = NanTo::highest}};
 }
 
 // quantize_per_tensor(), quantize_per_channel() and dequantize().
@@ -166,6 +183,10 @@ Choices tflite(const QuantizeCall& call) {
 
 bool is_usual(double size) { return size > 0 && std::isnormal(static_cast<float>(size)); }
 
+bool is_identity(std::span<const double> parameters) {
+  return parameters.front() == 1 && (parameters.size() == 1 || parameters[1] == 0);
+}
+
 }  // namespace
 
 Choices choices_for(const Convention& convention, const QuantizeSpec& spec, bool dynamic) {
@@ -203,6 +224,9 @@ void ValueGuard::check(const void* input, std::span<const void* const> parameter
   } else if (package == Package::tflite || (package == Package::openvino && !call.dequantizes())) {
     call.require(reader_.all_of(parameters, [](Values pair) { return is_usual(pair[0]); }),
                  "a scale that is not positive, normal and finite");
+    call.require(package != Package::openvino || facts_of(call.codes()).bits != 16 ||
+                     !reader_.all_of(parameters, is_identity),
+                 "16 bits with scale 1 and zero point 0: the package then only casts");
   }
 }
 

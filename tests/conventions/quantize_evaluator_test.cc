@@ -243,6 +243,8 @@ TEST(QuantizeProfiles, RefuseWhatTheyDoNotModel) {
       quantize_case(numbers(float32, {1, 2}), numbers(float32, {1, -1}), {}, {.axis = 0});
   EXPECT_NE(refusal(negative, "openvino"), "");
   EXPECT_NE(refusal(negative, "tflite"), "");
+  EXPECT_NE(refusal(quantize({1}, 1, int16), "openvino"), "");
+  EXPECT_EQ(refusal(quantize({1}, 1, int16, 1), "openvino"), "");
   EXPECT_EQ(refusal(negative, "onnxruntime"), "");
   EXPECT_NE(refusal(fake_case(numbers(float32, {1}), {1, 1, 0, 1}, 2), "openvino"), "");
   EXPECT_EQ(refusal(fake_case(numbers(float32, {1}), {0, 1, 0, 1}, 2), "openvino"), "");

@@ -47,7 +47,8 @@ def _parameters(
     elif granularity == "axis":
         own_shape = [shape[axis]]
     else:
-        options["block_size"] = draw.choice([2, 3, 16, 32])
+        divisors = [size for size in range(1, shape[axis] + 1) if shape[axis] % size == 0]
+        options["block_size"] = draw.choice([2, 3, 16, 32] if draw.one_in(3) else divisors)
         own_shape = list(shape)
         own_shape[axis] = -(-shape[axis] // options["block_size"])
 
@@ -71,6 +72,7 @@ def _quantize(draw: Draws, dtype: str, granularity: str, real_type: str = "float
     options, scale, zero_point = _parameters(draw, shape, dtype, granularity, real_type)
     if dtype in _FLOAT8:
         options["saturate"] = int(not draw.one_in(3))
+        options["zero_point"] = np.full_like(options["zero_point"], draw.choice([0, 0, 2]))
         codes = draw.arrays.integers(0, 119, shape).astype(np.uint8)
         ends = [(codes + np.uint8(step)).view(dtype).astype(float) for step in (0, 1)]
         quotients = sum(ends) / 2 * draw.arrays.choice([-4, -1, 1, 4], shape)
@@ -123,22 +125,30 @@ def _fake(draw: Draws) -> Call:
 
 _COMMON = {"uint8": 6, "int8": 6, "uint16": 2, "int16": 2, "int32": 1}
 _UNBLOCKED = {"tensor": 2, "axis": 1}
+_BLOCKED = _UNBLOCKED | {"blocks": 1}
+
+
+def _real_type(draw: Draws) -> str:
+    return "float16" if draw.one_in(6) else "float32"
 
 
 def onnxruntime(draw: Draws) -> Call:
     if draw.one_in(10):
         return _dynamic(draw)
     types = _COMMON | dict.fromkeys(("uint4", "int4", "uint2", "int2", *_FLOAT8), 1)
-    real_type = "float16" if draw.one_in(5) else "float32"
-    return _linear(draw, types, _UNBLOCKED | {"blocks": 1}, real_type)
+    return _linear(draw, types, _BLOCKED, _real_type(draw))
 
 
 def openvino(draw: Draws) -> Call:
-    return _fake(draw) if draw.one_in(5) else _linear(draw, _COMMON, _UNBLOCKED)
+    if draw.one_in(5):
+        return _fake(draw)
+    return _linear(draw, _COMMON | {"uint4": 1, "int4": 1}, _BLOCKED, _real_type(draw))
 
 
 def tvm(draw: Draws) -> Call:
-    return _dynamic(draw) if draw.one_in(8) else _linear(draw, _COMMON, _UNBLOCKED)
+    return (
+        _dynamic(draw) if draw.one_in(8) else _linear(draw, _COMMON, _UNBLOCKED, _real_type(draw))
+    )
 
 
 def pytorch(draw: Draws) -> Call:
