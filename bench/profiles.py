@@ -35,14 +35,17 @@ _QUANTIZED = {"x_scale": 0.5, "x_zero_point": 7, "y_scale": 0.5, "y_zero_point":
 @dataclass(frozen=True)
 class _Kernel:
     profile: str
-    planar: bool = False
+    layout: str = "NHWC"  # Or NCHW; or "view", which is NCHW with the strides of NHWC.
     modes: tuple[str, ...] = ("nearest", "linear")
     options: dict[str, Any] = field(default_factory=dict)
 
     def form(self, target: tuple[int, int], mode: str) -> Form:
         def load(x: Array) -> Call:
-            x = np.ascontiguousarray(x.transpose(2, 0, 1) if self.planar else x)[None]
-            sizes = (*x.shape[:2], *target) if self.planar else (1, *target, x.shape[3])
+            x, sizes = x[None], (1, *target, x.shape[2])
+            if self.layout != "NHWC":
+                x, sizes = x.transpose(0, 3, 1, 2), (1, x.shape[3], *target)
+            if self.layout == "NCHW":
+                x = x.copy()
             options = {"mode": mode, "like": self.profile, "threads": 1, **self.options}
             return partial(hp.resize, x, sizes=sizes, **options)
 
@@ -54,13 +57,13 @@ _KERNELS = {
     "pillow": _Kernel("pillow", modes=tuple(_FILTERS)),
     "opencv": _Kernel("opencv"),
     "tflite": _Kernel("tflite"),
-    "pytorch": _Kernel("pytorch", modes=tuple(_FILTERS)),
-    "pytorch, antialias": _Kernel("pytorch", True, _SMOOTH, {"antialias": 1}),
+    "pytorch": _Kernel("pytorch", "view", tuple(_FILTERS)),
+    "pytorch, antialias": _Kernel("pytorch", "NCHW", _SMOOTH, {"antialias": 1}),
     "pytorch, quantized": _Kernel("pytorch", options=_QUANTIZED),
-    "onnxruntime": _Kernel("onnxruntime", True),
-    "onnxruntime, antialias": _Kernel("onnxruntime", False, _SMOOTH, {"antialias": 1}),
-    "openvino": _Kernel("openvino", True, tuple(_FILTERS)),
-    "tvm": _Kernel("tvm", True),
+    "onnxruntime": _Kernel("onnxruntime", "NCHW"),
+    "onnxruntime, antialias": _Kernel("onnxruntime", "NHWC", _SMOOTH, {"antialias": 1}),
+    "openvino": _Kernel("openvino", "NCHW", tuple(_FILTERS)),
+    "tvm": _Kernel("tvm", "NCHW"),
 }
 
 

@@ -1,10 +1,65 @@
 #include "conventions/resize_evaluator.h"
 
+#include <algorithm>
+#include <numeric>
+#include <optional>
+
 #include "conventions/resize_element.h"
 #include "conventions/resize_rows.h"
 #include "core/resize_spec.h"
 
 namespace halfpixel::conventions {
+
+namespace {
+
+using AxisOrder = std::vector<std::size_t>;
+
+// The axes as they lie in the input's memory, so that the rows of a channels-last view are dense.
+// The resized axes keep their order; and so do all, where the place of an axis has a meaning.
+AxisOrder memory_order(const ResizeModel& model) {
+  AxisOrder given(model.input_shape.size());
+  std::iota(given.begin(), given.end(), std::size_t{0});
+  if (model.complex || model.choices.sums.form == SumForm::fused_tail) return given;
+  AxisOrder order = given;
+  std::ranges::stable_sort(order, std::greater{},
+                           [&](std::size_t axis) { return std::abs(model.input_strides[axis]); });
+  AxisOrder resized = order;
+  std::erase_if(resized, [&](std::size_t axis) {
+    return std::ranges::count(model.passes, axis, &Pass::axis) == 0;
+  });
+  return std::ranges::is_sorted(resized) ? order : given;
+}
+
+Shape permuted(const Shape& values, const AxisOrder& order) {
+  Shape result(order.size());
+  std::ranges::transform(order, result.begin(), [&](std::size_t axis) { return values[axis]; });
+  return result;
+}
+
+ResizeModel permuted(ResizeModel model, const AxisOrder& order) {
+  for (Shape* const values : {&model.input_shape, &model.input_strides, &model.output_shape}) {
+    *values = permuted(*values, order);
+  }
+  for (Pass& pass : model.passes) pass.axis = std::ranges::find(order, pass.axis) - order.begin();
+  return model;
+}
+
+// What makes all the outputs.
+struct Bulk {
+  explicit Bulk(const ResizeModel& given)
+      : order(memory_order(given)), model(permuted(given, order)) {
+    for (const auto make :
+         {copying_method, fixed_point_method, floating_method, estimating_method, element_method}) {
+      if (!method) method = make(model);
+    }
+  }
+
+  AxisOrder order;
+  ResizeModel model;
+  std::unique_ptr<RowMethod> method;
+};
+
+}  // namespace
 
 struct ResizeEvaluator::State {
   State(const TensorLayout& input, const ResizeOptions& options, const Choices& choices,
@@ -21,7 +76,7 @@ struct ResizeEvaluator::State {
   TensorLayout output;
   ResizeModel model;
   std::vector<std::size_t> passes;
-  std::unique_ptr<RowMethod> method;  // Null until it is prepared, or if there are no outputs.
+  std::optional<Bulk> bulk;  // Absent until it is prepared, or if there are no outputs.
 };
 
 ResizeEvaluator::ResizeEvaluator(const TensorLayout& input, const ResizeOptions& options,
@@ -59,16 +114,14 @@ const std::vector<std::size_t>& ResizeEvaluator::passes() const { return state_-
 
 void ResizeEvaluator::prepare() const {
   const ResizeModel& model = state_->model;
-  if (state_->method || model.outputs == 0) return;
+  if (state_->bulk || model.outputs == 0) return;
   for (const Pass& pass : model.passes) pass.table->complete();
-  for (const auto make :
-       {copying_method, fixed_point_method, floating_method, estimating_method, element_method}) {
-    if (!state_->method) state_->method = make(model);
-  }
+  state_->bulk.emplace(model);
 }
 
 std::size_t ResizeEvaluator::table_bytes() const {
-  std::size_t bytes = state_->method ? state_->method->table_bytes() : 0;
+  const std::optional<Bulk>& bulk = state_->bulk;
+  std::size_t bytes = bulk ? bulk->method->table_bytes() : 0;
   for (const Pass& pass : state_->model.passes) bytes += pass.table->bytes();
   return bytes;
 }
@@ -76,9 +129,10 @@ std::size_t ResizeEvaluator::table_bytes() const {
 void ResizeEvaluator::run(const void* input, void* output, const Execution& execution,
                           const std::vector<std::int64_t>& output_strides) const {
   prepare();
-  if (!state_->method) return;
-  state_->method->run(static_cast<const std::byte*>(input), static_cast<std::byte*>(output),
-                      state_->model.output_strides(output_strides), execution);
+  const std::optional<Bulk>& bulk = state_->bulk;
+  if (!bulk) return;
+  bulk->method->run(static_cast<const std::byte*>(input), static_cast<std::byte*>(output),
+                    permuted(state_->model.output_strides(output_strides), bulk->order), execution);
 }
 
 bool ResizeEvaluator::scan(const void* input,

@@ -21,7 +21,6 @@ void choose_nearest(const ResizeCall& call, Choices& choices) {
 Choices opencv_resize(const ResizeCall& call) {
   using enum ElementType;
   call.require_type({uint8, uint16, int16, float32});
-
   const ResizeCall::Plane plane = call.plane();
 
   Choices choices;

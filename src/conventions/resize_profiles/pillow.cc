@@ -9,7 +9,6 @@ Choices pillow_resize(const ResizeCall& call) {
   using enum ElementType;
   call.require_type({uint8, uint16, int32, float32});
   call.require_transformation({CoordinateTransformation::half_pixel});
-
   call.require_sizes();
   const auto [height, width] = call.plane();
 

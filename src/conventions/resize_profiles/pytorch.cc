@@ -144,8 +144,9 @@ Choices pytorch_resize(const ResizeCall& call) {
     choose_uint8(choices);
   } else {
     if (antialias || call.is_linear()) choices.geometry.same_shape = SameShape::copy_axis;
-    if (call.is_linear() && !call.is(float64) && !takes_pixel_kernel(view))
+    if (call.is_linear() && !call.is(float64) && !takes_pixel_kernel(view)) {
       choices.coordinates.formula = CoordinateFormula::multiply;
+    }
     choices.sums.form = antialias ? SumForm::fused : SumForm::fused_first;
     choices.output.zero_weights_count = true;
   }

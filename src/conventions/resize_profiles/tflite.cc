@@ -2,7 +2,6 @@
 #include "conventions/resize_call.h"
 
 namespace halfpixel::conventions {
-
 namespace {
 
 // Whether the last coordinate of the built-in linear on integers is n or more.
@@ -23,7 +22,6 @@ Choices tflite_resize(const ResizeCall& call) {
   using enum CoordinateTransformation;
   call.require_type({float32, uint8, int8, int16});
   call.require_transformation({half_pixel, asymmetric, align_corners});
-
   call.require_sizes();
   if (call.is_cubic()) call.refuse("cubic", "the package has nearest and bilinear only");
   const ResizeCall::Plane plane = call.plane();

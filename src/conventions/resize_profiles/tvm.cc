@@ -4,7 +4,6 @@
 #include "conventions/resize_call.h"
 
 namespace halfpixel::conventions {
-
 namespace {
 
 // Its one exact case: nearest by a whole factor that is small enough.
@@ -53,10 +52,13 @@ Choices tvm_resize(const ResizeCall& call) {
     call.refuse("align_corners or a crop to a length of 1", "the package divides by zero");
   }
   if (call.is_nearest()) {
-    if (divides_whole_numbers(call, output))
-      choices.coordinates = {};
-    else if (call.options.nearest_mode >= NearestMode::floor)
+    if (call.options.nearest_mode == NearestMode::opset10) {
+      call.refuse("Upsample or Resize-10", "the package misreads their inputs");
+    }
+    if (call.options.nearest_mode >= NearestMode::floor) {
       choices.coordinates.nearest_tolerance = 1e-5;
+    }
+    if (divides_whole_numbers(call, output)) choices.coordinates = {};
     return choices;
   }
   choices.weights = {.precision = Precision::float32, .cubic_formula = CubicFormula::powers};
