@@ -25,7 +25,13 @@ from halfpixel._native import (
     resize,
     set_max_bytes,
 )
-from halfpixel._studies import compare_quantizers, quantize_deviation, resize_deviation, tap_tables
+from halfpixel._studies import (
+    compare_quantizers,
+    quantize_deviation,
+    resize_choices,
+    resize_deviation,
+    tap_tables,
+)
 
 # `backend` is left out so that a star import does not load onnx.
 __all__ = [
@@ -48,6 +54,7 @@ __all__ = [
     "quantize_deviation",
     "quantize_linear",
     "resize",
+    "resize_choices",
     "resize_deviation",
     "set_max_bytes",
     "tap_tables",

@@ -33,6 +33,14 @@ def quantize_deviation(
     return Deviation(**_native.quantize_deviation(x, scale, zero_point, like=like, **options))
 
 
+def resize_choices(x: Any, *, like: Like | None, **options: Any) -> dict[str, str]:
+    """The choices that `like` makes for resize(x, **options). As like=, they give the same bits.
+
+    A profile's depend on the call, so this is how to start a convention from one.
+    """
+    return _native.resize_choices(x, like=like, **options)
+
+
 class Taps(NamedTuple):
     """What one output index reads: sum(numerator * input[sample]) / denominator."""
 

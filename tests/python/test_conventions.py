@@ -140,6 +140,14 @@ def test_a_picture_like_pillow_is_pillows(cli, mode):
         np.testing.assert_array_equal(np.asarray(result), np.asarray(expected))
 
 
+def test_a_profiles_choices_give_its_bits():
+    choices = hp.resize_choices(X, **LINEAR, like="opencv")
+    assert choices["weight_bits"] == "11"
+    np.testing.assert_array_equal(
+        *(hp.resize(X, **LINEAR, like=like) for like in (choices, "opencv"))
+    )
+
+
 def test_deviation(cli):
     errors = hp.resize(X, **LINEAR, like=CHOICES).astype(int) - hp.resize(X, **LINEAR)
     found = hp.resize_deviation(X, **LINEAR, like="hw.json")

@@ -6,7 +6,6 @@ from typing import Annotated, Any
 import typer
 
 import halfpixel as hp
-from halfpixel import _native
 from halfpixel._cli.options import Json, Like, convention_of, examples
 from halfpixel._cli.resize_options import takes_resize_options
 from halfpixel._cli.samples import InputType, Shape, Source, read_sample
@@ -63,7 +62,7 @@ def taps(
         text = to_json(
             {
                 "convention": convention and convention.name,
-                "choices": _native.resize_choices(x, like=convention, **options),
+                "choices": hp.resize_choices(x, like=convention, **options),
                 "tables": [_as_fields(table) for table in tables],
             }
         )
