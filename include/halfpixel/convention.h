@@ -35,7 +35,7 @@ class Convention {
  public:
   // Throws Error, naming the key and what it allows, on an unknown, repeated or bad choice.
   explicit Convention(const std::vector<Choice>& choices, std::string name = "custom");
-  explicit Convention(std::initializer_list<Choice> choices, std::string name = "custom");
+  Convention(std::initializer_list<Choice> choices, std::string name = "custom");
 
   // The convention of a real package. Throws Error, listing the profiles, on an unknown name.
   static Convention profile(std::string_view name);

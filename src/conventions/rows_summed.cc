@@ -150,7 +150,8 @@ class FloatingSums {
       : model_(model),
         form_(model.choices.sums.form),
         in_bytes_(stores_plain_bytes(model) && model.whole_samples &&
-                  !model.choices.sums.adds_half && sum_bound(model) < 0x1p27) {}
+                  !model.choices.sums.adds_half && model.between.precision == Precision::exact &&
+                  sum_bound(model) < 0x1p27) {}
 
   [[nodiscard]] static Real weight(std::size_t /*pass*/, double weight) {
     return static_cast<Real>(weight);

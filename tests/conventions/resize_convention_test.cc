@@ -150,6 +150,22 @@ TEST(ResizeChoices, RoundBetweenPassesInTheirOrder) {
   EXPECT_EQ(like({{"product_bits", "2"}}, corner, mean), Values{1});
 }
 
+TEST(ResizeChoices, SaturateIntegersThatOverflowBetweenPasses) {
+  EXPECT_EQ(like({{"sum_precision", "float32"}, {"between_precision", "float16"}},
+                 tensor_of(uint16, {2, 2}, {65535, 65535, 65535, 65535}),
+                 {.sizes = {1, 1}, .mode = linear, .output_type = uint8}),
+            Values{255});
+}
+
+TEST(ResizeChoices, AddAHalfInTheSumsPrecision) {
+  const Tensor input = vector_of(float32, {0x1.fffffep-2, 0x1.fffffep-2});
+  const ResizeOptions options{.sizes = {1}, .mode = linear, .output_type = uint8};
+  Keys keys{{"sum_precision", "float32"}, {"rounding", "half_up"}};
+  EXPECT_EQ(like(keys, input, options), Values{0});
+  keys.push_back({"adds_half", "true"});
+  EXPECT_EQ(like(keys, input, options), Values{1});
+}
+
 TEST(ResizeChoices, PlaceTheZeroPoint) {
   const Tensor input = vector_of(uint8, {10, 11});
   const ResizeOptions options{.sizes = {1},

@@ -41,22 +41,19 @@ Choices opencv_resize(const ResizeCall& call) {
       (shape[plane.height] % 2 != 0 || shape[plane.width] % 2 != 0)) {
     call.refuse("halving an odd length by scales", "the package then averages areas; give sizes");
   }
-  if (call.is_cubic() && call.is_integer()) {
-    call.refuse("cubic on integers", "the package gives it to closed code that depends on the CPU");
-  }
-  choices.geometry.always_resampled = plane.bits();
-  // The package gives these to Intel's IPP, whose code is closed and depends on the CPU.
-  const std::int64_t channels = plane.width + 1 < call.rank() ? shape.back() : 1;
-  const bool by_ipp =
-      !call.is(uint8) && channels != 2 && channels < 5 &&
-      std::min(shape[plane.height], shape[plane.width]) >= (call.is_cubic() ? 4 : 2);
-  if (by_ipp && call.is_integer()) {
-    call.refuse("linear on 16 bits with 1, 3 or 4 channels",
+  if (call.is_integer() && (call.is_cubic() || !call.is(uint8))) {
+    call.refuse(call.is_cubic() ? "cubic on integers" : "linear on 16 bits",
                 "the package gives it to closed code that depends on the CPU");
   }
+  choices.geometry.always_resampled = plane.bits();
+  // Intel's IPP takes these floats, and keeps the coordinate in float64.
+  const std::int64_t channels = plane.width + 1 < call.rank() ? shape.back() : 1;
+  const bool by_ipp =
+      call.is(float32) && channels != 2 && channels < 5 &&
+      std::min(shape[plane.height], shape[plane.width]) >= (call.is_cubic() ? 4 : 2);
   if (!by_ipp) choices.coordinates.stored_as = Precision::float32;
   choices.weights = {.precision = Precision::float32, .cubic_formula = CubicFormula::complement};
-  if (!call.is(uint8)) {
+  if (call.is(float32)) {
     choices.sums.precision = Precision::float32;
     choices.output.zero_weights_count = true;
     return choices;

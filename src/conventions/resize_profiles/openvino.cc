@@ -32,7 +32,7 @@ Kernel kernel_of(const ResizeCall& call) {
   if (rank == 2 || (rank < 4 && !cubic)) return {call.axes_from(0)};
   if ((rank == 4 || (rank == 5 && !cubic)) && s[0] == 1 && s[1] == 1) return {call.axes_from(2)};
   if (rank == 4 && !cubic && s[0] == 1 && s[3] == 1) {
-    return {0b0110, PassOrder::first_axis_first, SumForm::fused_first};
+    return {call.axes_from(1), PassOrder::first_axis_first, SumForm::fused_first};
   }
   call.refuse("these axes", cubic ? "cubic takes HW, NCHW, or two of four axes named with axes="
                                   : "above rank 3 it takes NCHW, NHWC, NCDHW, or two of four axes "

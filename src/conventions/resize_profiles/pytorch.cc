@@ -147,6 +147,7 @@ Choices pytorch_resize(const ResizeCall& call) {
     if (call.is_linear() && !call.is(float64) && !takes_pixel_kernel(view)) {
       choices.coordinates.formula = CoordinateFormula::multiply;
     }
+    if (!antialias) choices.geometry.always_resampled = view.spatial_bits;
     choices.sums.form = antialias ? SumForm::fused : SumForm::fused_first;
     choices.output.zero_weights_count = true;
   }

@@ -46,6 +46,10 @@ Choices tvm_resize(const ResizeCall& call) {
   if (call.is_cubic() && call.is_8_bit() && !call.is_quantized()) {
     call.refuse("cubic on 8 bits", "what the package makes of an overshoot is undefined");
   }
+  if (call.is_cubic() &&
+      *std::min_element(call.input.shape.begin() + 2, call.input.shape.end()) < 3) {
+    call.refuse("cubic on a length below 3", "the package's simplifier merges the weights");
+  }
   const Shape output = call.output_shape(choices);
   if ((call.uses(align_corners) || call.uses(tf_crop_and_resize)) &&
       std::count(output.begin() + 2, output.end(), 1) != 0) {
