@@ -189,7 +189,7 @@ std::int64_t AxisCoordinates::nearest(const Coordinate& c) const {
     return static_cast<std::int64_t>(moved.rounded(rounding));
   }
   // A tolerance at a tie is a comparison, which loses nothing. Anything else is one addition.
-  const bool adds = constants_ && !(to_nearest && tolerance != 0);
+  const bool adds = constants_ && (!to_nearest || tolerance == 0);
   const double shift = tolerance + (to_nearest ? 0.5 : 0);
   const Floating moved = Floating(*c.binary, adds ? choices_.precision : Precision::float64) +
                          (upward ? shift : -shift);

@@ -62,7 +62,9 @@ void choose_nearest(const ResizeCall& call, const View& view, Choices& choices) 
   call.require_transformation({asymmetric, half_pixel});
   call.fix_nearest(choices);
   if (call.is_quantized() || takes_pixel_kernel(view)) {
-    choices.coordinates.formula = CoordinateFormula::multiply;
+    choices.coordinates = {.precision = Precision::float32, .formula = CoordinateFormula::multiply};
+  } else if (call.is(float64)) {
+    choices.coordinates.stored_as = Precision::float32;
   }
   if (call.is_quantized()) {
     choices.geometry.same_shape = SameShape::copy_tensor;
