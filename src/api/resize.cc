@@ -1,6 +1,6 @@
 #include "halfpixel/resize.h"
 
-#include <optional>
+#include <memory>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -32,13 +32,14 @@ struct ResizePlan::State {
       return strided;
     };
     if (options.like) {
-      evaluator.emplace(input, options, conventions::choices_for(*options.like, input, options));
+      evaluator = std::make_unique<conventions::ResizeEvaluator>(
+          input, options, conventions::choices_for(*options.like, input, options));
       lay_out(evaluator->spec());
       evaluator->prepare();
     } else {
       const ResizeSpec spec = read_resize_options(input, options);
       const TensorLayout strided = lay_out(spec);
-      program.emplace(spec, strided, output);
+      program = std::make_unique<cpu::ResizeProgram>(spec, strided, output);
     }
   }
 
@@ -46,8 +47,8 @@ struct ResizePlan::State {
   ByteRange input_range;
   ByteRange output_range;
   // Exactly one of these: for the answer, or for a convention.
-  std::optional<cpu::ResizeProgram> program;
-  std::optional<conventions::ResizeEvaluator> evaluator;
+  std::unique_ptr<cpu::ResizeProgram> program;
+  std::unique_ptr<conventions::ResizeEvaluator> evaluator;
 };
 
 TensorLayout resize_output(const TensorLayout& input, const ResizeOptions& options) {

@@ -15,6 +15,12 @@
 namespace halfpixel::conventions {
 namespace {
 
+TensorLayout checked_with_strides(const TensorLayout& input) {
+  constexpr std::string_view kInput = "resize: the input";
+  checked_element_count(input.type, input.shape, kInput);
+  return with_strides(input, kInput);
+}
+
 // The value of the one attribute that is set.
 std::string text_of(const AttributeChoices& attribute) {
   return print_choices({.attributes = attribute}).front().value;
@@ -24,10 +30,7 @@ std::string text_of(const AttributeChoices& attribute) {
 
 ResizeCall::ResizeCall(std::string_view profile, const TensorLayout& layout,
                        const ResizeOptions& given)
-    : input((checked_element_count(layout.type, layout.shape, "resize: the input"),
-             with_strides(layout, "resize: the input"))),
-      options(given),
-      profile_(profile) {
+    : input(checked_with_strides(layout)), options(given), profile_(profile) {
   for (const AxisSpec& axis : read_resize_options(input, options).axes) {
     shape.push_back(axis.output_length);
     scales.push_back(Ratio::of(axis.scale).nearest());

@@ -16,7 +16,7 @@ namespace halfpixel::conventions {
 class ResizeCall {
  public:
   // Throws Error on bad options.
-  ResizeCall(std::string_view profile, const TensorLayout& input, const ResizeOptions& options);
+  ResizeCall(std::string_view profile, const TensorLayout& layout, const ResizeOptions& given);
 
   // The output's shape if the options are read with these choices.
   [[nodiscard]] Shape output_shape(const Choices& choices) const;

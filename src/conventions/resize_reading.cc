@@ -109,10 +109,10 @@ void choose_passes(const GeometryChoices& geometry, ResizeSpec& spec) {
 
 }  // namespace
 
-ResizeSpec read_resize_like(const TensorLayout& input, const ResizeOptions& given,
+ResizeSpec read_resize_like(const TensorLayout& input, const ResizeOptions& options,
                             const Choices& choices) {
-  const ResizeOptions options = with_attributes(given, choices.attributes);
-  ResizeSpec spec = read_resize_options(input, options);
+  const ResizeOptions used = with_attributes(options, choices.attributes);
+  ResizeSpec spec = read_resize_options(input, used);
   if (choices.quantizer.zero_point == ZeroPoint::ignored) {
     spec.input_quantization.zero_point = spec.output_quantization.zero_point = 0;
   }
@@ -120,12 +120,12 @@ ResizeSpec read_resize_like(const TensorLayout& input, const ResizeOptions& give
   if (geometry == GeometryChoices{}) return spec;
 
   if (geometry.scale == ScaleReading::stored && spec.mode == ResizeMode::cubic) {
-    spec.cubic_coeff_a = stored_value(options.cubic_coeff_a);
+    spec.cubic_coeff_a = stored_value(used.cubic_coeff_a);
   }
   const auto rank = static_cast<std::int64_t>(spec.axes.size());
   for (std::size_t i = 0; i < options.scales.size() + options.sizes.size(); ++i) {
     const std::size_t axis = options.axes.empty() ? i : (options.axes[i] + rank) % rank;
-    reread_axis(options, i, geometry, spec.axes[axis]);
+    reread_axis(used, i, geometry, spec.axes[axis]);
   }
   choose_passes(geometry, spec);
   checked_element_count(spec.output_type, spec.output_shape(), "resize: the output");

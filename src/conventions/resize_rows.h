@@ -29,7 +29,7 @@ std::unique_ptr<RowMethod> estimating_method(const ResizeModel& model);
 std::unique_ptr<RowMethod> element_method(const ResizeModel& model);
 
 // As ResizeEvaluator::scan().
-bool scan_sums(const ResizeModel& model, const std::byte* input,
+bool scan_sums(const ResizeModel& given, const std::byte* input,
                const std::function<bool(const SumRun&)>& visit);
 
 }  // namespace halfpixel::conventions

@@ -20,7 +20,8 @@ double BetweenPasses::operator()(double value) const {
 }
 
 std::optional<double> stand_in_for(double estimate, double error, double denominator) {
-  if (!(error < 0.125 && std::abs(estimate) < 0x1p49)) return std::nullopt;
+  const bool usable = error < 0.125 && std::abs(estimate) < 0x1p49;  // Not if either is NaN.
+  if (!usable) return std::nullopt;
   // Rules change their result only at multiples of ½.
   constexpr double kRoundsToHalves = 0x1.8p51;
   const double nearest = estimate + kRoundsToHalves - kRoundsToHalves;

@@ -14,7 +14,7 @@ namespace halfpixel::conventions {
 // A row is all that shares its indices on the axes before `split`. The tables must be complete.
 class RowLayout {
  public:
-  RowLayout(const ResizeModel& model, std::size_t split);
+  RowLayout(const ResizeModel& model, std::size_t first_inner_axis);
 
   struct Place {
     std::int64_t input_offset = 0;  // In bytes; at index 0 of an axis that takes a sum.

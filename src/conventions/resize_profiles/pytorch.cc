@@ -73,6 +73,34 @@ void choose_nearest(const ResizeCall& call, const View& view, Choices& choices) 
   }
 }
 
+void require_filter(const ResizeCall& call, const View& view) {
+  call.require_transformation({half_pixel, pytorch_half_pixel, align_corners});
+  const bool antialias = call.options.antialias;
+  if (view.spatial.size() != 2 && (antialias || call.is_cubic() || call.is_integer())) {
+    call.refuse("this call on other than two axes",
+                "the package has only plain linear on floats there");
+  }
+  if (call.is_quantized() && (antialias || call.is_cubic())) {
+    call.refuse("cubic or antialias on a quantized tensor", "the package has no such kernel");
+  }
+  if (!antialias) return;
+  call.require_type({float32, float64, uint8}, "antialias");
+  if (call.uses(align_corners)) {
+    call.refuse("antialias with align_corners", "the package mixes two transformations there");
+  }
+}
+
+void choose_float(const ResizeCall& call, const View& view, Choices& choices) {
+  const bool antialias = call.options.antialias;
+  if (antialias || call.is_linear()) choices.geometry.same_shape = SameShape::copy_axis;
+  if (!antialias) choices.geometry.always_resampled = view.spatial_bits;
+  if (call.is_linear() && !call.is(float64) && !takes_pixel_kernel(view)) {
+    choices.coordinates.formula = CoordinateFormula::multiply;
+  }
+  choices.sums.form = antialias ? SumForm::fused : SumForm::fused_first;
+  choices.output.zero_weights_count = true;
+}
+
 void choose_uint8(Choices& choices) {
   choices.geometry.same_shape = SameShape::copy_axis;
   choices.coordinates.precision = choices.weights.precision = Precision::float64;
@@ -122,36 +150,19 @@ Choices pytorch_resize(const ResizeCall& call) {
     return choices;
   }
 
-  call.require_transformation({half_pixel, pytorch_half_pixel, align_corners});
+  require_filter(call, view);
   const bool antialias = call.options.antialias;
   call.fix_filter(choices, antialias, antialias ? -0.5 : -0.75);
-  if (view.spatial.size() != 2 && (antialias || call.is_cubic() || call.is_integer())) {
-    call.refuse("this call on other than two axes",
-                "the package has only plain linear on floats there");
-  }
-  if (antialias && !call.is_quantized()) call.require_type({float32, float64, uint8}, "antialias");
-  if (antialias && call.uses(align_corners)) {
-    call.refuse("antialias with align_corners", "the package mixes two transformations there");
-  }
   choices.weights.precision = choices.sums.precision = precision;
   choices.weights.window = antialias ? Window::support : Window::clamped;
   if (antialias) choices.coordinates.formula = CoordinateFormula::multiply;
   if (call.is_quantized()) {
-    if (antialias || call.is_cubic()) {
-      call.refuse("cubic or antialias on a quantized tensor", "the package has no such kernel");
-    }
     choose_quantized(view, choices);
   } else if (call.is(uint8)) {
     if (!antialias) choices.weights.window = Window::merged;
     choose_uint8(choices);
   } else {
-    if (antialias || call.is_linear()) choices.geometry.same_shape = SameShape::copy_axis;
-    if (call.is_linear() && !call.is(float64) && !takes_pixel_kernel(view)) {
-      choices.coordinates.formula = CoordinateFormula::multiply;
-    }
-    if (!antialias) choices.geometry.always_resampled = view.spatial_bits;
-    choices.sums.form = antialias ? SumForm::fused : SumForm::fused_first;
-    choices.output.zero_weights_count = true;
+    choose_float(call, view, choices);
   }
   return choices;
 }
