@@ -93,7 +93,7 @@ void require_filter(const ResizeCall& call, const View& view) {
 void choose_float(const ResizeCall& call, const View& view, Choices& choices) {
   const bool antialias = call.options.antialias;
   if (antialias || call.is_linear()) choices.geometry.same_shape = SameShape::copy_axis;
-  if (!antialias) choices.geometry.always_resampled = view.spatial_bits;
+  if (!antialias && call.is_cubic()) choices.geometry.always_resampled = view.spatial_bits;
   if (call.is_linear() && !call.is(float64) && !takes_pixel_kernel(view)) {
     choices.coordinates.formula = CoordinateFormula::multiply;
   }
