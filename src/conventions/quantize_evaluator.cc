@@ -71,8 +71,10 @@ class Source {
     std::uint64_t bits = 0;
     if (packed_) {
       cpu::unpack(type_.bits, bytes, offset, 1, reinterpret_cast<std::byte*>(&bits));
-    } else if (type_.bits == 32) {  // A known length makes the copy one instruction.
-      std::memcpy(&bits, bytes + (offset * 4), 4);
+    } else if (type_.bits == 32 && type_.is_float()) {  // The usual input, in one instruction.
+      float value = 0;
+      std::memcpy(&value, bytes + (offset * 4), 4);
+      return value;
     } else {
       std::memcpy(&bits, bytes + (offset * type_.bytes()), type_.bytes());
     }

@@ -98,7 +98,16 @@ QuantizeFormula::QuantizeFormula(const QuantizeSpec& spec, const Choices& choice
       steps_(static_cast<double>(spec.levels - 1)),
       quantizer_(applicable(spec, choices.quantizer)),
       output_(choices.output),
-      precision_(precision_of(spec, quantizer_)) {}
+      precision_(precision_of(spec, quantizer_)) {
+  const Limits limits = limits_of(type_, output_.range);
+  lowest_ = static_cast<double>(limits.low);
+  highest_ = static_cast<double>(limits.high);
+}
+
+double QuantizeFormula::whole(double value) const {
+  return output_.rounding == Rounding::half_even ? std::rint(value)
+                                                 : round_whole(value, output_.rounding);
+}
 
 QuantizeFormula QuantizeFormula::uncentred() const {
   QuantizeFormula other = *this;
@@ -121,14 +130,14 @@ double QuantizeFormula::level_between(double x, double low, double high, double 
   if (quantizer_.lowering <= Lowering::formula || !(low < high)) {  // Q6
     if (x <= std::min(low, high)) return 0;
     if (x > std::max(low, high)) return steps;
-    return round_whole(in.multiply(quotient(in.add(x, -low), width), steps), output_.rounding);
+    return whole(in.multiply(quotient(in.add(x, -low), width), steps));
   }
   const double clamped = std::clamp(x, low, high);
   const double slope = in.divide(steps, width);
   const double level = quantizer_.lowering == Lowering::fused
                            ? in.fused(clamped, slope, in.divide(in.multiply(-low, steps), width))
                            : in.add(in.multiply(clamped, slope), -in.multiply(low, slope));
-  return round_whole(level, output_.rounding);
+  return whole(level);
 }
 
 double QuantizeFormula::lowered_level(double x, double scale, double zero_point) const {
@@ -140,7 +149,7 @@ double QuantizeFormula::lowered_level(double x, double scale, double zero_point)
   const double steps = in(highest - lowest);
   if (is_centred() && zero_point == 0 && low < high) {
     const double slope = in.divide(steps, in.add(high, -low));
-    return round_whole(in.multiply(std::clamp(in(x), low, high), slope), output_.rounding);
+    return whole(in.multiply(std::clamp(in(x), low, high), slope));
   }
   return level_between(in(x), low, high, steps) + lowest;
 }
@@ -153,7 +162,7 @@ double QuantizeFormula::level_of(double x, double scale, double zero_point) cons
     const Arithmetic in(precision_);
     level = in.add(level, in(zero_point));
   }
-  return round_whole(level, output_.rounding);
+  return whole(level);
 }
 
 double QuantizeFormula::still_to_add(double zero_point) const {
@@ -164,6 +173,10 @@ double QuantizeFormula::still_to_add(double zero_point) const {
 
 // Q2
 std::uint64_t QuantizeFormula::bits_of_level(double level, double zero_point) const {
+  const double sum = level + still_to_add(zero_point);
+  if (sum >= lowest_ && sum <= highest_) {  // No choice below matters.
+    return static_cast<std::uint64_t>(static_cast<std::int64_t>(sum)) & low_ones(type_.bits);
+  }
   // A conversion that overflows takes NaN as it takes an infinity.
   if (std::isnan(level)) {
     if (output_.overflow == Overflow::int32 && output_.nan == NanTo::lowest) level = -kInfinity;
@@ -243,7 +256,7 @@ std::uint64_t QuantizeFormula::bits_of(double x, std::span<const double> paramet
 DynamicQuantization QuantizeFormula::choose_quantization(float low, float high) const {
   const float scale = (high - low) / 255;
   if (scale == 0) return {.scale = 1, .zero_point = 0};
-  const double zero_point = round_whole(-low / scale, output_.rounding);
+  const double zero_point = whole(-low / scale);
   return {scale, static_cast<std::uint8_t>(zero_point < 255 ? zero_point : 255)};
 }
 

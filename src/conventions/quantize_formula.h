@@ -32,6 +32,7 @@ class QuantizeFormula {
   [[nodiscard]] DynamicQuantization choose_quantization(float low, float high) const;
 
  private:
+  [[nodiscard]] double whole(double value) const;
   [[nodiscard]] double quotient(double x, double scale) const;
   [[nodiscard]] double level_between(double x, double low, double high, double steps) const;
   [[nodiscard]] double lowered_level(double x, double scale, double zero_point) const;
@@ -47,6 +48,8 @@ class QuantizeFormula {
   QuantizerChoices quantizer_;
   OutputChoices output_;
   Precision precision_;
+  double lowest_ = 0;  // Where an integer output saturates.
+  double highest_ = 0;
 };
 
 }  // namespace halfpixel::conventions
