@@ -14,7 +14,9 @@ from bench.rows import ROWS
 
 _ROOT = Path(__file__).resolve().parent.parent
 _QUANTIZATION_PARTS = ["quantization", "quantization-all-threads"]
-_PARTS = ["one-thread", "all-threads", "hard", "types", "scaling", "profiles", *_QUANTIZATION_PARTS]
+_ROWLESS_PARTS = ["profiles", "explain"]
+_PARTS = ["one-thread", "all-threads", "hard", "types", "scaling"]
+_PARTS += [*_ROWLESS_PARTS, *_QUANTIZATION_PARTS]
 
 
 def _arguments() -> argparse.Namespace:
@@ -41,7 +43,7 @@ def _arguments() -> argparse.Namespace:
     arguments.rows = [int(number) for number in rows]
 
     def has_rows(part: str) -> bool:
-        if part == "profiles":
+        if part in _ROWLESS_PARTS:
             return not rows
         own = numbers["quantization" if part in _QUANTIZATION_PARTS else "resize"]
         return not rows or not set(own).isdisjoint(arguments.rows)
@@ -56,7 +58,7 @@ def _arguments() -> argparse.Namespace:
 def _measure(arguments: argparse.Namespace) -> dict[str, Any]:
     environment.prepare(arguments.avx2)
     import halfpixel as hp
-    from bench import contest, peers, profiles
+    from bench import contest, explain, peers, profiles
     from bench.quantization import contest as quantization_contest
     from bench.quantization import peers as quantization_peers
     from bench.studies import STUDIES
@@ -86,6 +88,8 @@ def _measure(arguments: argparse.Namespace) -> dict[str, Any]:
                     )
                     quantization[part].append(record)
                     print(f"{report.progress(record)}  {each}", flush=True)
+        elif part == "explain":
+            studies[part] = list(explain.run())
         elif part == "profiles":
             studies[part] = list(profiles.run(arguments.seconds))
         elif part in threads:

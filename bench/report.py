@@ -115,6 +115,15 @@ def _profiles(records: Sequence[Record]) -> str:
     )
 
 
+def _explain(records: Sequence[Record]) -> str:
+    def line(record: Record) -> list[object]:
+        over = " (over the limit)" if record["seconds"] > record["limit"] else ""
+        times = f"{record['seconds']:.2f}{over}", f"{record['slowest']:.2f}"
+        return [record["description"], record["verdict"], *times]
+
+    return _table(["output", "verdict", "median, s", "slowest, s"], map(line, records))
+
+
 _STUDIES = {
     "hard": (
         "data",
@@ -147,7 +156,8 @@ def sections(results: Record) -> dict[str, str]:
         if versions:
             found[f"{name}-peers"] = _peers(records, machine["peers"], ["row", "description"])
     for name, records in results["studies"].items():
-        found[name] = _profiles(records) if name == "profiles" else _study(records, *_STUDIES[name])
+        own = {"profiles": _profiles, "explain": _explain}.get(name)
+        found[name] = own(records) if own else _study(records, *_STUDIES[name])
     return found
 
 

@@ -125,11 +125,10 @@ class Builder {
       for (const Rounding rounding : kRoundings) {
         const bool usual = rounding == Rounding::half_up || rounding == Rounding::floor;
         for (const Rounding start : {Rounding::floor, Rounding::half_up}) {
-          add(Slot::step, bits, usual && start == Rounding::floor)
-              .choices.coordinates = {
+          add(Slot::step, bits, usual && start == Rounding::floor).choices.coordinates = {
               .step_bits = bits, .step_rounding = rounding, .start_rounding = start};
         }
-        add(Slot::phase, bits, usual && bits <= 16).choices.coordinates = {
+        add(Slot::phase, bits, usual && bits > 1 && bits <= 16).choices.coordinates = {
             .phase_bits = bits, .phase_rounding = rounding};
       }
     }
@@ -166,9 +165,10 @@ class Builder {
       for (const auto sum : {WeightSum::uncorrected, WeightSum::first, WeightSum::largest}) {
         for (const auto rounding : {Rounding::half_away, Rounding::floor, Rounding::half_even,
                                     Rounding::toward_zero, Rounding::half_up, Rounding::ceil}) {
-          const bool leads = rounding == Rounding::half_away
-                                 ? sum == WeightSum::uncorrected
-                                 : rounding == Rounding::floor && (sum == WeightSum::uncorrected || bits <= 12);
+          const bool leads =
+              rounding == Rounding::half_away
+                  ? sum == WeightSum::uncorrected
+                  : rounding == Rounding::floor && (sum == WeightSum::uncorrected || bits <= 12);
           add(Slot::weight_bits, bits, leads && bits > 1).choices.weights = {
               .bits = bits, .rounding = rounding, .sum = sum};
         }
@@ -316,22 +316,26 @@ double largest_effect(const Variant& variant, const Call& call) {
   double effect = kAny;
   switch (variant.slot) {
     case Slot::float_coordinate:
-      effect = share(outputs, 0) * (unit(choices.coordinates.precision) + unit(choices.coordinates.stored_as));
+      effect = share(outputs, 0) *
+               (unit(choices.coordinates.precision) + unit(choices.coordinates.stored_as));
       if (choices.coordinates.formula == CoordinateFormula::accumulate) effect *= outputs;
       break;
     case Slot::step: effect = share(outputs, choices.coordinates.step_bits); break;
     case Slot::phase: effect = share(2 * axes, choices.coordinates.phase_bits); break;
     case Slot::weight_bits: effect = share(taps, choices.weights.bits); break;
     case Slot::precision:
-      effect = share(4 * taps, 0) * (unit(choices.weights.precision) + unit(choices.sums.precision));
+      effect =
+          share(4 * taps, 0) * (unit(choices.weights.precision) + unit(choices.sums.precision));
       break;
     case Slot::between:
       if (!call.input.is_int()) return kAny;
-      if (!choices.sums.between_saturates || call.geometry.mode == ResizeMode::linear) effect = axes;
+      if (!choices.sums.between_saturates || call.geometry.mode == ResizeMode::linear)
+        effect = axes;
       break;
     default: return kAny;
   }
-  const double ratio = call.geometry.input_quantization.scale / call.geometry.output_quantization.scale;
+  const double ratio =
+      call.geometry.input_quantization.scale / call.geometry.output_quantization.scale;
   return effect * ratio + (call.output.is_int() ? 1 : 0);
 }
 

@@ -17,7 +17,8 @@ struct Entry {
   int uses = 0;  // By the search.
 };
 
-// Those that set the shape come first, and the mode before all that depends on it. Within a slot, the likelier come first.
+// Those that set the shape come first, and the mode before all that depends on it. Within a slot,
+// the likelier come first.
 std::vector<Entry> catalogue(const Call& call);
 
 // False if the variant could change nothing, given the rest of the hypothesis.

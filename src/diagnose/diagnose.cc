@@ -14,12 +14,15 @@ namespace halfpixel::diagnose {
 namespace {
 
 bool refines(const Finding& finer, const Finding& coarser) {
-  return std::ranges::all_of(coarser.variants, [&](const Variant& variant) {
-    return std::ranges::any_of(finer.variants, [&](const Variant& other) {
-      return is_attribute(variant.slot) ? variant == other
-                                        : cause_name(variant) == cause_name(other);
-    });
-  });
+  return finer.tolerance < coarser.tolerance &&
+         std::ranges::all_of(
+             coarser.variants,
+             [&](const Variant& variant) {
+               return std::ranges::any_of(finer.variants, [&](const Variant& other) {
+                 return is_attribute(variant.slot) ? variant == other
+                                                   : cause_name(variant) == cause_name(other);
+               });
+             });
 }
 
 class Diagnosis {
@@ -82,7 +85,7 @@ class Diagnosis {
       fit.causes.push_back({.name = "unwritten-output",
                             .sentence = "From " + index_text(observed_.index_of(unwritten_.first)) +
                                         " to " + index_text(observed_.index_of(unwritten_.last)) +
-                                        " the output looks like garbage, and the rest is sound. "
+                                        " the output looks like garbage, and nowhere else. "
                                         "This is inferred from position alone."});
     }
     std::vector<std::string>& names = explanation_.causes;
@@ -111,9 +114,10 @@ class Diagnosis {
   }
 
   void tell_apart(const std::vector<Finding>& best) {
-    remarks_.rivals = std::ranges::any_of(
-        best, [&](const Finding& finding) { return !refines(finding, best.front()); });
-    if (!remarks_.rivals) return;
+    for (const Finding& finding : best) {
+      remarks_.refines.push_back(&finding == best.data() || refines(finding, best.front()));
+    }
+    if (std::ranges::count(remarks_.refines, false) == 0) return;
     if (std::optional<Separation> separation = separate(judge_, best)) {
       explanation_.separating_input = std::move(separation->input).release();
       explanation_.separated_groups = std::move(separation->groups);

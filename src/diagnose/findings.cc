@@ -52,7 +52,7 @@ Findings::Findings(Judge& judge)
     : judge_(judge),
       call_(judge.problem().call()),
       answer_is_honest_(judge.reproduces({}, Tolerance::honest)),
-      answer_misses_(misses({})),
+      answer_misses_(score({}).misses),
       telling_(tells(answer_misses_)) {}
 
 bool Findings::implied(const std::vector<Variant>& variants, Tolerance tolerance) const {
@@ -64,7 +64,8 @@ bool Findings::implied(const std::vector<Variant>& variants, Tolerance tolerance
 
 bool Findings::is_found(const std::vector<Variant>& variants, Tolerance tolerance) const {
   return std::ranges::any_of(found_, [&](const Finding& finding) {
-    return finding.tolerance == tolerance && std::ranges::is_permutation(finding.variants, variants);
+    return finding.tolerance == tolerance &&
+           std::ranges::is_permutation(finding.variants, variants);
   });
 }
 
@@ -87,11 +88,26 @@ std::vector<Variant> Findings::needed(std::vector<Variant> variants, Tolerance t
   return variants;
 }
 
-std::size_t Findings::misses(const std::vector<Variant>& variants) {
+Findings::Score Findings::score(const std::vector<Variant>& variants) {
   const std::unique_ptr<Model> model = judge_.model(combine(variants));
-  if (!model) return judge_.pool().size();
-  return std::ranges::count_if(judge_.pool(), [&](std::int64_t position) {
-    return judge_.loss(position, judge_.bits_at(*model, position)) > 0;
+  Score total;
+  for (const std::int64_t position : judge_.pool()) {
+    const double loss =
+        model ? judge_.loss(position, judge_.bits_at(*model, position)) : Judge::kWorstLoss;
+    total.misses += loss > 0 ? 1 : 0;
+    total.loss += loss;
+  }
+  return total;
+}
+
+// A variant that changes nothing may still widen the bound. That makes it no cause, unless to let
+// honest errors through is just what it does.
+bool Findings::each_helps(const std::vector<Variant>& variants) {
+  const double loss = score(variants).loss;
+  return std::ranges::all_of(variants, [&](const Variant& variant) {
+    std::vector<Variant> others = variants;
+    std::erase(others, variant);
+    return lets_errors_through(variant.change) || loss < score(others).loss;
   });
 }
 
@@ -108,12 +124,13 @@ bool Findings::tells(std::size_t misses) const {
 
 bool Findings::has_evidence(const std::vector<Variant>& variants, Tolerance tolerance) {
   if (variants.size() > 1 && judge_.same_shape() && answer_misses_ < variants.size()) return false;
-  if (tolerance != Tolerance::exact || !call_.output.is_float()) return true;
+  if (tolerance != Tolerance::exact) return each_helps(variants);
+  if (!call_.output.is_float()) return true;
   const std::vector<Variant> beyond_rounding = needed(variants, Tolerance::honest);
   const bool all_open = std::ranges::all_of(variants, [&](const Variant& variant) {
     return licence_of(variant, call_) == Licence::open || includes(beyond_rounding, {variant});
   });
-  return all_open || tells(misses(beyond_rounding));
+  return all_open || tells(score(beyond_rounding).misses);
 }
 
 bool Findings::is_allowed(const std::vector<Variant>& variants) {
@@ -145,7 +162,7 @@ void Findings::offer(std::vector<Variant> variants, Tolerance tolerance, bool fr
   while (judge_.screens(combine(variants), tolerance)) {
     std::vector<Variant> fewer = needed(variants, tolerance);
     if (!fewer.empty() && is_named(fewer, tolerance)) return;
-    if (!from_profile && !has_evidence(fewer, tolerance)) return;
+    if (!(from_profile && tolerance == Tolerance::exact) && !has_evidence(fewer, tolerance)) return;
     if (!judge_.reproduces(combine(fewer), tolerance)) continue;
     if (fewer.empty()) return;
     if (tolerance != Tolerance::exact && judge_.reproduces(combine(fewer), Tolerance::exact)) {

@@ -40,10 +40,17 @@ class Findings {
   [[nodiscard]] std::vector<Finding> best() const;
 
  private:
+  // On the pool.
+  struct Score {
+    std::size_t misses = 0;
+    double loss = 0;
+  };
+
   [[nodiscard]] std::vector<Variant> needed(std::vector<Variant> variants, Tolerance tolerance);
   [[nodiscard]] bool is_named(const std::vector<Variant>& variants, Tolerance tolerance) const;
   [[nodiscard]] bool has_evidence(const std::vector<Variant>& variants, Tolerance tolerance);
-  [[nodiscard]] std::size_t misses(const std::vector<Variant>& variants);
+  [[nodiscard]] Score score(const std::vector<Variant>& variants);
+  [[nodiscard]] bool each_helps(const std::vector<Variant>& variants);
   [[nodiscard]] bool tells(std::size_t misses) const;
   [[nodiscard]] bool is_allowed(const std::vector<Variant>& variants);
 

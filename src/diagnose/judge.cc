@@ -21,7 +21,7 @@ constexpr std::int64_t kChunk = 256;
 
 // Limits on the search, in samples read. They leave room for many passes over a small tensor, and
 // for a few over any.
-constexpr double kSampledWork = 1.5e8;
+constexpr double kSampledWork = 2e8;
 constexpr double kFullWork = 3e8;
 constexpr int kLeastFullRuns = 10;
 
@@ -101,7 +101,7 @@ std::unique_ptr<Model> Judge::model(const Hypothesis& hypothesis) {
 }
 
 std::uint64_t Judge::bits_at(const Model& model, std::int64_t position) {
-  sampled_work_ += problem_.call().work_per_element;
+  sampled_work_ += problem_.call().work_per_probe;
   return model.bits_at(position);
 }
 

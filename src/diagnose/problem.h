@@ -55,7 +55,9 @@ struct Call {
   TypeFacts output{};
   Elements::Extent extent{};  // Of the input of a Resize.
   bool has_zero_point = false;
-  double work_per_element = 1;  // Samples read.
+  // In samples read: for an output among all the others, and for one on its own.
+  double work_per_element = 1;
+  double work_per_probe = 1;
 
   ResizeOptions options{};
   ResizeGeometry geometry{};

@@ -108,13 +108,14 @@ void add_causes(std::string& report, const Explanation& explanation, const Remar
   std::vector<std::string> others;
   for (std::size_t i = 0; i < explanation.fits.size(); ++i) {
     if (i < kFitsInFull) {
-      add_fit(report, explanation.fits[i], i == 0 ? "cause:" : "or:", total);
+      const char* const later = remarks.refines[i] ? "fully:" : "or:";
+      add_fit(report, explanation.fits[i], i == 0 ? "cause:" : later, total);
     } else {
       others.push_back(names_of(explanation.fits[i]));
     }
   }
   if (!others.empty()) add(report, "or:", joined(others, "; ") + ".");
-  if (remarks.rivals) add(report, "which:", ambiguity(explanation));
+  if (std::ranges::count(remarks.refines, false) > 0) add(report, "which:", ambiguity(explanation));
   if (explanation.verdict == Verdict::rounding) {
     add(report, "bound:",
         remarks.integers && explanation.differences.count > 0
@@ -128,7 +129,9 @@ void add_causes(std::string& report, const Explanation& explanation, const Remar
   }
 }
 
-std::string signed_text(double value) { return std::string(value > 0 ? "+" : "").append(rounded_text(value, 3)); }
+std::string signed_text(double value) {
+  return std::string(value > 0 ? "+" : "").append(rounded_text(value, 3));
+}
 
 }  // namespace
 

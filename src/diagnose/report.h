@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "halfpixel/explain.h"
 
@@ -10,7 +11,8 @@ namespace halfpixel::diagnose {
 struct Remarks {
   bool integers = false;
   bool worked_is_first = true;
-  bool rivals = false;  // Some fits are alternatives, as against refinements of one another.
+  // For each fit: whether it only adds to the first, as against being an alternative to it.
+  std::vector<bool> refines{};
   std::string other_outputs{};
   std::string unexplained{};  // More on why nothing fits.
 };

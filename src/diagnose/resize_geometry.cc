@@ -37,12 +37,13 @@ void describe_roundings(const AxisSpec& axis, CoordinateTransformation transform
     geometry.extent += n / 2 + geometry.step;
   } else if (transformation == tf_crop_and_resize) {
     const double ends = std::abs(value_of(axis.roi_start)) + std::abs(value_of(axis.roi_end));
-    geometry.extent = ends * (n - 1) + 1;
+    geometry.extent = axis.output_length == 1 ? ends * (n - 1) + 1 : geometry.extent;
     geometry.extent_step = ends * (n - 1) / std::max(value_of(axis.resized_length) - 1, 1.0);
   } else if (transformation != align_corners || denominator(axis.resized_length) == 1) {
     const bool power_of_two = line.step == 0 || (line.step >> lsb(line.step)) ==
                                                     (line.denominator >> lsb(line.denominator));
-    const bool exact = power_of_two && (geometry.scale_is_ratio || transformation == align_corners) &&
+    const bool exact = power_of_two &&
+                       (geometry.scale_is_ratio || transformation == align_corners) &&
                        std::max(axis.input_length, axis.output_length) <= kExactLength;
     geometry.roundings = exact ? 0 : kPlain;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "conventions/rounding.h"
@@ -50,7 +51,13 @@ class ResizeModel final : public Model {
 
   // One formula gives each output index one coordinate, whatever the indices on other axes.
   bool admits_whole(const Elements& observed, Tolerance tolerance) override {
-    if (!hypothesis_.free_ties || bound().geometry().mode != ResizeMode::nearest) return true;
+    if (!hypothesis_.free_ties) return true;
+    return (!bound().geometry().crops || crops_whole_slices(observed, tolerance)) &&
+           (bound().geometry().mode != ResizeMode::nearest || picks_alike(observed, tolerance));
+  }
+
+ private:
+  bool picks_alike(const Elements& observed, Tolerance tolerance) {
     std::vector<std::vector<std::uint64_t>> possible;
     for (const std::int64_t length : shape()) possible.emplace_back(length, ~std::uint64_t{0});
     for (std::int64_t position = 0; position < observed.size(); ++position) {
@@ -62,7 +69,43 @@ class ResizeModel final : public Model {
     return true;
   }
 
- private:
+  // Each element that is extrapolated in doubt lies in a doubtful slice that is so throughout.
+  bool crops_whole_slices(const Elements& observed, Tolerance tolerance) {
+    std::vector<std::vector<bool>> outside;
+    for (const std::int64_t length : shape()) outside.emplace_back(length, true);
+    std::vector<std::int64_t> in_doubt;
+    for (std::int64_t position = 0; position < observed.size(); ++position) {
+      const bool extrapolated = is_extrapolated(observed.bits(position), tolerance);
+      bool doubtful = false;
+      std::int64_t rest = position / observed.parts();
+      for (std::size_t axis = outside.size(); axis-- > 0; rest /= shape()[axis]) {
+        const Reach& reach = bound().reach(axis, rest % shape()[axis]);
+        if (!extrapolated || !reach.doubtful) outside[axis][reach.j] = false;
+        doubtful |= reach.doubtful;
+      }
+      if (doubtful && extrapolated &&
+          !is_close(bits_at(position), observed.bits(position), tolerance)) {
+        in_doubt.push_back(position);
+      }
+    }
+    return std::ranges::all_of(in_doubt, [&](std::int64_t position) {
+      const Shape index = observed.index_of(position);
+      for (std::size_t axis = 0; axis < index.size(); ++axis) {
+        if (outside[axis][index[axis]]) return true;
+      }
+      return bound().geometry().mode == ResizeMode::nearest &&
+             find_picks(position, observed.bits(position), tolerance, false);
+    });
+  }
+
+  bool is_extrapolated(std::uint64_t observed, Tolerance tolerance) {
+    const ResizeGeometry& geometry = bound().geometry();
+    const double value = geometry.extrapolation_value;
+    if (like_output_.scalar().kind == Kind::boolean) return (observed != 0) == (value != 0);
+    return is_close(evaluator_.encode(value / geometry.output_quantization.scale), observed,
+                    tolerance);
+  }
+
   // The samples that nearest may pick along one axis.
   struct Pick {
     std::int64_t j = 0;
@@ -96,6 +139,15 @@ class ResizeModel final : public Model {
     }
     if (!narrow_bound_) narrow_bound_.emplace(make_bound(type));
     return *narrow_bound_;
+  }
+
+  double bound_with_idle_passes(std::int64_t position) {
+    if (!std::exchange(idle_is_known_, true)) {
+      if (std::optional<ResizeGeometry> geometry = with_idle_passes(bound().geometry())) {
+        idle_bound_.emplace(std::move(*geometry), own_working_type());
+      }
+    }
+    return idle_bound_ ? idle_bound_->at(input_, position).bound : 0;
   }
 
   const ResizeEvaluator& directed(bool up) {
@@ -135,7 +187,8 @@ class ResizeModel final : public Model {
     // A sum that only just overflowed may honestly stay finite.
     const double centre =
         std::isinf(expected) ? evaluator_.sum_at(input_.data(), position).value : expected;
-    return std::abs(value - centre) <= near.bound + lost_by(setting_.uncertainty, value);
+    const double error = std::abs(value - centre) - lost_by(setting_.uncertainty, value);
+    return error <= near.bound || error <= bound_with_idle_passes(position);
   }
 
   bool admits_integer(std::int64_t position, std::uint64_t observed) {
@@ -164,11 +217,7 @@ class ResizeModel final : public Model {
   bool tie_may_give(std::int64_t position, std::uint64_t observed, Tolerance tolerance) {
     const ResizeGeometry& geometry = bound().geometry();
     const Neighbourhood near = bound().at(input_, position);
-    const double step = geometry.output_quantization.scale;
-    if (near.may_be_outside && like_output_.scalar().kind != Kind::boolean &&
-        is_close(evaluator_.encode(geometry.extrapolation_value / step), observed, tolerance)) {
-      return true;
-    }
+    if (near.may_be_outside && is_extrapolated(observed, tolerance)) return true;
     if (!near.may_be_inside) return false;
     if (geometry.mode == ResizeMode::nearest) {
       return find_picks(position, observed, tolerance, false);
@@ -224,6 +273,8 @@ class ResizeModel final : public Model {
   std::optional<ResizeEvaluator> converter_;
   std::optional<RoundingBound> bound_;
   std::optional<RoundingBound> narrow_bound_;
+  std::optional<RoundingBound> idle_bound_;
+  bool idle_is_known_ = false;
   std::vector<Pick> picks_;
 };
 

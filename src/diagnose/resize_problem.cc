@@ -12,14 +12,19 @@
 namespace halfpixel::diagnose {
 namespace {
 
-double samples_per_output(const ResizeGeometry& geometry) {
-  double samples = 1;
-  for (const AxisGeometry& axis : geometry.axes) {
-    if (!axis.resized || geometry.mode == ResizeMode::nearest) continue;
-    const double width = geometry.mode == ResizeMode::cubic ? 4 : 2;
-    samples *= geometry.antialias ? width / std::min(axis.scale, 1.0) : width;
+// An output on its own must also work out its weights, unless another has lately had the same.
+void estimate_work(Call& call) {
+  constexpr double kReadsPerWeight = 30;
+  constexpr double kLongAxis = 64;
+  double weights = 0;
+  for (const AxisGeometry& axis : call.geometry.axes) {
+    if (!axis.resized || call.geometry.mode == ResizeMode::nearest) continue;
+    const double width = call.geometry.mode == ResizeMode::cubic ? 4 : 2;
+    const double taps = call.geometry.antialias ? width / std::min(axis.scale, 1.0) : width;
+    call.work_per_element *= taps;
+    weights += taps * std::min(static_cast<double>(axis.output_length) / kLongAxis, 1.0);
   }
-  return samples;
+  call.work_per_probe = call.work_per_element + kReadsPerWeight * weights;
 }
 
 class ResizeProblem final : public Problem {
@@ -39,7 +44,7 @@ class ResizeProblem final : public Problem {
     call_.scales = scale_texts(exact_.spec());
     call_.has_zero_point = call_.geometry.input_quantization.zero_point != 0 ||
                            call_.geometry.output_quantization.zero_point != 0;
-    call_.work_per_element = samples_per_output(call_.geometry);
+    estimate_work(call_);
   }
 
   [[nodiscard]] const Call& call() const override { return call_; }

@@ -81,6 +81,15 @@ ElementType working_type(ElementType input, ElementType output) {
   return part_type(from.is_float() && from.precision < to.precision ? input : output);
 }
 
+std::optional<ResizeGeometry> with_idle_passes(ResizeGeometry geometry) {
+  // With so few bits in a, the polynomials are exact at whole numbers.
+  const double scaled = std::ldexp(geometry.cubic_coeff_a, 8);
+  if (scaled == std::floor(scaled) && std::abs(scaled) < 0x1p16) return {};
+  for (AxisGeometry& axis : geometry.axes) axis.resized = true;
+  geometry.copies = false;
+  return geometry;
+}
+
 RoundingBound::RoundingBound(ResizeGeometry geometry, ElementType working, Edge edge)
     : geometry_(std::move(geometry)),
       edge_(edge),
@@ -116,7 +125,9 @@ Reach RoundingBound::work_out(const AxisGeometry& axis, std::int64_t j) const {
                                  (axis.extent + index * axis.extent_step);
   const auto end = static_cast<double>(axis.input_length - 1);
   reach.inside = j >= axis.inside_begin && j < axis.inside_end;
-  reach.doubtful = geometry_.crops && drift > 0 && (std::abs(c) <= drift || std::abs(c - end) <= drift);
+  // A crop that starts at 0 does so in any arithmetic.
+  const bool exact = drift == 0 || (j == 0 && c == 0 && axis.output_length > 1);
+  reach.doubtful = geometry_.crops && !exact && std::min(std::abs(c), std::abs(c - end)) <= drift;
   if (!reach.inside && !reach.doubtful) {
     reach.first = reach.last = 0;
   } else if (!(drift <= end + 1)) {

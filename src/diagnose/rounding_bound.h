@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "conventions/choices.h"
@@ -17,6 +18,10 @@ double rounding_error(const TypeFacts& type, double count);
 
 // The type whose arithmetic is honest for a Resize: the narrower of its float types, or float32.
 ElementType working_type(ElementType input, ElementType output);
+
+// A runtime may filter an axis that is not resized, with the weights 0, 1, 0, 0. Returns the
+// geometry that has such passes, if floating point can get those weights wrong.
+std::optional<ResizeGeometry> with_idle_passes(ResizeGeometry geometry);
 
 // What output j of one axis may read, given the error of its coordinate.
 struct Reach {

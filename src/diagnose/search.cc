@@ -54,12 +54,12 @@ class Search {
   SearchOutcome run() && {
     try_profiles();
     expand({});
-    if (has(Tolerance::exact) ? findings_.is_telling() : !floats_are_explained()) {
+    if (has(Tolerance::exact) ? seeks_rivals() : !floats_are_explained()) {
       try_plain_sets(2);
     }
     follow_frontier();
     const bool explained = has(Tolerance::honest) || findings_.answer_is_honest();
-    if (!explained || (!call_.is_resize() && findings_.is_telling())) try_plain_sets(kMostCauses);
+    if (!explained || (!call_.is_resize() && seeks_rivals())) try_plain_sets(kMostCauses);
     try_every_last_cause();
     try_replacements();
     for (const auto& [loss, ids] : nearest_) {
@@ -83,6 +83,11 @@ class Search {
     std::unique_ptr<Model> model;
     Trial::Estimate estimate{};
   };
+
+  // Larger sets are not worth a search where they may fit by chance, or where a real package fits.
+  [[nodiscard]] bool seeks_rivals() const {
+    return findings_.is_telling() && outcome_.profiles.empty();
+  }
 
   [[nodiscard]] bool floats_are_explained() const {
     // The bound of a narrower type is wide enough to hide a second cause.
@@ -163,7 +168,8 @@ class Search {
       for (const Variant& variant : findings_.all()[i].variants) ids = with(ids, id_of(variant));
       for (const int id : ids) {
         // As many bits of phase as of weight are often one and the same.
-        expand(without(ids, id), [&](const Entry& entry) { return entry.family == entries_[id].family; });
+        expand(without(ids, id),
+               [&](const Entry& entry) { return entry.family == entries_[id].family; });
       }
     }
   }
@@ -174,7 +180,8 @@ class Search {
     const auto add = [&](const Ids& ids) {
       if (std::ranges::find(bases, ids) == bases.end()) bases.push_back(ids);
     };
-    for (auto each = nearest_.begin(); each != nearest_.end() && bases.size() < kLastTries; ++each) {
+    for (auto each = nearest_.begin(); each != nearest_.end() && bases.size() < kLastTries;
+         ++each) {
       const Ids& ids = each->second;
       if (ids.size() < kMostCauses) add(ids);
       if (each->first >= answer_loss_) break;
@@ -202,9 +209,9 @@ class Search {
     int left = kExpansions;
     while (!frontier_.empty() && !judge_.exhausted()) {
       if (has(Tolerance::exact)) {
-        left = std::min(left, findings_.is_telling() ? kExpansionsForRivals : 0);
+        left = std::min(left, seeks_rivals() ? kExpansionsForRivals : 0);
       } else if (floats_are_explained()) {
-        left = std::min(left, kExpansionsForLastBits);
+        left = std::min(left, outcome_.profiles.empty() ? kExpansionsForLastBits : 0);
       }
       if (left <= 0) return;
       left -= take_next();
@@ -281,7 +288,8 @@ class Search {
       const bool addition = held < 0 && ids.size() < kMostCauses &&
                             (entry.leads ? first_time : also && also(entry)) &&
                             largest_effect(entry.variant, call_) >= trial.usual_error();
-      // Only an output of another shape needs a variant that sets the shape, and it needs one first.
+      // Only an output of another shape needs a variant that sets the shape, and it needs one
+      // first.
       if (!((relative && first_time) || addition) ||
           sets_shape(entry.variant.slot) != (model == nullptr) ||
           !may_matter(entry.variant, hypothesis, call_)) {
@@ -291,7 +299,8 @@ class Search {
       if (!kept_.contains(child.ids)) child.model = probe(trial, child.ids);
       if (child.model) children.at(slot).push_back(std::move(child));
     }
-    if (!also && (!has(Tolerance::exact) || (ids.empty() && findings_.is_telling()))) {
+    if (!also && ((!has(Tolerance::exact) && outcome_.profiles.empty()) ||
+                  (ids.empty() && seeks_rivals()))) {
       for (std::vector<Child>& of_slot : children) keep_best(trial, of_slot);
     }
     return ids.size() < kMostCauses;
@@ -308,9 +317,8 @@ class Search {
       const bool honest_is_news = !findings_.implied(variants, Tolerance::honest);
       const std::optional<Tolerance> passes = trial.probe(*model, honest_is_news);
       if (passes == Tolerance::exact) findings_.offer(variants, Tolerance::exact);
-      // These two widen what is honest, and need not bring any element nearer.
-      const bool widens = hypothesis.free_ties || is_truncation(hypothesis.choices.output.rounding);
-      if (passes && honest_is_news && (widens || trial.estimate(*model).loss < trial.loss())) {
+      if (passes && honest_is_news &&
+          (lets_errors_through(hypothesis) || trial.estimate(*model).changes_anything)) {
         findings_.offer(variants, Tolerance::honest);
       }
     } catch (const Error&) {
@@ -371,7 +379,9 @@ class Search {
     const Hypothesis rest = hypothesis_of(ids);
     for (int id = ids.empty() ? 0 : ids.back() + 1; id < std::ssize(entries_); ++id) {
       const Variant& variant = entries_[id].variant;
-      const auto same_slot = [&](int other) { return entries_[other].variant.slot == variant.slot; };
+      const auto same_slot = [&](int other) {
+        return entries_[other].variant.slot == variant.slot;
+      };
       // The catalogue lists the variants that set the shape first.
       const bool needs_shape = ids.empty() && !judge_.same_shape();
       const bool plain = !is_arithmetic(variant.slot) ||

@@ -32,6 +32,7 @@ void copy_arithmetic(Slot slot, const Choices& from, Choices& to) {
       to.weights.cubic_formula = from.weights.cubic_formula;
       to.sums.precision = from.sums.precision;
       to.sums.form = from.sums.form;
+      to.sums.adds_half = from.sums.adds_half;
       to.sums.dequantize_first = from.sums.dequantize_first;
       to.quantizer.precision = from.quantizer.precision;
       to.quantizer.fused_dequantize = from.quantizer.fused_dequantize;

@@ -53,9 +53,9 @@ enum class Slot : std::uint8_t {
   axis,
   saturate,
   edge,
+  weight_bits,
   step,
   phase,
-  weight_bits,
   between,
 };
 inline constexpr int kSlots = static_cast<int>(Slot::between) + 1;
@@ -83,11 +83,17 @@ constexpr bool sets_shape(Slot slot) { return slot == Slot::output_length || slo
 
 // Whether the slot says how numbers are kept, as against what is computed.
 constexpr bool is_arithmetic(Slot slot) {
-  return slot == Slot::float_coordinate || slot == Slot::rounding || slot == Slot::precision || slot >= Slot::step;
+  return slot == Slot::float_coordinate || slot == Slot::rounding || slot == Slot::precision ||
+         slot >= Slot::weight_bits;
 }
 
 constexpr bool is_truncation(conventions::Rounding rounding) {
   return rounding >= conventions::Rounding::floor;
+}
+
+// Whether it turns an honest error, however small, into a whole step.
+constexpr bool lets_errors_through(const Hypothesis& hypothesis) {
+  return hypothesis.free_ties || is_truncation(hypothesis.choices.output.rounding);
 }
 
 }  // namespace halfpixel::diagnose

@@ -95,7 +95,8 @@ class HonestResizer {
     }
   }
 
-  [[nodiscard]] Taps taps_of(std::size_t named, std::int64_t j, std::int64_t n, std::int64_t m) const {
+  [[nodiscard]] Taps taps_of(std::size_t named, std::int64_t j, std::int64_t n,
+                             std::int64_t m) const {
     const auto real = [](auto value) { return static_cast<Real>(value); };
     const Real scale = options_.scales.empty() ? real(m) / real(n) : real(options_.scales[named]);
     if (scale == 1) return {{j, 1}};
@@ -128,13 +129,15 @@ class HonestResizer {
         tables[axis].push_back(taps_of(i, j, before[axis], goal[axis]));
       }
     }
-    std::vector<Real> to(std::reduce(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies()));
+    std::vector<Real> to(
+        std::reduce(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies()));
     for (std::size_t element = 0; element < to.size(); ++element) {
       const Shape index = index_of(static_cast<std::int64_t>(element), shape);
       Taps terms{{0, 1}};
       for (std::size_t axis = 0; axis < shape.size(); ++axis) {
         Taps longer;
-        for (const Tap& tap : tables[axis].empty() ? Taps{{index[axis], 1}} : tables[axis][index[axis]]) {
+        for (const Tap& tap :
+             tables[axis].empty() ? Taps{{index[axis], 1}} : tables[axis][index[axis]]) {
           for (const Tap& term : terms) {
             longer.push_back({term.sample * before[axis] + tap.sample, term.weight * tap.weight});
           }
@@ -176,21 +179,25 @@ Drawn draw(ElementType type, Data data, Random& random) {
   return {input, options, output_under(input, options)};
 }
 
-constexpr std::array kFiniteData{Data::ordinary, Data::small_whole, Data::constant,  Data::mask,
-                                 Data::relu,     Data::binades,     Data::subnormal, Data::cancelling};
+constexpr std::array kFiniteData{Data::ordinary,  Data::small_whole, Data::constant,
+                                 Data::mask,      Data::relu,        Data::binades,
+                                 Data::subnormal, Data::cancelling};
 
 TEST(Honest, FloatArithmeticInAnyOrderIsNeverWrong) {
   int differing = 0;
   for (int seed = 0; seed < 400; ++seed) {
     Random random(seed);
-    const ElementType type = std::array{float32, float32, float32, float16, bfloat16, float64}.at(seed % 6);
+    const ElementType type =
+        std::array{float32, float32, float32, float16, bfloat16, float64}.at(seed % 6);
     const auto [input, options, answer] = draw(type, random.pick(kFiniteData), random);
-    const Tensor observed = type == float64 ? HonestResizer<double>(options, random).run(input, answer.shape)
-                                            : HonestResizer<float>(options, random).run(input, answer.shape);
+    const Tensor observed = type == float64
+                                ? HonestResizer<double>(options, random).run(input, answer.shape)
+                                : HonestResizer<float>(options, random).run(input, answer.shape);
     const Explanation explanation = explain(input, options, observed);
     differing += explanation.verdict == Verdict::exact ? 0 : 1;
     ASSERT_NE(explanation.verdict, Verdict::wrong)
-        << "seed " << seed << reproducer({input, options}) << "\n" << explanation.report;
+        << "seed " << seed << reproducer({input, options}) << "\n"
+        << explanation.report;
   }
   EXPECT_GT(differing, 200);
 }
@@ -198,11 +205,13 @@ TEST(Honest, FloatArithmeticInAnyOrderIsNeverWrong) {
 TEST(Honest, Float32ArithmeticOnBytesIsNeverWrong) {
   for (int seed = 0; seed < 60; ++seed) {
     Random random(seed);
-    const auto [input, options, answer] = draw(seed % 2 == 0 ? uint8 : int8, Data::ordinary, random);
+    const auto [input, options, answer] =
+        draw(seed % 2 == 0 ? uint8 : int8, Data::ordinary, random);
     const Explanation explanation =
         explain(input, options, HonestResizer<float>(options, random).run(input, answer.shape));
     ASSERT_NE(explanation.verdict, Verdict::wrong)
-        << "seed " << seed << reproducer({input, options}) << "\n" << explanation.report;
+        << "seed " << seed << reproducer({input, options}) << "\n"
+        << explanation.report;
   }
 }
 
@@ -214,7 +223,8 @@ TEST(Honest, RealErrorsComeNearTheBound) {
     auto [input, options, answer] = draw(float32, Data::ordinary, random);
     if (options.mode == ResizeMode::nearest) continue;
     const std::vector<double> right = answer.values();
-    const std::vector<double> honest = HonestResizer<float>(options, random).run(input, answer.shape).values();
+    const std::vector<double> honest =
+        HonestResizer<float>(options, random).run(input, answer.shape).values();
     const conventions::ResizeEvaluator evaluator(input.layout(), options, {});
     diagnose::RoundingBound bound(diagnose::geometry_of(evaluator.spec()), float32);
     const auto elements = diagnose::Elements::copy_of(view_of(input), "the input");

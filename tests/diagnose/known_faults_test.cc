@@ -28,8 +28,8 @@ Tensor truncating_bilinear(const Tensor& input, std::int64_t m) {
   };
   const auto pair_of = [&](std::int64_t j) {
     const float scale = static_cast<float>(m) / static_cast<float>(n);
-    const float c = std::clamp((static_cast<float>(j) + 0.5F) / scale - 0.5F, 0.0F,
-                               static_cast<float>(n - 1));
+    const float c =
+        std::clamp((static_cast<float>(j) + 0.5F) / scale - 0.5F, 0.0F, static_cast<float>(n - 1));
     const auto low = static_cast<std::int64_t>(c);
     if (low == n - 1) return Pair{low, low, 0.5F, 0.5F};
     return Pair{low, low + 1, static_cast<float>(low + 1) - c, c - static_cast<float>(low)};
@@ -38,7 +38,9 @@ Tensor truncating_bilinear(const Tensor& input, std::int64_t m) {
   for (std::int64_t i = 0; i < m * m; ++i) {
     const Pair row = pair_of(i / m);
     const Pair column = pair_of(i % m);
-    const auto at = [&](std::int64_t r, std::int64_t c) { return static_cast<float>(x[r * n + c]); };
+    const auto at = [&](std::int64_t r, std::int64_t c) {
+      return static_cast<float>(x[r * n + c]);
+    };
     output.push_back(std::trunc(column.low_weight * row.low_weight * at(row.low, column.low) +
                                 column.high_weight * row.low_weight * at(row.low, column.high) +
                                 column.low_weight * row.high_weight * at(row.high, column.low) +
@@ -49,8 +51,8 @@ Tensor truncating_bilinear(const Tensor& input, std::int64_t m) {
 
 TEST(KnownFaults, TruncationOfIntegersIsAllowedAndItsBiasIsGiven) {
   const Tensor input = tensor_of(uint8, {2, 2}, {0, 1, 1, 0});
-  const Explanation explanation =
-      explain(input, {.scales = {5, 5}, .mode = ResizeMode::linear}, truncating_bilinear(input, 10));
+  const Explanation explanation = explain(input, {.scales = {5, 5}, .mode = ResizeMode::linear},
+                                          truncating_bilinear(input, 10));
   EXPECT_TRUE(is(explanation, allowed, "truncation"));
   EXPECT_EQ(explanation.differences.count, 32);
   EXPECT_DOUBLE_EQ(explanation.differences.mean_bias, -0.32);
@@ -98,18 +100,21 @@ TEST(KnownFaults, AScaleThatIsNotWhole) {
     EXPECT_TRUE(is(explanation, wrong, "scale-from-sizes"));
     EXPECT_NEAR(explanation.differences.max_error, row.error, 0.005);
     if (row.mode != ResizeMode::nearest) continue;
-    EXPECT_TRUE(says(explanation.report, 
-                    "wrong: 13 of 49 elements differ, by up to 4\n"
-                    "cause: scale-from-sizes (R1). It used 7/3, the ratio of the sizes, where the "
-                    "model says 5/2.\n"
-                    "       Evaluating that reproduces all 49 elements.\n"));
-    EXPECT_TRUE(says(explanation.report, "\nfirst: [0,0,0,3] reads column (3 + 1/2)/(5/2) - 1/2 = 9/10, "
-                                   "floor 0; with 7/3 that is 1.\n"));
+    EXPECT_TRUE(says(explanation.report,
+                     "wrong: 13 of 49 elements differ, by up to 4\n"
+                     "cause: scale-from-sizes (R1). It used 7/3, the ratio of the sizes, where the "
+                     "model says 5/2.\n"
+                     "       Evaluating that reproduces all 49 elements.\n"));
+    EXPECT_TRUE(says(explanation.report,
+                     "\nfirst: [0,0,0,3] reads column (3 + 1/2)/(5/2) - 1/2 = 9/10, "
+                     "floor 0; with 7/3 that is 1.\n"));
   }
 }
 
 TEST(KnownFaults, OutputLeftUnwritten) {
-  for (const auto& values : {std::vector<double>{1, 1, 0, 0}, {1, 1, 5, 10}, {1, 1, kNan, kNan},
+  for (const auto& values : {std::vector<double>{1, 1, 0, 0},
+                             {1, 1, 5, 10},
+                             {1, 1, kNan, kNan},
                              {kNan, kNan, kNan, kNan}}) {
     EXPECT_TRUE(is(explain(tensor_of(float32, {1, 1, 1, 1}, {1}),
                            {.sizes = {1, 2, 2, 1}, .mode = ResizeMode::linear},
@@ -189,11 +194,12 @@ TEST(KnownFaults, FaultsOfTheOnnxReferenceAreWrong) {
                 .verdict,
             wrong);
   EXPECT_TRUE(is(explain(tensor_of(float32, {3, 4}, {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12}),
-                    {.sizes = {2, 2},
-                     .roi = {0, 0, 1, 1},
-                     .coordinate_transformation_mode = tf_crop_and_resize,
-                     .keep_aspect_ratio_policy = AspectRatioPolicy::not_larger},
-                    tensor_of(float32, {2, 2}, {1, 4, 0, 0})), wrong, "unwritten-output"));
+                         {.sizes = {2, 2},
+                          .roi = {0, 0, 1, 1},
+                          .coordinate_transformation_mode = tf_crop_and_resize,
+                          .keep_aspect_ratio_policy = AspectRatioPolicy::not_larger},
+                         tensor_of(float32, {2, 2}, {1, 4, 0, 0})),
+                 wrong, "unwritten-output"));
   EXPECT_EQ(explain(floats({1, kInfinity, 3}), {.scales = {2}},
                     floats({1, kNan, kInfinity, kInfinity, kNan, 3}))
                 .verdict,
@@ -246,8 +252,8 @@ TEST(KnownFaults, AnotherPairOfAttributes) {
 TEST(KnownFaults, Quantizers) {
   const auto check = [](const Tensor& x, const Tensor& scale, ElementType type,
                         const std::vector<double>& observed, const char* cause) {
-    EXPECT_TRUE(
-        is(explain(quantize_case(x, scale, scalar(type, 0)), vector_of(type, observed)), wrong, cause));
+    EXPECT_TRUE(is(explain(quantize_case(x, scale, scalar(type, 0)), vector_of(type, observed)),
+                   wrong, cause));
   };
   check(floats({3e9, kInfinity}), scalar(float32, 1), int8, {-128, -128}, "overflow");
   check(floats({0.25, 0.75, 1.25, 1.75}), scalar(float32, 0.5), uint8, {1, 2, 3, 4}, "tie-rule");

@@ -59,14 +59,17 @@ void add_geometry(Plants& plants, Random& random) {
   const bool flag = random.one_in(2);
   plants.insert(
       plants.end(),
-      {{"scale-from-sizes", "scale", [](Choices& c) { c.geometry.scale = ScaleReading::from_sizes; }},
+      {{"scale-from-sizes", "scale",
+        [](Choices& c) { c.geometry.scale = ScaleReading::from_sizes; }},
        {"stored-scale", "scale", [](Choices& c) { c.geometry.scale = ScaleReading::stored; }},
        {"output-length", "length", [=](Choices& c) { c.geometry.output_length = length; }},
        {"integer-length", "scale", [](Choices& c) { c.geometry.integer_length = true; }},
-       {"same-shape-copy", "copy", [](Choices& c) { c.geometry.same_shape = SameShape::copy_axis; }},
+       {"same-shape-copy", "copy",
+        [](Choices& c) { c.geometry.same_shape = SameShape::copy_axis; }},
        {"other-attribute", "transformation",
         [=](Choices& c) { c.attributes.transformation = transformation; }},
-       {"other-attribute", "kernel", [=](Choices& c) {
+       {"other-attribute", "kernel",
+        [=](Choices& c) {
           c.attributes.nearest_mode = nearest_mode;
           c.attributes.antialias = flag;
         }},
@@ -79,7 +82,8 @@ void add_arithmetic(Plants& plants, bool integers, bool nearest, Random& random)
   const int step_bits = 4 + random.below(13);
   const int phase_bits = 2 + random.below(9);
   const int weight_bits = 4 + random.below(12);
-  const auto weight_rounding = any_of(random, {Rounding::half_away, Rounding::half_even, Rounding::floor});
+  const auto weight_rounding =
+      any_of(random, {Rounding::half_away, Rounding::half_even, Rounding::floor});
   const auto sum = static_cast<WeightSum>(random.below(3));
   const auto edge = static_cast<Edge>(1 + random.below(4));
   const auto order = static_cast<PassOrder>(random.below(2));
@@ -87,14 +91,15 @@ void add_arithmetic(Plants& plants, bool integers, bool nearest, Random& random)
   const auto narrow = any_of(random, {Precision::float16, Precision::bfloat16});
   const Precision coordinate = integers || nearest ? Precision::float32 : Precision::float16;
   const auto formula = any_of(random, {CoordinateFormula::divide, CoordinateFormula::multiply});
-  plants.insert(plants.end(),
-                {{"float-coordinate", "coordinate",
-                  [=](Choices& c) { c.coordinates = {.precision = coordinate, .formula = formula}; }},
-                 {"fixed-point-coordinate", "coordinate",
-                  [=](Choices& c) { c.coordinates = {.step_bits = step_bits, .step_rounding = rounding}; }},
-                 {"fixed-point-coordinate", "coordinate", [=](Choices& c) {
-                    c.coordinates = {.phase_bits = phase_bits, .phase_rounding = rounding};
-                  }}});
+  plants.insert(
+      plants.end(),
+      {{"float-coordinate", "coordinate",
+        [=](Choices& c) { c.coordinates = {.precision = coordinate, .formula = formula}; }},
+       {"fixed-point-coordinate", "coordinate",
+        [=](Choices& c) { c.coordinates = {.step_bits = step_bits, .step_rounding = rounding}; }},
+       {"fixed-point-coordinate", "coordinate", [=](Choices& c) {
+          c.coordinates = {.phase_bits = phase_bits, .phase_rounding = rounding};
+        }}});
   if (nearest) return;
   plants.push_back({"edge-handling", "edge", [=](Choices& c) { c.weights.edge = edge; }});
   plants.push_back({"fixed-point-weights", "weights", [=](Choices& c) {
@@ -103,7 +108,8 @@ void add_arithmetic(Plants& plants, bool integers, bool nearest, Random& random)
                       c.weights.sum = sum;
                     }});
   plants.push_back({"other-precision", "weights", [=](Choices& c) {
-                      c.weights.precision = c.sums.precision = integers ? Precision::float32 : narrow;
+                      c.weights.precision = c.sums.precision =
+                          integers ? Precision::float32 : narrow;
                     }});
   plants.push_back({"rounds-between-passes", "between", [=](Choices& c) {
                       c.sums.order = order;
@@ -127,9 +133,9 @@ struct Subject {
 
 Subject resize_subject(Random& random) {
   const ElementType type = any_of(random, {uint8, uint8, int8, float32, float32});
-  const Shape shape{1, 2, 6 + random.below(9), 6 + random.below(9)};
+  const Shape shape{1, 1, 10 + random.below(15), 10 + random.below(15)};
   const Tensor input = noise(type, shape, random);
-  ResizeOptions options = draw_resize(shape, 2, 22, random);
+  ResizeOptions options = draw_resize(shape, 2, 36, random);
   const bool integers = type != float32;
   const bool nearest = options.mode == ResizeMode::nearest;
   Plants plants;
@@ -161,7 +167,8 @@ Subject quantize_subject(Random& random) {
                                           scalar(type, 1 + random.below(99)));
   const auto nan = any_of(random, {NanTo::highest, NanTo::zero, NanTo::zero_point});
   const auto lowering = any_of(random, {Lowering::formula, Lowering::decomposed, Lowering::fused});
-  const auto precision = any_of(random, {Precision::float16, Precision::bfloat16, Precision::float64});
+  const auto precision =
+      any_of(random, {Precision::float16, Precision::bfloat16, Precision::float64});
   Plants plants{
       {"nan-handling", "nan", [=](Choices& c) { c.output.nan = nan; }},
       {"reciprocal-scale", "formula", [](Choices& c) { c.quantizer.reciprocal = true; }},
@@ -170,7 +177,8 @@ Subject quantize_subject(Random& random) {
   add_zero_point(plants);
   add_last_step(plants, true, random);
   return {[=](const Choices& choices) { return output_under(call, choices); },
-          [=](const Tensor& observed) { return explain(call, observed); }, plants, reproducer(call)};
+          [=](const Tensor& observed) { return explain(call, observed); }, plants,
+          reproducer(call)};
 }
 
 Choices choices_of(const Plants& plants) {
@@ -244,7 +252,8 @@ TEST(Planted, OneToThreeCausesAreNamed) {
     misses += subject.text + "\n" + explanation.report + "\n";
   }
   for (int count = 1; count <= 3; ++count) {
-    std::cout << count << " planted: " << found.at(count) << " of " << tried.at(count) << " named\n";
+    std::cout << count << " planted: " << found.at(count) << " of " << tried.at(count)
+              << " named\n";
   }
   EXPECT_GE(100 * (found[1] + found[2] + found[3]), 99 * cases) << misses;
   // All but unwritten-output and unexplained, which are not conventions.

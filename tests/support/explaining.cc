@@ -78,9 +78,9 @@ testing::AssertionResult is(const Explanation& explanation, Verdict verdict,
   const std::string_view first =
       explanation.causes.empty() ? std::string_view() : explanation.causes.front();
   if (explanation.verdict == verdict && first == first_cause) return testing::AssertionSuccess();
-  return testing::AssertionFailure() << "expected " << name_of(verdict) << " " << first_cause
-                                     << ", got\n"
-                                     << explanation.report;
+  return testing::AssertionFailure()
+         << "expected " << name_of(verdict) << " " << first_cause << ", got\n"
+         << explanation.report;
 }
 
 testing::AssertionResult says(std::string_view text, std::string_view part) {
@@ -101,8 +101,8 @@ Tensor noise(ElementType type, const Shape& shape, Random& random) {
 ResizeOptions draw_resize(const Shape& shape, int axes, std::int64_t longest, Random& random) {
   constexpr std::array kScales{0.4, 0.5, 0.6, 0.7, 0.75, 0.9, 1.1, 1.2, 1.3, 1.5, 1.7, 2.0, 2.5};
   ResizeOptions options;
-  options.mode = random.pick(std::array{ResizeMode::nearest, ResizeMode::linear, ResizeMode::linear,
-                                        ResizeMode::cubic});
+  options.mode = random.pick(
+      std::array{ResizeMode::nearest, ResizeMode::linear, ResizeMode::linear, ResizeMode::cubic});
   options.coordinate_transformation_mode = static_cast<CoordinateTransformation>(random.below(6));
   options.nearest_mode = static_cast<NearestMode>(random.below(4));
   options.antialias = random.one_in(5);
