@@ -150,6 +150,22 @@ TEST(ResizeChoices, RoundBetweenPassesInTheirOrder) {
   EXPECT_EQ(like({{"product_bits", "2"}}, corner, mean), Values{1});
 }
 
+TEST(ResizeChoices, SaturateIntegersThatOverflowBetweenPasses) {
+  EXPECT_EQ(like({{"sum_precision", "float32"}, {"between_precision", "float16"}},
+                 tensor_of(uint16, {2, 2}, {65535, 65535, 65535, 65535}),
+                 {.sizes = {1, 1}, .mode = linear, .output_type = uint8}),
+            Values{255});
+}
+
+TEST(ResizeChoices, AddAHalfInTheSumsPrecision) {
+  const Tensor input = vector_of(float32, {0x1.fffffep-2, 0x1.fffffep-2});
+  const ResizeOptions options{.sizes = {1}, .mode = linear, .output_type = uint8};
+  Keys keys{{"sum_precision", "float32"}, {"rounding", "half_up"}};
+  EXPECT_EQ(like(keys, input, options), Values{0});
+  keys.push_back({"adds_half", "true"});
+  EXPECT_EQ(like(keys, input, options), Values{1});
+}
+
 TEST(ResizeChoices, PlaceTheZeroPoint) {
   const Tensor input = vector_of(uint8, {10, 11});
   const ResizeOptions options{.sizes = {1},
@@ -227,6 +243,7 @@ TEST(Profiles, RefuseWithTheReason) {
   EXPECT_TRUE(
       refused("pytorch", float32, {.nearest_mode = NearestMode::ceil}, "round_prefer_ceil"));
   EXPECT_TRUE(refused("pytorch", uint8, {.input_quantization = Quantization{2, 0}}, "scale"));
+  EXPECT_TRUE(refused("tflite", int16, {.sizes = {1, 3, 4, 8000}, .mode = linear}, "runs off"));
   EXPECT_TRUE(refused("tflite", float32, {.mode = cubic}, "cubic"));
   EXPECT_TRUE(refused("onnxruntime", uint8, {.mode = cubic}, "uint8 with cubic"));
   EXPECT_TRUE(refused("openvino", float32, {.coordinate_transformation_mode = tf_crop_and_resize},

@@ -1,11 +1,9 @@
 // Apache TVM's Relax frontend and TOPI kernels, for the target "llvm", which has no FMA.
 #include <algorithm>
-#include <cmath>
 
 #include "conventions/resize_call.h"
 
 namespace halfpixel::conventions {
-
 namespace {
 
 // Its one exact case: nearest by a whole factor that is small enough.
@@ -48,16 +46,23 @@ Choices tvm_resize(const ResizeCall& call) {
   if (call.is_cubic() && call.is_8_bit() && !call.is_quantized()) {
     call.refuse("cubic on 8 bits", "what the package makes of an overshoot is undefined");
   }
+  if (call.is_cubic() &&
+      *std::min_element(call.input.shape.begin() + 2, call.input.shape.end()) < 3) {
+    call.refuse("cubic on a length below 3", "the package's simplifier merges the weights");
+  }
   const Shape output = call.output_shape(choices);
   if ((call.uses(align_corners) || call.uses(tf_crop_and_resize)) &&
       std::count(output.begin() + 2, output.end(), 1) != 0) {
     call.refuse("align_corners or a crop to a length of 1", "the package divides by zero");
   }
   if (call.is_nearest()) {
-    if (divides_whole_numbers(call, output))
-      choices.coordinates = {};
-    else if (call.options.nearest_mode >= NearestMode::floor)
+    if (call.options.nearest_mode == NearestMode::opset10) {
+      call.refuse("Upsample or Resize-10", "the package misreads their inputs");
+    }
+    if (call.options.nearest_mode >= NearestMode::floor) {
       choices.coordinates.nearest_tolerance = 1e-5;
+    }
+    if (divides_whole_numbers(call, output)) choices.coordinates = {};
     return choices;
   }
   choices.weights = {.precision = Precision::float32, .cubic_formula = CubicFormula::powers};
