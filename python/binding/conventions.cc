@@ -38,6 +38,18 @@ Numbered from_choices(const std::vector<std::pair<std::string, std::string>>& pa
   return Numbered(Convention(choices, name));
 }
 
+nb::object reader() { return nb::module_::import_("halfpixel._conventions").attr("convention"); }
+
+// For pickle, by which a data loader's workers get one.
+nb::tuple reduced(const Numbered& self) {
+  const Convention& convention = self.convention;
+  const bool is_profile = !convention.checked_against().empty();
+  if (is_profile) return nb::make_tuple(reader(), nb::make_tuple(convention.name()));
+  const nb::dict fields = to_dict(convention.choices());
+  fields["name"] = convention.name();
+  return nb::make_tuple(reader(), nb::make_tuple(fields));
+}
+
 }  // namespace
 
 nb::dict to_dict(const std::vector<Choice>& choices) {
@@ -55,9 +67,7 @@ Like given_like(const Argument& argument) {
       }
     }
   }
-  if (!nb::isinstance<Numbered>(value)) {
-    value = nb::module_::import_("halfpixel._conventions").attr("convention")(value);
-  }
+  if (!nb::isinstance<Numbered>(value)) value = reader()(value);
   const auto& given = nb::cast<const Numbered&>(value);
   return {given.convention, given.number};
 }
@@ -72,6 +82,7 @@ void define_conventions(nb::module_& module) {
       .def_prop_ro(
           "choices", [](const Numbered& self) { return to_dict(self.convention.choices()); },
           "Those that differ from the answer's. A profile's depend on the call.")
+      .def("__reduce__", reduced)
       .def("__repr__",
            [](const Numbered& self) { return "<Convention " + self.convention.name() + ">"; });
   module.def("make_convention", from_choices);

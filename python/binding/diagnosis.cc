@@ -175,10 +175,12 @@ void define_diagnosis(nb::module_& module) {
           },
           nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none());
   module.def("cause_names", cause_names);
-  module.def("as_array",
-             [](const std::string& function, const std::string& name, nb::handle value) {
-               return to_ndarray({function.c_str(), name.c_str(), value}, Access::read);
-             });
+  module.def(
+      "as_array",
+      [](const std::string& function, const std::string& name, nb::handle value) {
+        return to_ndarray({function.c_str(), name.c_str(), value}, Access::read);
+      },
+      nb::arg(), nb::arg(), nb::arg().none());
   define_operator<of_resize>(module, "explain_resize", nullptr);
   define_operator<of_quantize>(module, "explain_quantize", nullptr);
   define_operator<of_dequantize>(module, "explain_dequantize", nullptr);

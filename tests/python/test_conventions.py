@@ -2,6 +2,7 @@
 
 import csv
 import json
+import pickle
 from fractions import Fraction
 from pathlib import Path
 
@@ -67,6 +68,13 @@ def test_plans_are_cached(like):
     hp.resize(X, **LINEAR, like=like)
     after = _native.plan_cache_info()
     assert (after["hits"], after["misses"]) == (before["hits"] + 1, before["misses"])
+
+
+@pytest.mark.parametrize("like", ["opencv", "hw.json"])
+def test_a_convention_can_be_pickled(like):
+    copy = pickle.loads(pickle.dumps(hp.convention(like)))
+    assert copy.name == hp.convention(like).name
+    np.testing.assert_array_equal(*(hp.resize(X, **LINEAR, like=each) for each in (copy, like)))
 
 
 def test_an_edited_file_takes_effect():

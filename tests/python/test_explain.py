@@ -62,7 +62,7 @@ def test_every_opset(operator, opset):
     inputs = {7: ["X"], 9: ["X", "s"], 10: ["X", "s"]}.get(opset, ["X", "", "s"])
     node = make_node(operator, inputs, ["Y"], **({"scales": [2.5, 2.5]} if opset == 7 else {}))
     model = model_of([node], opset=opset, constants={"s": np.float32([2.5, 2.5])})
-    x = np.arange(9, dtype=np.float32).reshape(3, 3)
+    x = np.arange(49, dtype=np.float32).reshape(7, 7)
     assert hp.explain(model, x, backend.run_model(model, [x])).verdict == "exact"
     y = backend.run_model(model, [x], like={"scale": "from_sizes"})
     assert "scale-from-sizes" in hp.explain(model, x, y).causes
@@ -110,6 +110,12 @@ def test_a_quantized_model_with_float_ends_is_judged_by_its_codes():
     assert (result.verdict, result.causes[0]) == ("allowed", "truncation")
     assert result.differences.max_error == 1
     assert hp.explain(model, x, right + np.float32(0.03)).verdict == "wrong"
+
+    # On flat data many causes look alike. The input that separates them is the model's own.
+    flat = np.full_like(x, 0.05 * 29)
+    y = np.full_like(right, np.float32(0.07) * 20)  # The answer is 20.7 steps, rounded.
+    other = hp.explain(model, flat, y).separating_input
+    assert (other.dtype, other.shape) == (x.dtype, x.shape)
 
 
 def test_nodes_before_the_last_are_taken_as_exact_with_a_note():

@@ -191,7 +191,7 @@ RESIZES = {
         ramp(3, 4) + 1,
         {"sizes": [2, 2], "roi": [0, 0, 1, 1], **CROP},
         floats([[1, 4], [0, 0]]),
-        "wrong",
+        ("allowed", "wrong"),  # Its coordinate lies on the crop's very edge.
         None,
     ),
     "nearest makes NaN of an infinity": (
@@ -229,7 +229,7 @@ def check(explanation, verdict, *causes):
     assert explanation.verdict in np.atleast_1d(verdict), explanation
     assert set(causes) - {None} <= set(explanation.causes), explanation
     assert str(explanation).startswith(explanation.verdict)
-    assert bool(explanation) == (verdict != "wrong")
+    assert bool(explanation) == (explanation.verdict != "wrong")
 
 
 @pytest.mark.parametrize("name", RESIZES)

@@ -22,7 +22,7 @@ def compare_quantizers(
     first: Annotated[
         str, typer.Argument(metavar="FIRST", help="A profile, a convention file, or 'answer'.")
     ],
-    second: Annotated[str, typer.Argument(metavar="[SECOND]", help="Likewise.")] = _ANSWER,
+    second: Annotated[str, typer.Argument(metavar="SECOND", help="Likewise.")] = _ANSWER,
     *,
     scale: Annotated[float, typer.Option(metavar="X", help="It is rounded to float32.")],
     zero_point: Annotated[int, typer.Option(metavar="N", help="In the output's type.")] = 0,

@@ -88,8 +88,8 @@ def _write_separating(array: Array, named: Path | None, tensor: str) -> tuple[Pa
 
 def _digit_notes(dumps: dict[Path, "Dump"], effect: str) -> list[str]:
     return [
-        f"{path}: its floats have at most {dump.digits} significant digits, which may not give "
-        f"their bits, {effect}; .npy, hex or more digits would"
+        f"{path}: its floats have at most {dump.digits} significant digits, too few to be sure "
+        f"of their bits, {effect}; .npy or hex avoids this"
         for path, dump in dumps.items()
         if dump.digits
     ]
@@ -115,7 +115,7 @@ def explain(
         ),
     ],
     listed: Annotated[
-        list[str] | None, typer.Argument(metavar="[OUTPUT]", help="The same as --output.")
+        list[str] | None, typer.Argument(metavar="OUTPUT", help="The same as --output.")
     ] = None,
     inputs: Annotated[
         list[str] | None,
@@ -202,7 +202,7 @@ def explain(
         )
         notes += _digit_notes(
             {output_paths[name]: dump for name, dump in observed.items()},
-            "so each is allowed that much more error",
+            "so the bound was widened by a unit of the last digit",
         )
     notes += explanation.notes
     written = None

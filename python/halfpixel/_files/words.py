@@ -130,8 +130,9 @@ def _without_prose(words: Words, strangers: set[str]) -> Words:
 
 def find_words(text: str) -> Words:
     text = "\n".join(text.lower().splitlines())
-    verilog = ("@" in text or "//" in text) and _VERILOG.search(text) is not None
-    text = _COMMENT.sub(_blank, text)
+    verilog = _VERILOG.search(text if "@" in text else text[:200]) is not None
+    if "/" in text or "#" in text:  # Each such test spares most large files a slow search.
+        text = _COMMENT.sub(_blank, text)
     if "[" in text and ("..." in text or "…" in text):
         raise ValueError(
             "it has '...' where print left elements out; print them all with "

@@ -98,7 +98,10 @@ class Run:
         if node.outputs[0] not in observed:
             raise ValueError(f"{node.label}: give its first output too, {node.outputs[0]!r}")
         result = self._judge(node, [observed.get(name) for name in node.outputs], uncertainty)
-        return replace(result, notes=notes + result.notes)
+        notes += result.notes
+        if result.separating_input is not None and self.judged_input not in self.graph.input_names:
+            notes.append(f"the separating input stands for {self.judged_input!r}, inside the model")
+        return replace(result, notes=notes)
 
     def _call(self, node: Node) -> Call:
         return self.graph.bind(node, self.values)
@@ -128,7 +131,24 @@ class Run:
                 f"{first.label} is judged on the answer of {before.label}, since what the runtime "
                 f"had for {first.inputs[0]!r} is not known; a difference may have begun earlier"
             )
-        return replace(result, notes=notes)
+        return self._separating_earlier(replace(result, notes=notes))
+
+    def _separating_earlier(self, result: Explanation) -> Explanation:
+        """A runtime cannot be given a tensor inside a model, but can be given what quantizes to it."""
+        codes, node = result.separating_input, self._writer(self.judged_input, hp.quantize_linear)
+        if codes is None or node is None:
+            return result
+        call = self._call(node)
+        x, *parameters = call.arguments
+        options = {
+            key: call.keywords[key] for key in ("axis", "block_size") if key in call.keywords
+        }
+        with np.errstate(all="ignore"):
+            earlier = hp.dequantize_linear(codes, *parameters, **options).astype(x.dtype)
+        if hp.quantize_linear(earlier, *parameters, **call.keywords).tobytes() != codes.tobytes():
+            return result
+        self.judged_input = node.inputs[0]
+        return replace(result, separating_input=earlier)
 
     def _diagnose(self, call: Call, y: Array, uncertainty: Uncertainty) -> Explanation:
         options = {**call.keywords, "threads": self._threads}
