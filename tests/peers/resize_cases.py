@@ -217,7 +217,10 @@ def opencv(draw: Draws) -> Call:
         options |= draw.choice([_NEAREST, _NEAREST_CENTRES])
     dtype = draw.weighted({"uint8": 10, "float32": 4, "uint16": 1, "int16": 1})
     layout = draw.choice(["HW", "HWC", "HWC"])
-    return _call(draw, dtype, layout, options, named_axes=True, channels=(1, 2, 3, 3, 3, 4, 5))
+    call = _call(draw, dtype, layout, options, named_axes=True, channels=(1, 2, 3, 3, 3, 4, 5))
+    if call.mode != "nearest":  # The profile does not model how far they spread.
+        call.x[~np.isfinite(call.x)] = 0
+    return call
 
 
 def pillow(draw: Draws) -> Call:
