@@ -107,7 +107,8 @@ void add_causes(std::string& report, const Explanation& explanation, const Remar
   for (const std::int64_t length : explanation.observed_shape) total *= length;
   std::vector<std::string> others;
   for (std::size_t i = 0; i < explanation.fits.size(); ++i) {
-    if (i < kFitsInFull) {
+    const bool larger = explanation.fits[i].causes.size() > explanation.fits[0].causes.size();
+    if (i < kFitsInFull && (!larger || remarks.refines[i] || explanation.fits[i].allowed)) {
       const char* const later = remarks.refines[i] ? "fully:" : "or:";
       add_fit(report, explanation.fits[i], i == 0 ? "cause:" : later, total);
     } else {

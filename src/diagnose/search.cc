@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "diagnose/profile_trials.h"
 #include "diagnose/trial.h"
 
 namespace halfpixel::diagnose {
@@ -16,9 +17,9 @@ namespace {
 using Ids = std::vector<int>;  // Of entries, in rising order.
 
 constexpr std::size_t kMostCauses = 3;
-constexpr int kExpansions = 80;
+constexpr int kExpansions = 128;
 // A set that is no nearer than the answer seldom leads anywhere.
-constexpr int kPriceOfNoGain = 8;
+constexpr int kPriceOfNoGain = 16;
 constexpr double kSetback = 0.1;
 // Once one explanation is known, others of the same output are looked for a little longer.
 constexpr int kExpansionsForRivals = 2;
@@ -52,7 +53,7 @@ class Search {
         entries_(catalogue(call_)) {}
 
   SearchOutcome run() && {
-    try_profiles();
+    for (const Variant& variant : profiles_.try_all()) id_of(variant);
     expand({});
     if (has(Tolerance::exact) ? seeks_rivals() : !floats_are_explained()) {
       try_plain_sets(2);
@@ -61,6 +62,15 @@ class Search {
     const bool explained = has(Tolerance::honest) || findings_.answer_is_honest();
     if (!explained || (!call_.is_resize() && seeks_rivals())) try_plain_sets(kMostCauses);
     try_every_last_cause();
+    // Nearest is right or wrong, never near, so its losses are a poor guide. But it has few
+    // variants.
+    if (call_.is_resize() && call_.options.mode == ResizeMode::nearest) {
+      for (const std::size_t size : {1, 2}) {
+        for_each_plain({}, size, [&](const Ids& ids) {
+          if (!has(Tolerance::exact)) expand(ids, [](const Entry& /*entry*/) { return false; });
+        });
+      }
+    }
     try_replacements();
     for (const auto& [loss, ids] : nearest_) {
       if (ids.size() == kMostCauses || outcome_.near_misses.size() == kNearMisses) continue;
@@ -68,7 +78,7 @@ class Search {
     }
     outcome_.cut_short = judge_.exhausted();
     try_neighbours();
-    try_profiles_loosely();
+    outcome_.profiles = profiles_.fits();
     return std::move(outcome_);
   }
 
@@ -86,7 +96,7 @@ class Search {
 
   // Larger sets are not worth a search where they may fit by chance, or where a real package fits.
   [[nodiscard]] bool seeks_rivals() const {
-    return findings_.is_telling() && outcome_.profiles.empty();
+    return findings_.is_telling() && (!profiles_.any_exact() || !call_.is_resize());
   }
 
   [[nodiscard]] bool floats_are_explained() const {
@@ -125,52 +135,28 @@ class Search {
     return id;
   }
 
-  void try_profiles() {
-    for (const std::string_view name : Convention::profile_names()) {
-      Hypothesis hypothesis;
-      try {
-        hypothesis.choices = judge_.problem().choices_of(Convention::profile(name));
-      } catch (const Error&) {
-        continue;  // The package has no such call.
-      }
-      std::vector<Variant> variants = split(hypothesis);
-      std::erase_if(variants, [&](const Variant& variant) { return is_ordinary(variant, call_); });
-      for (const Variant& variant : variants) {
-        if (!is_attribute(variant.slot)) id_of(variant);
-      }
-      if (judge_.reproduces(hypothesis, Tolerance::exact)) {
-        outcome_.profiles.push_back({std::string(name), true});
-        findings_.offer(variants, Tolerance::exact, true);
-        findings_.offer(variants, Tolerance::honest, true);
-      } else if (call_.output.is_float() && !findings_.answer_is_honest() &&
-                 judge_.screens(hypothesis, Tolerance::honest)) {
-        loose_profiles_.emplace_back(name, hypothesis);
-        findings_.offer(variants, Tolerance::honest, true);
-      }
-    }
-  }
-
-  // Where the answer itself is within rounding of the output, so is nearly every profile.
-  void try_profiles_loosely() {
-    if (!outcome_.profiles.empty()) return;
-    for (const auto& [name, hypothesis] : loose_profiles_) {
-      if (judge_.reproduces(hypothesis, Tolerance::honest)) {
-        outcome_.profiles.push_back({std::string(name), false});
-      }
-    }
-  }
-
   // The other explanations of one size mostly differ from a known one in one cause.
   void try_replacements() {
     for (std::size_t i = 0; i < findings_.all().size() && i < kNearMisses; ++i) {
       if (findings_.all()[i].variants.size() > kMostCauses) continue;
       Ids ids;
       for (const Variant& variant : findings_.all()[i].variants) ids = with(ids, id_of(variant));
+      if (findings_.all()[i].tolerance != Tolerance::exact && !profiles_.any_exact()) expand(ids);
       for (const int id : ids) {
+        if (entries_[id].variant.slot == Slot::step) try_other_scales(without(ids, id));
         // As many bits of phase as of weight are often one and the same.
         expand(without(ids, id),
                [&](const Entry& entry) { return entry.family == entries_[id].family; });
       }
+    }
+  }
+
+  // A step that is rounded one way may be another scale's step, rounded another way.
+  void try_other_scales(const Ids& rest) {
+    const auto sets_scale = [&](int id) { return entries_[id].variant.slot == Slot::scale; };
+    if (!seeks_rivals() || rest.size() > 1 || std::ranges::any_of(rest, sets_scale)) return;
+    for (int id = 0; id < std::ssize(entries_); ++id) {
+      if (sets_scale(id)) expand(with(rest, id));
     }
   }
 
@@ -211,7 +197,7 @@ class Search {
       if (has(Tolerance::exact)) {
         left = std::min(left, seeks_rivals() ? kExpansionsForRivals : 0);
       } else if (floats_are_explained()) {
-        left = std::min(left, outcome_.profiles.empty() ? kExpansionsForLastBits : 0);
+        left = std::min(left, profiles_.any_exact() ? 0 : kExpansionsForLastBits);
       }
       if (left <= 0) return;
       left -= take_next();
@@ -299,8 +285,8 @@ class Search {
       if (!kept_.contains(child.ids)) child.model = probe(trial, child.ids);
       if (child.model) children.at(slot).push_back(std::move(child));
     }
-    if (!also && ((!has(Tolerance::exact) && outcome_.profiles.empty()) ||
-                  (ids.empty() && seeks_rivals()))) {
+    if (!also &&
+        ((!has(Tolerance::exact) && !profiles_.any_exact()) || (ids.empty() && seeks_rivals()))) {
       for (std::vector<Child>& of_slot : children) keep_best(trial, of_slot);
     }
     return ids.size() < kMostCauses;
@@ -368,12 +354,14 @@ class Search {
   // sets of variants that have no settings are tried, whatever their losses.
   void try_plain_sets(std::size_t size) {
     const std::unique_ptr<Model> answer = judge_.model({});
-    add_plain(Trial(judge_, answer.get()), {}, size);
+    const Trial trial(judge_, answer.get());
+    for_each_plain({}, size, [&](const Ids& ids) { probe(trial, ids); });
   }
 
-  void add_plain(const Trial& trial, const Ids& ids, std::size_t size) {
+  void for_each_plain(const Ids& ids, std::size_t size,
+                      const std::function<void(const Ids&)>& visit) {
     if (ids.size() == size) {
-      probe(trial, ids);
+      visit(ids);
       return;
     }
     const Hypothesis rest = hypothesis_of(ids);
@@ -388,7 +376,7 @@ class Search {
                          (entries_[id].family < 0 && (size < kMostCauses || !call_.is_resize()));
       if (plain && sets_shape(variant.slot) == needs_shape && !judge_.exhausted() &&
           std::ranges::none_of(ids, same_slot) && may_matter(variant, rest, call_)) {
-        add_plain(trial, with(ids, id), size);
+        for_each_plain(with(ids, id), size, visit);
       }
     }
   }
@@ -403,7 +391,7 @@ class Search {
   std::map<double, std::size_t> losses_;  // The fewest variants that have had each.
   double answer_loss_ = 0;
   std::multimap<double, Ids> nearest_;  // The expanded sets, by loss.
-  std::vector<std::pair<std::string_view, Hypothesis>> loose_profiles_;
+  ProfileTrials profiles_{judge_, findings_};
   SearchOutcome outcome_;
 };
 

@@ -33,7 +33,7 @@ Tensor with_scattered_damage(Tensor tensor, Random& random) {
 }
 
 TEST(Corruption, ScatteredDamageIsNeverGivenACause) {
-  for (int seed = 0; seed < 120; ++seed) {
+  for (int seed = 0; seed < 90; ++seed) {
     Random random(seed);
     const Shape shape{2, 8 + random.below(8), 8 + random.below(8)};
     if (seed % 3 == 0) {

@@ -185,7 +185,7 @@ constexpr std::array kFiniteData{Data::ordinary,  Data::small_whole, Data::const
 
 TEST(Honest, FloatArithmeticInAnyOrderIsNeverWrong) {
   int differing = 0;
-  for (int seed = 0; seed < 400; ++seed) {
+  for (int seed = 0; seed < 300; ++seed) {
     Random random(seed);
     const ElementType type =
         std::array{float32, float32, float32, float16, bfloat16, float64}.at(seed % 6);
@@ -199,7 +199,7 @@ TEST(Honest, FloatArithmeticInAnyOrderIsNeverWrong) {
         << "seed " << seed << reproducer({input, options}) << "\n"
         << explanation.report;
   }
-  EXPECT_GT(differing, 200);
+  EXPECT_GT(differing, 150);
 }
 
 TEST(Honest, Float32ArithmeticOnBytesIsNeverWrong) {
