@@ -1,6 +1,7 @@
 // The variants that the search tries, and what ONNX says of each.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -16,6 +17,19 @@ struct Entry {
   bool leads = true;
   int uses = 0;  // By the search.
 };
+
+// A set of entries, by their places in the catalogue, in rising order.
+using Ids = std::vector<int>;
+
+inline Ids with(Ids ids, int id) {
+  ids.insert(std::ranges::upper_bound(ids, id), id);
+  return ids;
+}
+
+inline Ids without(Ids ids, int id) {
+  std::erase(ids, id);
+  return ids;
+}
 
 // Those that set the shape come first, and the mode before all that depends on it. Within a slot,
 // the likelier come first.

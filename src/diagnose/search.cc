@@ -14,8 +14,6 @@
 namespace halfpixel::diagnose {
 namespace {
 
-using Ids = std::vector<int>;  // Of entries, in rising order.
-
 constexpr std::size_t kMostCauses = 3;
 constexpr int kExpansions = 128;
 // A set that is no nearer than the answer seldom leads anywhere.
@@ -31,16 +29,6 @@ constexpr std::size_t kSecondLook = 6;  // Children of each slot.
 constexpr std::size_t kKeptOfEachSlot = 3;
 constexpr std::size_t kNearMisses = 4;
 constexpr std::size_t kLastTries = 12;
-
-Ids with(Ids ids, int id) {
-  ids.insert(std::ranges::upper_bound(ids, id), id);
-  return ids;
-}
-
-Ids without(Ids ids, int id) {
-  std::erase(ids, id);
-  return ids;
-}
 
 // Best first: the set with the least loss is expanded, by adding a variant to it or by putting a
 // relative in the place of one. Its subsets follow, so that an early wrong guess can be undone.
