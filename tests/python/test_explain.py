@@ -60,7 +60,8 @@ def test_a_model_a_path_and_a_node_are_judged_alike(tmp_path):
 )
 def test_every_opset(operator, opset):
     inputs = {7: ["X"], 9: ["X", "s"], 10: ["X", "s"]}.get(opset, ["X", "", "s"])
-    node = make_node(operator, inputs, ["Y"], **({"scales": [2.5, 2.5]} if opset == 7 else {}))
+    attributes = {"scales": [2.5, 2.5]} if opset == 7 else {}
+    node = make_node(operator, inputs, ["Y"], mode="linear", **attributes)
     model = model_of([node], opset=opset, constants={"s": np.float32([2.5, 2.5])})
     x = np.arange(49, dtype=np.float32).reshape(7, 7)
     assert hp.explain(model, x, backend.run_model(model, [x])).verdict == "exact"
@@ -111,10 +112,10 @@ def test_a_quantized_model_with_float_ends_is_judged_by_its_codes():
     assert result.differences.max_error == 1
     assert hp.explain(model, x, right + np.float32(0.03)).verdict == "wrong"
 
-    # On flat data many causes look alike. The input that separates them is the model's own.
-    flat = np.full_like(x, 0.05 * 29)
-    y = np.full_like(right, np.float32(0.07) * 20)  # The answer is 20.7 steps, rounded.
-    other = hp.explain(model, flat, y).separating_input
+    # Several causes send 14.5 steps to 15. The input that separates them is the model's own.
+    model = model_of(nodes, constants=PARAMETERS | {"t": np.array(0.1, np.float32)})
+    y = np.full_like(right, np.float32(0.1) * 15)
+    other = hp.explain(model, np.full_like(x, 0.05 * 29), y).separating_input
     assert (other.dtype, other.shape) == (x.dtype, x.shape)
 
 

@@ -134,7 +134,7 @@ class Run:
         return self._separating_earlier(replace(result, notes=notes))
 
     def _separating_earlier(self, result: Explanation) -> Explanation:
-        """A runtime cannot be given a tensor inside a model, but can be given what quantizes to it."""
+        """A runtime cannot be given codes inside a model, only the floats that quantize to them."""
         codes, node = result.separating_input, self._writer(self.judged_input, hp.quantize_linear)
         if codes is None or node is None:
             return result
