@@ -89,11 +89,10 @@ std::vector<Variant> Findings::needed(std::vector<Variant> variants, Tolerance t
 }
 
 Findings::Score Findings::score(const std::vector<Variant>& variants) {
-  const std::unique_ptr<Model> model = judge_.model(combine(variants));
+  const auto bits = judge_.on_pool(combine(variants));
   Score total;
-  for (const std::int64_t position : judge_.pool()) {
-    const double loss =
-        model ? judge_.loss(position, judge_.bits_at(*model, position)) : Judge::kWorstLoss;
+  for (std::size_t i = 0; i < judge_.pool().size(); ++i) {
+    const double loss = bits ? judge_.loss(judge_.pool()[i], (*bits)[i]) : Judge::kWorstLoss;
     total.misses += loss > 0 ? 1 : 0;
     total.loss += loss;
   }
@@ -162,7 +161,8 @@ void Findings::offer(std::vector<Variant> variants, Tolerance tolerance, bool fr
   while (judge_.screens(combine(variants), tolerance)) {
     std::vector<Variant> fewer = needed(variants, tolerance);
     if (!fewer.empty() && is_named(fewer, tolerance)) return;
-    if (!(from_profile && tolerance == Tolerance::exact) && !has_evidence(fewer, tolerance)) return;
+    const bool vouched_for = from_profile && tolerance == Tolerance::exact;
+    if (!vouched_for && !has_evidence(fewer, tolerance)) return;
     if (!judge_.reproduces(combine(fewer), tolerance)) continue;
     if (fewer.empty()) return;
     if (tolerance != Tolerance::exact && judge_.reproduces(combine(fewer), Tolerance::exact)) {

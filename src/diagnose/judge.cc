@@ -105,6 +105,19 @@ std::uint64_t Judge::bits_at(const Model& model, std::int64_t position) {
   return model.bits_at(position);
 }
 
+std::optional<std::vector<std::uint64_t>> Judge::on_pool(const Hypothesis& hypothesis) {
+  const std::unique_ptr<Model> candidate = model(hypothesis);
+  if (!candidate) return {};
+  std::vector<std::uint64_t> bits;
+  bits.reserve(pool_.size());
+  try {
+    for (const std::int64_t position : pool_) bits.push_back(bits_at(*candidate, position));
+  } catch (const Error&) {
+    return {};
+  }
+  return bits;
+}
+
 double Judge::loss(std::int64_t position, std::uint64_t bits) const {
   const std::uint64_t observed = observed_.bits(position);
   if (observed_.same(bits, observed)) return 0;

@@ -29,6 +29,10 @@ class Judge {
 
   std::uint64_t bits_at(const Model& model, std::int64_t position);
 
+  // The hypothesis's output at each position of the pool. Absent where model() is null, or where
+  // its weights sum to zero.
+  std::optional<std::vector<std::uint64_t>> on_pool(const Hypothesis& hypothesis);
+
   // 0 if these bits are the observed ones; else 1 more than the number of low bits that are off.
   [[nodiscard]] double loss(std::int64_t position, std::uint64_t bits) const;
 

@@ -63,7 +63,9 @@ class ResizeModel final : public Model {
     for (std::int64_t position = 0; position < observed.size(); ++position) {
       if (!find_picks(position, observed.bits(position), tolerance, true)) continue;
       for (std::size_t axis = 0; axis < picks_.size(); ++axis) {
-        if ((possible[axis][picks_[axis].j] &= picks_[axis].matching) == 0) return false;
+        std::uint64_t& left = possible[axis][picks_[axis].j];
+        left &= picks_[axis].matching;
+        if (left == 0) return false;
       }
     }
     return true;

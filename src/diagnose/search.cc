@@ -172,8 +172,7 @@ class Search {
     if (!call_.rounds_sums() || has(Tolerance::honest)) return;
     for (std::vector<Variant> variants : outcome_.near_misses) {
       std::erase_if(variants, [](const Variant& variant) { return is_arithmetic(variant.slot); });
-      const std::unique_ptr<Model> model = judge_.model(combine(variants));
-      if (model && 2 * Trial(judge_, model.get()).loss() <= answer_loss_) {
+      if (2 * Trial(judge_, combine(variants)).loss() <= answer_loss_) {
         findings_.offer(variants, Tolerance::neighbour);
       }
     }
@@ -221,17 +220,12 @@ class Search {
   }
 
   void score(Ids ids) {
-    try {
-      const std::unique_ptr<Model> model = judge_.model(hypothesis_of(ids));
-      const double loss = Trial(judge_, model.get()).loss();
-      // The same loss nearly always means the same outputs, which have been followed up already.
-      const auto [known, is_new] = losses_.emplace(loss, ids.size());
-      if (is_new || ids.size() < known->second || !has_settings(ids)) {
-        known->second = std::min(known->second, ids.size());
-        frontier_.emplace(loss, Node{std::move(ids), loss, true});
-      }
-    } catch (const Error&) {
-      return;  // Its weights sum to zero somewhere.
+    const double loss = Trial(judge_, hypothesis_of(ids)).loss();
+    // The same loss nearly always means the same outputs, which have been followed up already.
+    const auto [known, is_new] = losses_.emplace(loss, ids.size());
+    if (is_new || ids.size() < known->second || !has_settings(ids)) {
+      known->second = std::min(known->second, ids.size());
+      frontier_.emplace(loss, Node{std::move(ids), loss, true});
     }
   }
 
@@ -244,11 +238,10 @@ class Search {
     const bool first_time = expanded_.insert(ids).second;
     if (!first_time && !also) return false;
     const Hypothesis hypothesis = hypothesis_of(ids);
-    const std::unique_ptr<Model> model = judge_.model(hypothesis);
-    if (!model && !ids.empty()) return false;
-    const Trial trial(judge_, model.get());
+    const Trial trial(judge_, hypothesis);
+    if (!trial.has_parent() && !ids.empty()) return false;
     if (ids.empty()) answer_loss_ = trial.loss();
-    if (model && first_time) nearest_.emplace(trial.loss(), ids);
+    if (trial.has_parent() && first_time) nearest_.emplace(trial.loss(), ids);
 
     std::array<int, kSlots> holder{};
     holder.fill(-1);
@@ -265,7 +258,7 @@ class Search {
       // Only an output of another shape needs a variant that sets the shape, and it needs one
       // first.
       if (!((relative && first_time) || addition) ||
-          sets_shape(entry.variant.slot) != (model == nullptr) ||
+          sets_shape(entry.variant.slot) == trial.has_parent() ||
           !may_matter(entry.variant, hypothesis, call_)) {
         continue;
       }
@@ -341,8 +334,7 @@ class Search {
   // Two attributes may each take the output further off, and yet be right together. So all the
   // sets of variants that have no settings are tried, whatever their losses.
   void try_plain_sets(std::size_t size) {
-    const std::unique_ptr<Model> answer = judge_.model({});
-    const Trial trial(judge_, answer.get());
+    const Trial trial(judge_, {});
     for_each_plain({}, size, [&](const Ids& ids) { probe(trial, ids); });
   }
 

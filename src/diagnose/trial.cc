@@ -6,20 +6,23 @@
 
 namespace halfpixel::diagnose {
 
-Trial::Trial(Judge& judge, Model* parent) : judge_(judge) {
+Trial::Trial(Judge& judge, const Hypothesis& parent) : judge_(judge) {
+  const auto bits = judge.on_pool(parent);
+  has_parent_ = bits.has_value();
   std::vector<Witness> missed;
   std::vector<Witness> matched;
-  for (const std::int64_t position : judge.pool()) {
+  for (std::size_t i = 0; i < judge.pool().size(); ++i) {
+    const std::int64_t position = judge.pool()[i];
     Witness witness{position, ~judge.observed().bits(position), Judge::kWorstLoss};
-    if (parent != nullptr) {
-      witness.bits = judge.bits_at(*parent, position);
+    if (bits) {
+      witness.bits = (*bits)[i];
       witness.loss = judge.loss(position, witness.bits);
     }
     (witness.loss > 0 ? missed : matched).push_back(witness);
     loss_ += witness.loss;
   }
   matches_ = static_cast<double>(matched.size());
-  if (parent != nullptr && !missed.empty()) {
+  if (has_parent_ && !missed.empty()) {
     std::vector<Witness> sorted = missed;
     const auto low = sorted.begin() + std::ssize(sorted) / 3;
     std::ranges::nth_element(sorted, low, {}, &Witness::loss);

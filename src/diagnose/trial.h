@@ -16,8 +16,10 @@ class Trial {
  public:
   static constexpr std::size_t kWitnesses = 64;
 
-  // A null parent misses everything.
-  Trial(Judge& judge, Model* parent);
+  Trial(Judge& judge, const Hypothesis& parent);
+
+  // If not, as with an output of another shape, the parent misses everything.
+  [[nodiscard]] bool has_parent() const { return has_parent_; }
 
   // The parent's, on the pool.
   [[nodiscard]] double loss() const { return loss_; }
@@ -43,6 +45,7 @@ class Trial {
 
   Judge& judge_;
   std::vector<Witness> sample_;
+  bool has_parent_ = false;
   double loss_ = 0;
   double matches_ = 0;
   double usual_error_ = 0;

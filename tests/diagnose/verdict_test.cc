@@ -292,6 +292,15 @@ TEST(Verdicts, TheCountSizeBiasAndPlaceOfDifferences) {
             "only within 1 of the border");
 }
 
+// With exclude_outside, some of the candidates have an output that reads no sample at all.
+TEST(Verdicts, CandidatesWhoseWeightsSumToZeroArePassedOver) {
+  Random random(6);
+  const ResizeOptions options{.sizes = {90}, .mode = ResizeMode::linear, .exclude_outside = true};
+  const Tensor input = noise(float32, {3}, random);
+  EXPECT_THROW(output_under(input, options, {.coordinates = {.step_bits = 4}}), Error);
+  EXPECT_TRUE(is(explain(input, options, noise(float32, {90}, random)), wrong, "unexplained"));
+}
+
 TEST(Verdicts, BadArgumentsAreRefused) {
   const Tensor input = picture(uint8);
   const Tensor answer = output_under(input, bilinear());
