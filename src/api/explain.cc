@@ -67,7 +67,7 @@ Elements read_operand(const TensorView& view, Packing packing = Packing::byte_ea
 template <class Plan, class Options>
 Explanation explain_linear(Operator kind, const TensorView& input, const TensorView& scale,
                            const std::optional<TensorView>& zero_point, const Options& options,
-                           QuantizeOptions common, const TensorView& observed,
+                           const QuantizeOptions& common, const TensorView& observed,
                            const Execution& execution, const Uncertainty& uncertainty) {
   const DefaultFloatEnvironment environment;
   refuse_like(options.like);
@@ -78,7 +78,7 @@ Explanation explain_linear(Operator kind, const TensorView& input, const TensorV
   });
   QuantizeCall call{.kind = kind,
                     .input = read_operand(input, options.packing),
-                    .options = std::move(common),
+                    .options = common,
                     .execution = execution,
                     .uncertainty = uncertainty};
   call.parameters.push_back(read_operand(scale));

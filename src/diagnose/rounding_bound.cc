@@ -205,6 +205,11 @@ void RoundingBound::gather(const Elements& input, std::size_t depth, std::int64_
 // more covers the answer's own rounding.
 double RoundingBound::arithmetic_error(double terms) const {
   constexpr double kLongestNarrowSum = 16;
+  // More terms than this are added pass by pass. All at once, they would leave no digit to judge.
+  constexpr double kLongestJointSum = 4096;
+  double by_passes = 0;
+  for (const Span& span : spans_) by_passes += static_cast<double>(span.last - span.first + 1);
+  terms = std::min(terms, std::max(by_passes, kLongestJointSum));
   const double fixed = 4 * static_cast<double>(spans_.size()) + 2;
   if (working_.bits >= 32) return gamma(unit_, terms + fixed);
   const double narrow = gamma(unit_, std::min(terms, kLongestNarrowSum) + fixed);

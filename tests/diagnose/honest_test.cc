@@ -236,6 +236,14 @@ TEST(Honest, RealErrorsComeNearTheBound) {
   EXPECT_GT(nearest, 0.1);
 }
 
+TEST(Honest, AVeryLongSumIsStillJudged) {
+  const Tensor input = tensor_of(float32, {300, 300}, std::vector<double>(90000, 1));
+  const ResizeOptions options{.sizes = {1, 1}, .mode = ResizeMode::linear, .antialias = true};
+  const conventions::ResizeEvaluator evaluator(input.layout(), options, {});
+  diagnose::RoundingBound bound(diagnose::geometry_of(evaluator.spec()), float32);
+  EXPECT_LT(bound.at(diagnose::Elements::copy_of(view_of(input), "the input"), 0).bound, 1e-3);
+}
+
 TEST(Honest, EachElementHasABoundOfItsOwn) {
   std::vector<double> values(40, 1e-6);
   values[0] = 1e6;

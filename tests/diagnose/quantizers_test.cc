@@ -89,9 +89,10 @@ TEST(ExplainDequantize, PrecisionIsOpenAndOtherArithmeticIsRounding) {
 
 TEST(ExplainDynamicQuantize, TheScaleAndZeroPointAreJudgedToo) {
   const Tensor x = values({50});
-  const auto [y, chosen] = reference_answer(dynamic_case(x));
-  const auto judged = [&, &y = y](float scale, int zero_point) {
-    return explain_dynamic_quantize(view_of(x), view_of(y), scale, zero_point);
+  const Answer answer = reference_answer(dynamic_case(x));
+  const DynamicQuantization chosen = answer.chosen;
+  const auto judged = [&](float scale, int zero_point) {
+    return explain_dynamic_quantize(view_of(x), view_of(answer.output), scale, zero_point);
   };
   EXPECT_TRUE(is(judged(chosen.scale, chosen.zero_point), exact));
   EXPECT_EQ(judged(std::nextafter(chosen.scale, 9.0F), chosen.zero_point).verdict, rounding);

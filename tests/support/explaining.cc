@@ -26,15 +26,15 @@ Explanation explain(const Tensor& input, const ResizeOptions& options, const Ten
   return explain_resize(view_of(input), options, view_of(observed), kOneThread);
 }
 
-Explanation explain(const QuantizeCase& given, const Tensor& observed) {
-  const QuantizeCase call = unpacked(given);
+Explanation explain(const QuantizeCase& call, const Tensor& observed) {
+  const QuantizeCase bytes = unpacked(call);
   const auto operand = [&](std::size_t i) { return view_of(call.operands[i].tensor); };
   const auto zero_point = call.operands.size() == 3 ? std::optional(operand(2)) : std::nullopt;
   switch (call.operation) {
     case Operator::quantize:
-      return explain_quantize(operand(0), operand(1), zero_point, call.options, view_of(observed));
+      return explain_quantize(operand(0), operand(1), zero_point, bytes.options, view_of(observed));
     case Operator::dequantize:
-      return explain_dequantize(operand(0), operand(1), zero_point, call.dequantize_options(),
+      return explain_dequantize(operand(0), operand(1), zero_point, bytes.dequantize_options(),
                                 view_of(observed));
     case Operator::dynamic_quantize: return explain_dynamic_quantize(operand(0), view_of(observed));
     case Operator::fake_quantize: break;
