@@ -4,6 +4,7 @@
 
 #include <exception>
 
+#include "arrays.h"
 #include "fake_quantize.h"
 #include "halfpixel/error.h"
 #include "halfpixel/execution.h"
@@ -53,6 +54,9 @@ void define_module(nb::module_& module) {
   module.def("active_target", active_target);
   module.def("default_threads", default_threads);
   module.def("plan_cache_info", plan_cache_info);
+  module.def("as_ndarray", [](const char* name, nb::handle value) {
+    return to_ndarray({"input", name, value}, Access::read);
+  });
   define_resize(module);
   define_quantize(module);
   define_fake_quantize(module);

@@ -230,6 +230,7 @@ void read_sizes(const ResizeOptions& options, const NamedAxes& named, ResizeSpec
         policy == AspectRatioPolicy::not_larger ? std::min(scale, ratio) : std::max(scale, ratio);
   }
   const float rounded_scale = static_cast<float>(scale.output) / static_cast<float>(scale.input);
+  const double wide_scale = static_cast<double>(scale.output) / static_cast<double>(scale.input);
   for (const std::size_t index : named) {
     const std::int64_t n = spec.axes[index].input_length;
     // R2: ⌊n·s + ½⌋.
@@ -240,8 +241,11 @@ void read_sizes(const ResizeOptions& options, const NamedAxes& named, ResizeSpec
                  to_text(options.sizes);
         });
     const std::int64_t declared = declared_length(options, index);
-    if (static_cast<double>(declared) == std::round(float32_product(n, rounded_scale))) {
-      length = declared;
+    // At a tie, each of these may fall on the other side. ONNX's shape inference takes the last.
+    for (const double product :
+         {float32_product(n, rounded_scale), static_cast<double>(n) * rounded_scale,
+          static_cast<double>(n) * wide_scale}) {
+      if (static_cast<double>(declared) == std::round(product)) length = declared;
     }
     set_length(spec.axes[index], length, scale);
   }

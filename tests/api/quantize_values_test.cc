@@ -15,8 +15,9 @@ using enum ElementType;
 using Numbers = std::vector<double>;
 using Codes = std::vector<std::uint64_t>;
 
-constexpr float kInf = std::numeric_limits<float>::infinity();
-constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
+constexpr double kInf = std::numeric_limits<double>::infinity();
+constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+constexpr float kInfiniteScale = std::numeric_limits<float>::infinity();
 constexpr float kMax = std::numeric_limits<float>::max();
 
 Tensor floats(const Numbers& values) { return numbers(float32, values); }
@@ -183,9 +184,9 @@ TEST(Q5, FollowsTheFormulasInFloat32) {
   expect_dynamic({}, {}, {1, 0});
   expect_dynamic({0, -0.0, kNan}, {0, 0, 0}, {1, 0});
   expect_dynamic({-0x1p-149, 0x1p-149}, {0, 0}, {1, 0});
-  expect_dynamic({kMax, -kMax}, {0, 0}, {kInf, 0});
-  expect_dynamic({kInf, -1}, {0, 0}, {kInf, 0});
-  expect_dynamic({-kInf, 1}, {0, 255}, {kInf, 255});
+  expect_dynamic({kMax, -kMax}, {0, 0}, {kInfiniteScale, 0});
+  expect_dynamic({kInf, -1}, {0, 0}, {kInfiniteScale, 0});
+  expect_dynamic({-kInf, 1}, {0, 255}, {kInfiniteScale, 255});
 }
 
 TEST(Q6, FollowsTheFormula) {

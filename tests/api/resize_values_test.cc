@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <functional>
+#include <limits>
 #include <numeric>
 
 #include "support/kernel_runs.h"
@@ -15,6 +16,8 @@ using enum ElementType;
 using enum ResizeMode;
 using enum CoordinateTransformation;
 using Numbers = std::vector<double>;
+
+constexpr double kInf = std::numeric_limits<double>::infinity();
 
 class Values : public OnTarget {
  protected:
@@ -154,14 +157,13 @@ TEST_P(Values, Crops) {
 }
 
 TEST_P(Values, NonFiniteSamples) {
-  const Tensor spike = vector_of(float32, {1, INFINITY, 3});
-  expect(spike, {.scales = {2}}, {1, 1, INFINITY, INFINITY, 3, 3});
+  const Tensor spike = vector_of(float32, {1, kInf, 3});
+  expect(spike, {.scales = {2}}, {1, 1, kInf, kInf, 3, 3});
   expect(spike, {.sizes = {5}, .mode = cubic, .coordinate_transformation_mode = align_corners},
-         {1, INFINITY, INFINITY, INFINITY, 3});
-  expect(vector_of(float32, {INFINITY, 0, 0, 0}), {.sizes = {1}, .mode = cubic}, {-INFINITY});
-  expect(vector_of(float32, {INFINITY, -INFINITY}), {.sizes = {1}, .mode = linear}, {NAN});
-  expect(vector_of(float32, {NAN, INFINITY}), {.sizes = {2}, .output_type = int16},
-         {-32768, 32767});
+         {1, kInf, kInf, kInf, 3});
+  expect(vector_of(float32, {kInf, 0, 0, 0}), {.sizes = {1}, .mode = cubic}, {-kInf});
+  expect(vector_of(float32, {kInf, -kInf}), {.sizes = {1}, .mode = linear}, {NAN});
+  expect(vector_of(float32, {NAN, kInf}), {.sizes = {2}, .output_type = int16}, {-32768, 32767});
 }
 
 TEST_P(Values, BitsAreCopiedOnlyWhereNothingIsSummed) {

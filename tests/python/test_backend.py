@@ -317,3 +317,30 @@ def test_only_the_cpu_is_supported():
     assert not backend.supports_device("CUDA")
     with pytest.raises(ValueError, match="'CUDA' is not supported"):
         backend.prepare(resize_model(scales=[2, 2]), "CUDA")
+
+
+@pytest.mark.parametrize(("shape", "side"), [((480, 640), 82), ((375, 500), 142)])
+def test_an_aspect_ratio_keeps_the_length_that_onnx_infers(shape, side):
+    node = make_node("Resize", ["x", "", "", "sizes"], ["y"], keep_aspect_ratio_policy="not_larger")
+    graph = helper.make_graph(
+        [node],
+        "graph",
+        [helper.make_tensor_value_info("x", TensorProto.FLOAT, shape)],
+        [helper.make_tensor_value_info("y", TensorProto.FLOAT, [None, None])],
+        [numpy_helper.from_array(np.int64([side, side]), "sizes")],
+    )
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 19)])
+    model = onnx.shape_inference.infer_shapes(model)
+    declared = tuple(each.dim_value for each in model.graph.output[0].type.tensor_type.shape.dim)
+    assert backend.run_model(model, [np.zeros(shape, np.float32)])[0].shape == declared
+
+
+def test_inputs_are_read_as_the_functions_read_them():
+    class Producer:
+        __dlpack__ = np.float32([1, 2]).__dlpack__
+        __dlpack_device__ = np.float32([1, 2]).__dlpack_device__
+
+    node = make_node("Resize", ["x", "", "scales"], ["y"])
+    assert backend.run_node(node, [Producer(), np.float32([2])])[0].tolist() == [1, 1, 2, 2]
+    with pytest.raises(TypeError, match="mask"):
+        backend.run_node(node, [np.ma.masked_equal(np.float32([1, 2]), 1), np.float32([2])])

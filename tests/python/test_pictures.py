@@ -305,3 +305,15 @@ def test_a_jpeg_with_a_preview(cli):
     note = "x.jpg holds further pictures; only the main one was read"
     cli.succeeds(f"resize x.jpg y.png {COPY}", note)
     assert_same(opened("y.png"), opened("x.jpg"))
+
+
+def test_a_fourth_sample_with_no_tag_is_alpha(cli):
+    pixels = np.dstack([RGB, RGB[..., 0]])
+    tifffile.imwrite("x.tif", pixels, photometric="rgb", extrasamples=["unassalpha"])
+    with tifffile.TiffFile("x.tif") as tiff:
+        entry = tiff.pages.first.tags["ExtraSamples"].offset
+    with Path("x.tif").open("r+b") as file:
+        file.seek(entry)
+        file.write(struct.pack("=H", 65000))
+    cli.succeeds("resize x.tif y.png --scales 1 1")
+    assert_same(np.asarray(opened("y.png")), pixels)

@@ -21,7 +21,8 @@ std::vector<std::byte> packed(const Tensor& tensor, std::byte filler) {
   int held = 0;
   for (const std::byte element : tensor.bytes) {
     pending |= std::to_integer<unsigned>(element) << held;
-    if ((held += bits) < 8) continue;
+    held += bits;
+    if (held < 8) continue;
     stream.push_back(static_cast<std::byte>(pending));
     pending >>= 8;
     held -= 8;

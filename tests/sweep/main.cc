@@ -144,7 +144,8 @@ void fill_expected(const std::vector<Step>& steps, std::int64_t first, int bytes
     for (std::int64_t filled = bytes; filled < size; filled *= 2) {
       std::memcpy(run + filled, run, std::min(filled, size - filled));
     }
-    if ((done = end) == kBatch) return;
+    done = end;
+    if (done == kBatch) return;
   }
 }
 

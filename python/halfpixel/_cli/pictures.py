@@ -39,9 +39,10 @@ def _weight_by_alpha(picture: Picture, result: Array, options: dict[str, Any]) -
     premultiplied = pixels.astype(wider)
     premultiplied[..., :count] *= alpha[..., None]
     sums = hp.resize(premultiplied, **{**options, "dtype": np.float64, "extrapolation_value": 0.0})
-    visible = sums[..., count] > 0
-    sums = sums[visible]
-    result[visible, :count] = rounded(sums[:, :count] / sums[:, count, None], result.dtype)
+    for row, row_sums in zip(result, sums, strict=True):  # A row at a time, to spare memory.
+        visible = row_sums[:, count, None] > 0
+        colours = row_sums[:, :count] / np.where(visible, row_sums[:, count, None], 1)
+        np.copyto(row[:, :count], rounded(colours, result.dtype), where=visible)
 
 
 def resize_picture(picture: Picture, options: dict[str, Any]) -> Picture:

@@ -105,7 +105,10 @@ def _read(path: Path) -> Picture:
         _check_size(page, path.stat().st_size)
         colour, samples = _colour(page), _samples(page)
         count = COLOUR_CHANNELS[colour]
-        extra = page.extrasamples[0] if page.extrasamples else EXTRASAMPLE.UNSPECIFIED
+        # OpenCV writes RGBA without the tag, and other readers take the fourth sample as alpha.
+        untagged_alpha = colour == "rgb" and samples.shape[2] == count + 1
+        unstated = EXTRASAMPLE.UNASSALPHA if untagged_alpha else EXTRASAMPLE.UNSPECIFIED
+        extra = page.extrasamples[0] if page.extrasamples else unstated
         if extra == EXTRASAMPLE.ASSOCALPHA:
             opacity = samples[..., count, None] / full_scale(samples.dtype)
             straight = samples[..., :count] / np.where(opacity > 0, opacity, 1)

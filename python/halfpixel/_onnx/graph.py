@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import onnx
 
+from halfpixel import _native
 from halfpixel._onnx.operators import Call, Node, check_supported
 from halfpixel._onnx.schemas import domain_name
 from halfpixel._onnx.tensors import (
@@ -18,6 +19,14 @@ from halfpixel._onnx.tensors import (
 )
 
 Inputs = Mapping[str, Any] | Sequence[Any] | Array
+
+
+def _input_array(name: str, value: object) -> Array:
+    if isinstance(value, onnx.TensorProto):
+        return to_array(value)
+    if hasattr(value, "__dlpack__"):
+        return np.asarray(_native.as_ndarray(name, value))
+    return np.asarray(value)
 
 
 def _opset(model: onnx.ModelProto, domain: str) -> int:
@@ -89,10 +98,7 @@ class Graph:
                     f"input {name!r} is missing; the model needs {self.required_names}"
                 )
         return self._initializers | {
-            name: self._checked(
-                name, to_array(value) if isinstance(value, onnx.TensorProto) else np.asarray(value)
-            )
-            for name, value in given.items()
+            name: self._checked(name, _input_array(name, value)) for name, value in given.items()
         }
 
     def _by_name(self, inputs: Inputs) -> Mapping[str, Any]:
