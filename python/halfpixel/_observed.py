@@ -31,7 +31,7 @@ def is_text(dtype: np.dtype[Any]) -> bool:
 def as_array(value: Any, name: str = "y") -> Array:
     if is_numbers(value) or isinstance(value, np.generic):
         return np.asarray(value)
-    return _native.as_array("explain", name, value)
+    return _native.as_ndarray("explain", name, value)
 
 
 def converted(array: Array, dtype: np.dtype[Any], what: str) -> Array:
