@@ -238,8 +238,9 @@ class Builder {
       add(Slot::zero_weights).choices.output.zero_weights_count = true;
     }
     if (!call_.output.is_int()) return;
-    add_each(Slot::range, Range::half, Range::full,
-             [](Hypothesis& to, auto value) { to.choices.output.range = value; });
+    for (const Range range : {Range::narrow, Range::non_negative, Range::half, Range::other_sign}) {
+      add(Slot::range).choices.output.range = range;
+    }
     add_each(Slot::overflow, Overflow::int32_capped, Overflow::saturate,
              [](Hypothesis& to, auto value) { to.choices.output.overflow = value; });
     // A quotient may be NaN though the input is finite.
@@ -294,7 +295,7 @@ bool may_matter(const Variant& variant, const Hypothesis& rest, const Call& call
   }
 }
 
-double largest_effect(const Variant& variant, const Call& call) {
+double largest_effect(const Variant& variant, const Hypothesis& rest, const Call& call) {
   constexpr double kAny = std::numeric_limits<double>::infinity();
   if (!call.is_resize() || call.has_ties()) return kAny;
   double axes = 0;
@@ -313,6 +314,8 @@ double largest_effect(const Variant& variant, const Call& call) {
     return call.extent.largest * std::ldexp(count, -bits.value_or(0));
   };
   const Choices& choices = variant.change.choices;
+  const bool may_saturate = rest.mode.value_or(call.geometry.mode) == ResizeMode::cubic ||
+                            rest.choices.output.range != Range::full;
   double effect = kAny;
   switch (variant.slot) {
     case Slot::float_coordinate:
@@ -329,8 +332,7 @@ double largest_effect(const Variant& variant, const Call& call) {
       break;
     case Slot::between:
       if (!call.input.is_int()) return kAny;
-      if (!choices.sums.between_saturates || call.geometry.mode == ResizeMode::linear)
-        effect = axes;
+      if (!choices.sums.between_saturates || !may_saturate) effect = axes;
       break;
     default: return kAny;
   }

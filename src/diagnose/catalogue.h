@@ -40,7 +40,7 @@ bool may_matter(const Variant& variant, const Hypothesis& rest, const Call& call
 
 // Roughly the most that a variant moves an output; infinite where there is no telling. It only
 // spares the search variants that are far too fine for the differences at hand.
-double largest_effect(const Variant& variant, const Call& call);
+double largest_effect(const Variant& variant, const Hypothesis& rest, const Call& call);
 
 // Honest arithmetic for a float output, which the bound covers and which is no cause.
 bool is_ordinary(const Variant& variant, const Call& call);

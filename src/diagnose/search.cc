@@ -161,6 +161,11 @@ class Search {
       if (each->first >= answer_loss_) break;
       for (const int id : ids) add(without(ids, id));
     }
+    // Other coordinates may be no nearer until their own arithmetic is added.
+    for (int id = 0; id < std::ssize(entries_) && !has(Tolerance::honest); ++id) {
+      const Slot slot = entries_[id].variant.slot;
+      if (slot == Slot::scale || slot == Slot::transformation) add({id});
+    }
     for (const Ids& ids : bases) {
       if (has(Tolerance::exact) || floats_are_explained()) return;
       expand(ids, [](const Entry& /*entry*/) { return true; });
@@ -254,7 +259,7 @@ class Search {
       const bool relative = held >= 0 && held != id && entries_[held].family == entry.family;
       const bool addition = held < 0 && ids.size() < kMostCauses &&
                             (entry.leads ? first_time : also && also(entry)) &&
-                            largest_effect(entry.variant, call_) >= trial.usual_error();
+                            largest_effect(entry.variant, hypothesis, call_) >= trial.usual_error();
       // Only an output of another shape needs a variant that sets the shape, and it needs one
       // first.
       if (!((relative && first_time) || addition) ||

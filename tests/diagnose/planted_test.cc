@@ -136,6 +136,7 @@ Subject resize_subject(Random& random) {
   const Shape shape{1, 1, 10 + random.below(15), 10 + random.below(15)};
   const Tensor input = noise(type, shape, random);
   ResizeOptions options = draw_resize(shape, 2, 36, random);
+  std::ranges::replace(options.scales, double{1.1F}, double{1.03F});  // The length then stays.
   const bool integers = type != float32;
   const bool nearest = options.mode == ResizeMode::nearest;
   Plants plants;
