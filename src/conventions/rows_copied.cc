@@ -5,6 +5,8 @@
 #include "conventions/resize_element.h"
 #include "conventions/resize_rows.h"
 #include "conventions/row_layout.h"
+#include "core/parallel.h"
+#include "cpu/resize/method.h"
 
 namespace halfpixel::conventions {
 namespace {
@@ -75,6 +77,61 @@ class CopyingMethod final : public RowMethod {
   std::vector<std::int64_t> offsets_;
 };
 
+// Planes of single bytes are slow to gather one by one, so they go to the answer's own shuffles.
+class ShufflingMethod final : public RowMethod {
+ public:
+  static bool suits(const ResizeModel& model) {
+    const std::size_t last = model.input_shape.size() - 1;
+    const auto extrapolates = [](const Pass& pass) { return pass.table->bounds().any_outside; };
+    return model.from.bytes() == 1 && std::ranges::count(model.passes, last, &Pass::axis) != 0 &&
+           std::ranges::none_of(model.passes, extrapolates);
+  }
+
+  explicit ShufflingMethod(const ResizeModel& model)
+      : model_(model), taps_(model.input_shape.size()) {
+    for (const auto& [axis, table] : model.passes) {
+      std::vector<std::int32_t>& first = taps_[axis].emplace().first;
+      first.resize(static_cast<std::size_t>(model.output_shape[axis]));
+      for (std::size_t j = 0; j < first.size(); ++j)
+        first[j] = table->at(static_cast<std::int64_t>(j)).samples[0];
+    }
+  }
+
+  void run(const std::byte* input, std::byte* output, const Shape& strides,
+           const Execution& execution) const override {
+    const cpu::Nest nest =
+        cpu::make_nest({ElementType::uint8, model_.input_shape, model_.input_strides},
+                       {ElementType::uint8, model_.output_shape, strides}, taps_);
+    cpu::Planning planning = cpu::Planning::current();
+    cpu::WorkspaceLayout layout;
+    const auto method = cpu::make_copy_method(nest, planning, layout);
+    const cpu::Tiling& tiling = method->tiling();
+    const auto threads = std::min<std::int64_t>(
+        {thread_limit(execution), tiling.count(), planning.useful_threads(method->cycles())});
+    const auto workspace = std::make_unique_for_overwrite<std::byte[]>(
+        static_cast<std::size_t>(threads * layout.size() + cpu::kCacheLine));
+    parallel_for(execution, static_cast<int>(threads), [&](int thread) {
+      const cpu::Worker worker{cpu::align_to_line(workspace.get()) + thread * layout.size(),
+                               input + nest.input_end};
+      ResizeStatistics unused;
+      const std::int64_t end = tiling.count() * (thread + 1) / threads;
+      for (std::int64_t index = tiling.count() * thread / threads; index < end; ++index) {
+        method->run(worker, tiling.tile(index, input, output), unused);
+      }
+    });
+  }
+
+  [[nodiscard]] std::size_t table_bytes() const override {
+    std::size_t bytes = 0;
+    for (const auto& taps : taps_) bytes += taps ? taps->bytes() : 0;
+    return bytes;
+  }
+
+ private:
+  const ResizeModel& model_;
+  std::vector<std::optional<AxisTaps>> taps_;
+};
+
 class ElementMethod final : public RowMethod {
  public:
   explicit ElementMethod(const ResizeModel& model)
@@ -103,7 +160,9 @@ class ElementMethod final : public RowMethod {
 }  // namespace
 
 std::unique_ptr<RowMethod> copying_method(const ResizeModel& model) {
-  return model.copies ? std::make_unique<CopyingMethod>(model) : nullptr;
+  if (!model.copies) return nullptr;
+  if (ShufflingMethod::suits(model)) return std::make_unique<ShufflingMethod>(model);
+  return std::make_unique<CopyingMethod>(model);
 }
 
 std::unique_ptr<RowMethod> element_method(const ResizeModel& model) {

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <sstream>
+#include <tuple>
 
 #include "conventions/keys.h"
 #include "core/element_type.h"
@@ -223,10 +224,13 @@ TEST(ResizeWithAnyChoices, ASumIsInTheOutputsSteps) {
 
 TEST(ResizeWithAnyChoices, ThreadsChangeNothing) {
   for (const std::string_view name : Convention::profile_names()) {
-    for (const ResizeMode mode : {ResizeMode::nearest, ResizeMode::linear}) {
-      const Tensor input = generate(ElementType::uint8, {1, 3, 150, 170}, Data::ordinary, 1);
+    for (const auto& [type, mode, height] :
+         {std::tuple{ElementType::uint8, ResizeMode::nearest, 9001},
+          {ElementType::float32, ResizeMode::nearest, 331},
+          {ElementType::uint8, ResizeMode::linear, 331}}) {
+      const Tensor input = generate(type, {1, 3, 150, 170}, Data::ordinary, 1);
       const ResizeOptions options{
-          .sizes = {1, 3, 331, 290}, .mode = mode, .like = Convention::profile(name)};
+          .sizes = {1, 3, height, 290}, .mode = mode, .like = Convention::profile(name)};
       const ResizePlan plan(input.layout(), options);
       Tensor alone(input.type, plan.output().shape);
       Tensor shared = alone;
