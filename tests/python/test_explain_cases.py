@@ -191,7 +191,7 @@ RESIZES = {
         ramp(3, 4) + 1,
         {"sizes": [2, 2], "roi": [0, 0, 1, 1], **CROP},
         floats([[1, 4], [0, 0]]),
-        ("allowed", "wrong"),  # Its coordinate lies on the crop's very edge.
+        "wrong",
         None,
     ),
     "nearest makes NaN of an infinity": (
