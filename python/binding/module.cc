@@ -4,6 +4,7 @@
 
 #include <exception>
 
+#include "arrays.h"
 #include "conventions.h"
 #include "diagnosis.h"
 #include "fake_quantize.h"
@@ -56,6 +57,12 @@ void define_module(nb::module_& module) {
   module.def("active_target", active_target);
   module.def("default_threads", default_threads);
   module.def("plan_cache_info", plan_cache_info);
+  module.def(
+      "as_ndarray",
+      [](const char* function, const char* name, nb::handle value) {
+        return to_ndarray({function, name, value}, Access::read);
+      },
+      nb::arg(), nb::arg(), nb::arg().none());
   define_conventions(module);
   define_resize(module);
   define_quantize(module);
