@@ -47,6 +47,7 @@ struct TypeFacts {
     return is_signed_int() ? -(std::int64_t{1} << (bits - 1)) : 0;
   }
   [[nodiscard]] constexpr std::int64_t highest() const {
+    // NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): callers keep to those types.
     return lowest() + (std::int64_t{1} << bits) - 1;
   }
 };

@@ -54,6 +54,11 @@ def check(content, expected, name="y.txt", **given):
         "8'h80 8'hff 8'd0 8'b0000_1010 8'h1a 8'h7f",
         "10000000 11111111 00000000 00001010 00011010 01111111",
         "".join(f"y[{index}] = {value}\n" for index, value in enumerate(SIGNED.flat)),
+        "# run -all\n# -128 -1 0\n# 10 26 127\n# ** Note: $finish    : tb.v(40)\n",
+        "# two\n# comments 1\n[-128,-1,0,10,26,127]",
+        "".join(f"{index}: {value}\n" for index, value in enumerate(SIGNED.flat)),
+        f"{SIGNED.shape}\n{SIGNED}",
+        f"torch.Size([2, 3])\ntensor({SIGNED.tolist()})",
         "Simulation of resize_top\n-128 -1 0\n10 26 127\ntb.v:40: $finish called at 900 (1ns)",
     ],
 )
@@ -162,3 +167,9 @@ def test_short_exact_and_full_decimals_excuse_nothing(text):
 def test_bad_files(content, name, reason):
     with pytest.raises(ValueError, match=f"cannot read {name}: .*{reason}"):
         read(content, SIGNED, name)
+
+
+def test_many_floats_with_two_places_were_rounded_in_printing():
+    values = np.linspace(0, 1, 30, dtype=np.float32)
+    dump = read(" ".join(f"{value:.2f}" for value in values), values)
+    assert dump.uncertainty.absolute == pytest.approx(0.01)

@@ -14,6 +14,8 @@ _SAMPLE = 50_000
 # Common formats keep at least this many digits. Shorter numbers, such as 0.1 and 3, are far more
 # likely to be meant than rounded, and taking them as rounded would excuse real faults.
 _FEWEST_ROUNDED_DIGITS = 4
+# But so many different numbers, all with the same count of places, come from a format.
+_FEWEST_IN_A_FORMAT = 16
 
 
 def lost_digits(items: list[str], elements: Array) -> tuple[int, Uncertainty] | None:
@@ -31,12 +33,13 @@ def lost_digits(items: list[str], elements: Array) -> tuple[int, Uncertainty] | 
     # Rounded decimals are hardly ever all binary fractions, as 7.5 and 0.90625 are.
     if np.array_equal(np.array(values).astype(elements.dtype).astype(np.float64), values):
         return None
-    if max(*significant, max(places) + 1) < _FEWEST_ROUNDED_DIGITS:
+    fixed = min(places) == max(places)
+    formatted = fixed and places[0] > 0 and len(places) >= _FEWEST_IN_A_FORMAT
+    if max(*significant, max(places) + 1) < _FEWEST_ROUNDED_DIGITS and not formatted:
         return None
     # The format was fixed or scientific, and may have dropped zeros, so the coarser of the two
     # units covers it. A word is within half a unit of the true element, and no further from the
     # element read, which is the nearest to it. So those two are within one unit.
-    fixed = min(places) == max(places)
     lost = Uncertainty(10.0 ** -max(places), 0.0 if fixed else 10.0 ** (1 - max(significant)))
     # Neighbouring floats are at least epsneg times their magnitude apart.
     gap = float(finfo(elements.dtype).epsneg)

@@ -21,6 +21,9 @@ _KEYWORD = re.compile(
     r"\b(?:dtype|shape|size|device|grad_fn|requires_grad)=(?:\([^()]*\)|[^,()\s]+)"
 )
 _LABEL = re.compile(r"^[ \t]*[a-z_][\w .]*?(?:\[ *(\d+)\])?[ \t]*[:=](?=(\s*\{)?)", re.MULTILINE)
+_INDEX = re.compile(r"^[ \t]*(\d+):(?=\s)", re.MULTILINE)
+_SHAPE_LINE = re.compile(r"\A\s*(?:torch\.size)?\(\[?[\d, ]+\]?\)\s+(?=\[|tensor\(|array\()")
+_TRANSCRIPT_MARK = re.compile(r"^# ", re.MULTILINE)
 # An address, or the comment with which Icarus or Questa starts what $writememh wrote.
 _VERILOG = re.compile(r"(?:^|\s)@[\da-f]|\A\s*// (?:0x[\da-f]+$|memory data file)", re.MULTILINE)
 _BRACKETS = re.compile(r"([\[\]])")
@@ -56,6 +59,14 @@ def _blank(match: re.Match[str]) -> str:
 def _unlabel(match: re.Match[str]) -> str:
     """`y =` says nothing, nor does C's `y[12] = {`. Otherwise `y[12] =` gives an address."""
     return f"@{int(match[1]):x} " if match[1] and not match[2] else " "
+
+
+def _without_comments(text: str) -> str:
+    """ModelSim and Questa start each line of a transcript with '# ', and leave no number bare."""
+    bare = _COMMENT.sub(_blank, text)
+    if any(_NUMBER.fullmatch(word[0]) for word in re.finditer(r"[^\s\[\](),;{}\"]+", bare)):
+        return bare
+    return _COMMENT.sub(_blank, _TRANSCRIPT_MARK.sub("", text))
 
 
 def _bracketed_shape(text: str) -> tuple[int, ...] | None:
@@ -132,7 +143,7 @@ def find_words(text: str) -> Words:
     text = "\n".join(text.lower().splitlines())
     verilog = _VERILOG.search(text if "@" in text else text[:200]) is not None
     if "/" in text or "#" in text:  # Each such test spares most large files a slow search.
-        text = _COMMENT.sub(_blank, text)
+        text = _without_comments(text)
     if "[" in text and ("..." in text or "…" in text):
         raise ValueError(
             "it has '...' where print left elements out; print them all with "
@@ -140,10 +151,11 @@ def find_words(text: str) -> Words:
             "torch.set_printoptions(profile='full'), or use np.save"
         )
     if "(" in text:
-        text = _KEYWORD.sub(_blank, _WRAPPER.sub(" ", text))
+        text = _KEYWORD.sub(_blank, _WRAPPER.sub(" ", _SHAPE_LINE.sub(_blank, text)))
         text = _PARENTHESES.sub(r" \1 ", text)
     if "=" in text or ":" in text:
         text = _LABEL.sub(_unlabel, text)
+        text = _INDEX.sub(lambda match: f"@{int(match[1]):x} ", text)
     text = text.translate(_SEPARATORS)
     bare = text.translate(_NO_BRACKETS)
     words = Words(bare.split(), bare.split("\n"))
