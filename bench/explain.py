@@ -18,8 +18,18 @@ _FULL = (1, 3, 1080, 1920)
 _HALF = (1, 3, 541, 961)
 _SMALL = (1, 3, 224, 224)
 _RUNS = 3
-_ANTIALIAS = {"mode": "cubic", "antialias": 1, "exclude_outside": 1, "cubic_coeff_a": -0.5}
-_QUANTIZED = {"x_scale": 0.05, "x_zero_point": 7, "y_scale": 0.04, "y_zero_point": 11}
+_ANTIALIAS: dict[str, Any] = {
+    "mode": "cubic",
+    "antialias": 1,
+    "exclude_outside": 1,
+    "cubic_coeff_a": -0.5,
+}
+_QUANTIZED: dict[str, Any] = {
+    "x_scale": 0.05,
+    "x_zero_point": 7,
+    "y_scale": 0.04,
+    "y_zero_point": 11,
+}
 
 Fault = Callable[[Callable[..., Array]], Array]
 # What is described, how it is explained, and the verdict and cause that it must get.
