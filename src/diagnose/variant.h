@@ -91,9 +91,10 @@ constexpr bool is_truncation(conventions::Rounding rounding) {
   return rounding >= conventions::Rounding::floor;
 }
 
-// Whether it turns an honest error, however small, into a whole step.
+// Whether it turns a detail of honest arithmetic into a whole step, or into a NaN.
 constexpr bool lets_errors_through(const Hypothesis& hypothesis) {
-  return hypothesis.free_ties || is_truncation(hypothesis.choices.output.rounding);
+  return hypothesis.free_ties || hypothesis.choices.output.zero_weights_count ||
+         is_truncation(hypothesis.choices.output.rounding);
 }
 
 }  // namespace halfpixel::diagnose

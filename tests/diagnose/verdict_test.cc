@@ -138,6 +138,13 @@ TEST(Verdicts, ANeighbourOfWeightZeroMustNotCount) {
          wrong, "nan-handling"));
 }
 
+TEST(Verdicts, ADroppedTapThatTurnsInfinityIntoNanIsNanHandling) {
+  EXPECT_TRUE(is(explain(vector_of(float32, {kInfinity}),
+                         {.sizes = {2}, .mode = ResizeMode::cubic, .exclude_outside = true},
+                         vector_of(float32, {kNan, kNan})),
+                 wrong, "nan-handling"));
+}
+
 TEST(Verdicts, CubicWeightsMayBeInexactOnAnAxisThatKeepsItsLength) {
   const Tensor input = tensor_of(float32, {2, 2}, {0, 0, 1000, 1000});
   ResizeOptions options{.sizes = {2, 3}, .mode = ResizeMode::cubic, .cubic_coeff_a = -0.6F};
