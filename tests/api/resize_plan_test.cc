@@ -117,10 +117,11 @@ TEST_P(Plan, ManyThreadsShareOne) {
 TEST_P(Plan, HandsItsTasksToAHostsExecutor) {
   BackwardExecutor executor;
   // Each plane is at least one tile.
-  const ResizeCase planes = generated_case(uint8, {3, 9, 11}, Data::ordinary, 1,
-                                           {.sizes = {3, 14, 8}, .mode = linear});
-  EXPECT_TRUE(same_bits(run(plan_for(planes.input.layout(), planes.options), planes.input, {4, &executor}),
-                        reference_resize(planes.input, planes.options)));
+  const ResizeCase planes =
+      generated_case(uint8, {3, 9, 11}, Data::ordinary, 1, {.sizes = {3, 14, 8}, .mode = linear});
+  EXPECT_TRUE(
+      same_bits(run(plan_for(planes.input.layout(), planes.options), planes.input, {4, &executor}),
+                reference_resize(planes.input, planes.options)));
   EXPECT_GT(executor.calls, 0);
 }
 

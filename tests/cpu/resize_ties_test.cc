@@ -61,7 +61,8 @@ TEST_P(Ties, ManyGoToEven) {
   for (const ElementType type : kRealTypes) {
     const ResizeCase resize = with_neighbours(type, kRows, kColumns, 2);
     const ResizeStatistics statistics = checked_run(resize);
-    EXPECT_GE(statistics.recomputed + statistics.settled, kRows * (kColumns - 1)) << reproducer(resize);
+    EXPECT_GE(statistics.recomputed + statistics.settled, kRows * (kColumns - 1))
+        << reproducer(resize);
     const Tensor output = run_on(target(), resize).output;
     for (std::int64_t column = 0; column + 1 < kColumns; ++column) {
       ASSERT_EQ(output.bits((2 * column) + 1), resize.input.bits(column + (column % 2)))

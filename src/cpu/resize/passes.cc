@@ -140,7 +140,7 @@ void Passes::filter_source(const PassRun& run, const SourceRows& source, RowFilt
     filter.stride = source.stride;
     filter.width = source.width;
     filter.row_index = source.index;
- filter.ahead = run.tile.ahead;
+    filter.ahead = run.tile.ahead;
     kernel(filter, target);
     return;
   }

@@ -172,9 +172,11 @@ TileWishes tile_wishes(const Nest& nest, const Strategy& strategy, Planning& pla
     wishes.rows = transposed ? std::max(arithmetic.lanes, 4) : 4;
     wishes.per_source_column = wishes.per_output = bytes * (transposed ? 2 : 1);
   } else {
-    // Neighbouring bands both filter the rows that they share.
+    // Neighbouring bands both filter the rows that they share. Strips of many channels are narrow,
+    // so they can be taller.
+    const double per_shared_row = strategy.horizontal == Horizontal::broadcast ? 24 : 12;
     const double source_rows =
-        std::max(transposed ? 32.0 : 8.0, 12.0 * (nest.y.width() - 1));
+        std::max(transposed ? 32.0 : 8.0, per_shared_row * (nest.y.width() - 1));
     wishes.rows = static_cast<int>(std::clamp(source_rows / nest.row_step(), 1.0, 256.0));
     wishes.per_source = strategy.from_bytes ? 0 : bytes;
     wishes.per_source_row = strategy.horizontal == Horizontal::none ? 0 : bytes;
