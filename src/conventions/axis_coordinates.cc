@@ -27,7 +27,10 @@ bool starts_at_half_a_step(CoordinateTransformation transformation) {
          transformation == tf_half_pixel_for_nn;
 }
 
-Rounding rounding_of(NearestMode mode, const AxisSpec& axis) {
+Rounding rounding_of(NearestMode mode, NearestTies ties, const AxisSpec& axis) {
+  if (ties == NearestTies::half_even) return Rounding::half_even;
+  // Away from zero and up differ only below 0, where both end at the first sample.
+  if (ties == NearestTies::half_away) return Rounding::half_up;
   switch (mode) {
     case NearestMode::round_prefer_floor: return Rounding::half_down;
     case NearestMode::round_prefer_ceil: return Rounding::half_up;
@@ -45,7 +48,7 @@ AxisCoordinates::AxisCoordinates(const ResizeSpec& spec, std::size_t axis, const
       choices_(choices.coordinates),
       transformation_(plain_transformation(spec, axis_, choices.geometry.same_shape)),
       crops_(transformation_ == tf_crop_and_resize),
-      nearest_rounding_(rounding_of(spec.nearest_mode, axis_)) {
+      nearest_rounding_(rounding_of(spec.nearest_mode, choices_.nearest_ties, axis_)) {
   const Precision precision = choices_.precision;
   if (choices_.step_bits || precision == Precision::exact) {
     line_ = coordinate_line(axis_, transformation_);
@@ -178,6 +181,10 @@ std::optional<Coordinate> AxisCoordinates::inside(std::int64_t j) const {
 
 std::int64_t AxisCoordinates::nearest(const Coordinate& c) const {
   const Rounding rounding = nearest_rounding_;
+  if (rounding == Rounding::half_even) {  // It prefers no side, so no tolerance applies.
+    return c.binary ? static_cast<std::int64_t>(round_whole(*c.binary, rounding))
+                    : static_cast<std::int64_t>(c.ratio.rounded(rounding));
+  }
   const bool upward = rounding == Rounding::half_up || rounding == Rounding::floor;
   const bool to_nearest = rounding == Rounding::half_up || rounding == Rounding::half_down;
   const double tolerance = choices_.nearest_tolerance;

@@ -85,6 +85,9 @@ enum class CoordinateFormula : std::uint8_t {
   accumulate,    // r/2, plus r for each output, less ½.
 };
 
+// tie-rule: nearest rounds c to the nearest sample by this rule, whatever nearest_mode says.
+enum class NearestTies : std::uint8_t { as_given, half_even, half_away };
+
 struct CoordinateChoices {
   // float-coordinate
   Precision precision = Precision::exact;
@@ -103,6 +106,8 @@ struct CoordinateChoices {
   // fixed-point-coordinate: c itself, however it was found, is rounded to this many fraction bits.
   std::optional<int> phase_bits{};
   Rounding phase_rounding = Rounding::floor;
+
+  NearestTies nearest_ties = NearestTies::as_given;
 
   bool operator==(const CoordinateChoices&) const = default;
 };
@@ -196,6 +201,7 @@ enum class ZeroPoint : std::uint8_t {
   after_rounding,
   before_rounding,  // zero-point-before-rounding
   ignored,          // ignores-zero-point; in R8, on both sides.
+  fused,            // As before_rounding, but with `reciprocal` it is fma(x, 1/scale, z).
 };
 
 // fake-quantize-lowering, with a = (levels − 1)/(high − low). QuantizeLinear takes the bounds of
@@ -217,6 +223,8 @@ struct QuantizerChoices {
   Lowering lowering = Lowering::none;
   // other-precision: DequantizeLinear is fma(x, scale, −(z·scale)), in float32 by default.
   bool fused_dequantize = false;
+  // other-precision: a quantizer's input, or DequantizeLinear's result, passes through this.
+  Precision reals_stored_as = Precision::exact;
 
   bool operator==(const QuantizerChoices&) const = default;
 };
@@ -224,7 +232,7 @@ struct QuantizerChoices {
 // overflow
 enum class Overflow : std::uint8_t {
   saturate,
-  wrap,          // Keeps the low bits.
+  wrap,          // Keeps the low bits; in DequantizeLinear, those of x − z in the type of x.
   int32,         // What int32 cannot hold becomes −2^31, as on x86; the zero point then wraps.
   int32_capped,  // Capped at 2^31 − 128, where adding a zero point of 128 or more wraps round.
 };
@@ -244,8 +252,12 @@ enum class NanTo : std::uint8_t { lowest, highest, zero, zero_point };
 // The last step of every operator.
 struct OutputChoices {
   Rounding rounding = Rounding::half_even;  // To floats too.
+  // truncation: ½ is added before rounding to an integer. With toward_zero it is (int)(v + 0.5f).
+  bool plus_half = false;
   Overflow overflow = Overflow::saturate;
   Range range = Range::full;
+  // saturation-range: it clamps to `range` before the zero point is added; `overflow` follows.
+  bool clamps_first = false;
   NanTo nan = NanTo::lowest;
   // nan-handling: in a Resize, a NaN or infinite neighbour gives NaN though its weight is zero.
   bool zero_weights_count = false;

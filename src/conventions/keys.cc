@@ -107,6 +107,8 @@ void add_coordinate_keys(const GroupKeys<CoordinateChoices>& add) {
   add("start_bias", kFixed, &Of::start_bias, kBias);
   add("phase_bits", kFixed, &Of::phase_bits, kBits);
   add("phase_rounding", kFixed, &Of::phase_rounding, roundings());
+  add("nearest_ties", "tie-rule", &Of::nearest_ties,
+      Named<NearestTies>{{"as_given", "half_even", "half_away"}});
 }
 
 void add_weight_keys(const GroupKeys<WeightChoices>& add) {
@@ -151,19 +153,22 @@ void add_quantizer_keys(const GroupKeys<QuantizerChoices>& add) {
   add("reciprocal_scale", "reciprocal-scale", &Of::reciprocal, Flag{});
   add("quantizer_precision", "other-precision", &Of::precision, OrElse{precisions(), "as_given"});
   add("zero_point", "zero-point-before-rounding", &Of::zero_point,
-      Named<ZeroPoint>{{"after_rounding", "before_rounding", "ignored"}});
+      Named<ZeroPoint>{{"after_rounding", "before_rounding", "ignored", "fused"}});
   add("lowering", "fake-quantize-lowering", &Of::lowering,
       Named<Lowering>{{"none", "formula", "decomposed", "centred", "fused"}});
   add("fused_dequantize", "other-precision", &Of::fused_dequantize, Flag{});
+  add("reals_stored_as", "other-precision", &Of::reals_stored_as, precisions());
 }
 
 void add_output_keys(const GroupKeys<OutputChoices>& add) {
   using Of = OutputChoices;
   add("rounding", "tie-rule", &Of::rounding, roundings());
+  add("plus_half", "truncation", &Of::plus_half, Flag{});
   add("overflow", "overflow", &Of::overflow,
       Named<Overflow>{{"saturate", "wrap", "int32", "int32_capped"}});
   add("range", "saturation-range", &Of::range,
       Named<Range>{{"full", "narrow", "other_sign", "non_negative", "half"}});
+  add("clamps_first", "saturation-range", &Of::clamps_first, Flag{});
   add("nan_to", "nan-handling", &Of::nan,
       Named<NanTo>{{"lowest", "highest", "zero", "zero_point"}});
   add("zero_weights_count", "nan-handling", &Of::zero_weights_count, Flag{});

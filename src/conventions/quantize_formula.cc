@@ -79,6 +79,17 @@ Precision precision_of(const QuantizeSpec& spec, const QuantizerChoices& quantiz
   return Precision::exact;
 }
 
+bool is_before_rounding(ZeroPoint when) {
+  return when == ZeroPoint::before_rounding || when == ZeroPoint::fused;
+}
+
+// The low bits of a whole number, as an integer type of up to 32 bits reads them.
+double wrapped(double value, const TypeFacts& type) {
+  const std::int64_t lowest = type.lowest();
+  const auto above = static_cast<std::uint64_t>(static_cast<std::int64_t>(value) - lowest);
+  return static_cast<double>(static_cast<std::int64_t>(above & low_ones(type.bits)) + lowest);
+}
+
 // Without the lowering where it has no meaning.
 QuantizerChoices applicable(const QuantizeSpec& spec, QuantizerChoices quantizer) {
   if (facts_of(spec.output_type).is_small_float()) quantizer.lowering = Lowering::none;
@@ -94,7 +105,7 @@ QuantizeFormula::QuantizeFormula(const QuantizeSpec& spec, const Choices& choice
     : operation_(spec.operation),
       type_(facts_of(spec.output_type)),
       saturate_(spec.saturate),
-      integer_input_(facts_of(spec.input.type).is_int()),
+      input_(facts_of(spec.input.type)),
       steps_(static_cast<double>(spec.levels - 1)),
       quantizer_(applicable(spec, choices.quantizer)),
       output_(choices.output),
@@ -104,7 +115,12 @@ QuantizeFormula::QuantizeFormula(const QuantizeSpec& spec, const Choices& choice
   highest_ = static_cast<double>(limits.high);
 }
 
+double QuantizeFormula::stored(double real) const {
+  return round_to(real, quantizer_.reals_stored_as);
+}
+
 double QuantizeFormula::whole(double value) const {
+  if (output_.plus_half) value = Arithmetic(precision_).add(value, 0.5);
   return output_.rounding == Rounding::half_even ? std::rint(value)
                                                  : round_whole(value, output_.rounding);
 }
@@ -120,6 +136,16 @@ double QuantizeFormula::quotient(double x, double scale) const {
   const Arithmetic in(precision_);
   if (!quantizer_.reciprocal || precision_ == Precision::exact) return in.divide(in(x), in(scale));
   return in.multiply(in(x), in.divide(1, in(scale)));
+}
+
+// For a zero point that is added before the rounding.
+double QuantizeFormula::shifted_quotient(double x, double scale, double zero_point) const {
+  const Arithmetic in(precision_);
+  if (quantizer_.zero_point == ZeroPoint::fused && quantizer_.reciprocal &&
+      precision_ != Precision::exact) {
+    return in.fused(in(x), in.divide(1, in(scale)), in(zero_point));
+  }
+  return in.add(quotient(x, scale), in(zero_point));
 }
 
 // Which of FakeQuantize's levels, from 0 to `steps`, x takes. The arguments are in the precision.
@@ -156,13 +182,10 @@ double QuantizeFormula::lowered_level(double x, double scale, double zero_point)
 
 double QuantizeFormula::level_of(double x, double scale, double zero_point) const {
   if (quantizer_.zero_point == ZeroPoint::ignored) zero_point = 0;
+  x = stored(x);
   if (quantizer_.lowering != Lowering::none) return lowered_level(x, scale, zero_point);
-  double level = quotient(x, scale);
-  if (quantizer_.zero_point == ZeroPoint::before_rounding) {
-    const Arithmetic in(precision_);
-    level = in.add(level, in(zero_point));
-  }
-  return whole(level);
+  return whole(is_before_rounding(quantizer_.zero_point) ? shifted_quotient(x, scale, zero_point)
+                                                         : quotient(x, scale));
 }
 
 double QuantizeFormula::still_to_add(double zero_point) const {
@@ -174,7 +197,7 @@ double QuantizeFormula::still_to_add(double zero_point) const {
 // Q2
 std::uint64_t QuantizeFormula::bits_of_level(double level, double zero_point) const {
   const double sum = level + still_to_add(zero_point);
-  if (sum >= lowest_ && sum <= highest_) {  // No choice below matters.
+  if (sum >= lowest_ && sum <= highest_ && !output_.clamps_first) {  // No choice below matters.
     return static_cast<std::uint64_t>(static_cast<std::int64_t>(sum)) & low_ones(type_.bits);
   }
   // A conversion that overflows takes NaN as it takes an infinity.
@@ -185,15 +208,17 @@ std::uint64_t QuantizeFormula::bits_of_level(double level, double zero_point) co
     }
   }
   const bool for_nan = std::isnan(level) && quantizer_.zero_point != ZeroPoint::ignored;
-  return encode_integer(type_, binary_of(level), output_,
+  OutputChoices rest = output_;
+  rest.plus_half = false;  // The level has had it.
+  return encode_integer(type_, binary_of(level), rest,
                         static_cast<std::int64_t>(for_nan ? zero_point : still_to_add(zero_point)));
 }
 
 // Q3
 std::uint64_t QuantizeFormula::to_small_float(double x, double scale, double zero_point) const {
-  double value = quotient(x, scale);
+  double value = quotient(stored(x), scale);
   if (quantizer_.zero_point != ZeroPoint::ignored && (type_.bits < 8 || zero_point != 0)) {
-    const bool rounds = quantizer_.zero_point == ZeroPoint::before_rounding;
+    const bool rounds = is_before_rounding(quantizer_.zero_point);
     value = Arithmetic(rounds ? precision_ : Precision::exact).add(value, zero_point);
   }
   return encode_small_float(type_, value, output_.rounding, saturate_);
@@ -206,9 +231,10 @@ double QuantizeFormula::dequantize(double x, double scale, double zero_point) co
   if (quantizer_.fused_dequantize) {
     return in.fused(in(x), in(scale), -in.multiply(in(zero_point), in(scale)));
   }
-  const bool wraps = integer_input_ && output_.overflow != Overflow::saturate;
+  const bool wraps = input_.is_int() && output_.overflow != Overflow::saturate;
+  constexpr TypeFacts kInt32 = facts_of(ElementType::int32);
   const double steps =
-      wraps ? in(static_cast<std::int32_t>(static_cast<std::int64_t>(x - zero_point)))
+      wraps ? in(wrapped(x - zero_point, output_.overflow == Overflow::wrap ? input_ : kInt32))
             : in.add(in(x), -in(zero_point));
   // Where the product has the output's type, its rounding is the last one.
   const bool last = facts_of(type_of(precision_)).name == type_.name;
@@ -228,7 +254,7 @@ double QuantizeFormula::fake_quantize(double x, const FakeQuantizeBounds<double>
     if (output_.nan == NanTo::highest) x = kInfinity;
     if (output_.nan == NanTo::lowest && clamps) x = -kInfinity;
   }
-  x = in(x);
+  x = in(stored(x));
   const double steps = in(steps_);
   const double level = level_between(x, low, high, steps);
   const double height = in.add(top, -bottom);
@@ -246,7 +272,10 @@ std::uint64_t QuantizeFormula::bits_of(double x, std::span<const double> paramet
   const double scale = parameters[0];
   const double zero_point = parameters.size() > 1 ? parameters[1] : 0;
   if (operation_ == Operation::dequantize) {
-    return encode_float(type_, binary_of(dequantize(x, scale, zero_point)), output_.rounding);
+    const std::uint64_t bits =
+        encode_float(type_, binary_of(dequantize(x, scale, zero_point)), output_.rounding);
+    if (quantizer_.reals_stored_as == Precision::exact) return bits;
+    return encode_float(type_, binary_of(stored(value_of(type_, bits))), output_.rounding);
   }
   return type_.is_int() ? bits_of_level(level_of(x, scale, zero_point), zero_point)
                         : to_small_float(x, scale, zero_point);
@@ -254,6 +283,8 @@ std::uint64_t QuantizeFormula::bits_of(double x, std::span<const double> paramet
 
 // The choices are those of the QuantizeLinear at the end, but a tie rule is one routine for both.
 DynamicQuantization QuantizeFormula::choose_quantization(float low, float high) const {
+  low = static_cast<float>(stored(low));
+  high = static_cast<float>(stored(high));
   const float scale = (high - low) / 255;
   if (scale == 0) return {.scale = 1, .zero_point = 0};
   const double zero_point = whole(-low / scale);

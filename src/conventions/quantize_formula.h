@@ -33,6 +33,8 @@ class QuantizeFormula {
 
  private:
   [[nodiscard]] double whole(double value) const;
+  [[nodiscard]] double stored(double real) const;
+  [[nodiscard]] double shifted_quotient(double x, double scale, double zero_point) const;
   [[nodiscard]] double quotient(double x, double scale) const;
   [[nodiscard]] double level_between(double x, double low, double high, double steps) const;
   [[nodiscard]] double lowered_level(double x, double scale, double zero_point) const;
@@ -43,7 +45,7 @@ class QuantizeFormula {
   QuantizeSpec::Operation operation_;
   TypeFacts type_;  // Of the output.
   bool saturate_;
-  bool integer_input_;
+  TypeFacts input_;
   double steps_;  // One fewer than the levels.
   QuantizerChoices quantizer_;
   OutputChoices output_;

@@ -75,8 +75,9 @@ void ResizeModel::resolve_quantization(const ResizeSpec& spec, const ResizeOptio
     input_scale = given.nearest(Precision::float32);
     given = {1, 1};
   }
-  if (options.output_quantization && (dequantizes || quantizer.reciprocal || quantizer.precision ||
-                                      quantizer.lowering != Lowering::none)) {
+  if (options.output_quantization &&
+      (dequantizes || quantizer.reciprocal || quantizer.precision ||
+       quantizer.lowering != Lowering::none || quantizer.reals_stored_as != Precision::exact)) {
     output.quantize_separately(output_type, choices, options.output_quantization->scale);
     step = {1, 1};
   }

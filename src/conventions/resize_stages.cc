@@ -54,8 +54,9 @@ std::optional<double> OutputStage::separate_scale() const {
 }
 
 bool OutputStage::is_plain_integer() const {
-  return type_.is_int() && !quantizer_ && std::abs(zero_point_) < 1 << 29 &&
-         (when_ != ZeroPoint::before_rounding || zero_point_ == 0);
+  return type_.is_int() && !quantizer_ && std::abs(zero_point_) < 1 << 29 && !choices_.plus_half &&
+         !choices_.clamps_first &&
+         (when_ == ZeroPoint::after_rounding || when_ == ZeroPoint::ignored || zero_point_ == 0);
 }
 
 bool OutputStage::is_plain_float32() const {

@@ -114,10 +114,11 @@ std::uint64_t encode_integer(const TypeFacts& type, const BinaryNumber& number,
   if (when == ZeroPoint::ignored) zero_point = 0;
   if (number.kind == Class::nan) return low_bits(nan_value(output.nan, limits, zero_point));
 
-  const Int128 before = when == ZeroPoint::before_rounding ? zero_point : 0;
+  const Int128 before = when == ZeroPoint::after_rounding ? 0 : zero_point;
   const Int128 after = zero_point - before;
-  const Int128 whole =
-      ShiftRounder<Int128>(2, output.rounding)(quarters_of(number, 0) + 4 * before);
+  Int128 whole = ShiftRounder<Int128>(
+      2, output.rounding)(quarters_of(number, 0) + 4 * before + (output.plus_half ? 2 : 0));
+  if (output.clamps_first) whole = std::clamp(whole, limits.low, limits.high);
   constexpr Int128 kInt32End = Int128{1} << 31;
   Int128 value = whole + after;
   switch (output.overflow) {

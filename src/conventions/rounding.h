@@ -1,6 +1,9 @@
 // Rounding and encoding under any choices. Call these in the default floating-point environment.
 #pragma once
 
+#include <algorithm>
+#include <bit>
+#include <cmath>
 #include <cstdint>
 
 #include "conventions/choices.h"
@@ -71,12 +74,29 @@ double value_of(const TypeFacts& type, std::uint64_t bits);
 std::uint64_t encode_float(const TypeFacts& type, const BinaryNumber& number,
                            Rounding rounding = Rounding::half_even);
 
+// To nearest even in a narrow float type, for a value that cannot overflow it. The last place of a
+// double near 1.5·2^52 units is one unit, so adding that much rounds the value to units.
+template <ElementType kType>
+double round_in_range(double value) {
+  constexpr TypeFacts kFacts = facts_of(kType);
+  constexpr std::uint64_t kLeastField = 1023 + kFacts.min_exponent;
+  const std::uint64_t field =
+      std::max((std::bit_cast<std::uint64_t>(value) >> 52) & 0x7FF, kLeastField);
+  const auto shifter =
+      std::bit_cast<double>(((field + 53 - kFacts.precision) << 52) | (std::uint64_t{1} << 51));
+  return std::copysign(value + shifter - shifter, value);
+}
+
 // The value that a precision stores; `exact` leaves it alone. A sum, product or quotient of two
 // values of a narrower precision, taken in double and rounded here, is correctly rounded.
 inline double round_to(double value, Precision precision, Rounding rounding = Rounding::half_even) {
   if (precision == Precision::exact || precision == Precision::float64) return value;
-  if (precision == Precision::float32 && rounding == Rounding::half_even) {
-    return static_cast<float>(value);
+  if (rounding == Rounding::half_even) {
+    if (precision == Precision::float32) return static_cast<float>(value);
+    if (std::abs(value) <= 65504) {
+      return precision == Precision::float16 ? round_in_range<ElementType::float16>(value)
+                                             : round_in_range<ElementType::bfloat16>(value);
+    }
   }
   const TypeFacts type = facts_of(type_of(precision));
   return value_of(type, encode_float(type, binary_of(value), rounding));

@@ -150,6 +150,7 @@ class FloatingSums {
       : model_(model),
         form_(model.choices.sums.form),
         in_bytes_(stores_plain_bytes(model) && model.whole_samples &&
+                  model.choices.sums.precision >= Precision::float32 &&
                   !model.choices.sums.adds_half && model.between.precision == Precision::exact &&
                   sum_bound(model) < 0x1p27) {}
 
@@ -203,6 +204,28 @@ class FloatingSums {
   const ResizeModel& model_;
   SumForm form_;
   bool in_bytes_;
+};
+
+// Plain sums in a 16-bit float type, which doubles hold.
+template <Precision kPrecision>
+class NarrowSums : public FloatingSums<double> {
+ public:
+  using FloatingSums::FloatingSums;
+
+  template <class Body>
+  static void with_step(std::size_t /*pass*/, const Body& body) {
+    body(Step{});
+  }
+
+ private:
+  struct Step {
+    [[nodiscard]] static double first(double x, double w) {
+      return round_to(round_to(x, kPrecision) * round_to(w, kPrecision), kPrecision);
+    }
+    [[nodiscard]] static double next(double sum, double x, double w) {
+      return round_to(sum + first(x, w), kPrecision);
+    }
+  };
 };
 
 // A sum, and the sum of the sizes of its terms.
@@ -315,6 +338,11 @@ std::unique_ptr<RowMethod> floating_method(const ResizeModel& model) {
   }
   if (sums.precision == Precision::float32) return pipeline(model, FloatingSums<float>(model));
   if (sums.precision == Precision::float64) return pipeline(model, FloatingSums<double>(model));
+  if (sums.form != SumForm::plain || model.passes.empty()) return nullptr;
+  if (sums.precision == Precision::float16)
+    return pipeline(model, NarrowSums<Precision::float16>(model));
+  if (sums.precision == Precision::bfloat16)
+    return pipeline(model, NarrowSums<Precision::bfloat16>(model));
   return nullptr;
 }
 

@@ -93,6 +93,10 @@ class Builder {
              [](Hypothesis& to, auto value) { to.choices.attributes.transformation = value; });
     add_each(Slot::nearest_mode, NearestMode::ceil, options.nearest_mode,
              [](Hypothesis& to, auto value) { to.choices.attributes.nearest_mode = value; });
+    add(Slot::nearest_ties).choices.coordinates.nearest_ties = NearestTies::half_even;
+    if (options.nearest_mode == NearestMode::round_prefer_floor) {
+      add(Slot::nearest_ties).choices.coordinates.nearest_ties = NearestTies::half_away;
+    }
     add(Slot::antialias).choices.attributes.antialias = !options.antialias;
     add(Slot::exclude_outside).choices.attributes.exclude_outside = !options.exclude_outside;
     for (const double a : {-0.5, -0.75, -1.0}) {
@@ -207,7 +211,7 @@ class Builder {
 
   void add_quantizer() {
     if (call_.has_zero_point) {
-      add_each(Slot::zero_point, ZeroPoint::ignored, ZeroPoint::after_rounding,
+      add_each(Slot::zero_point, ZeroPoint::fused, ZeroPoint::after_rounding,
                [](Hypothesis& to, auto value) { to.choices.quantizer.zero_point = value; });
     }
     if (call_.is_resize() && !call_.options.output_quantization) return;
@@ -223,6 +227,10 @@ class Builder {
     add(Slot::precision).choices.quantizer.precision = Precision::exact;
     if (call_.kind == Operator::dequantize) {
       add(Slot::precision).choices.quantizer.fused_dequantize = true;
+      if (call_.has_zero_point) add(Slot::overflow).choices.output.overflow = Overflow::wrap;
+    }
+    for (const Precision precision : {Precision::float16, Precision::bfloat16}) {
+      add(Slot::precision).choices.quantizer.reals_stored_as = precision;
     }
     for (const std::int64_t axis : call_.other_axes) add(Slot::axis).axis = axis;
     if (call_.output.is_small_float()) add(Slot::saturate).saturate = !call_.saturate;
@@ -238,6 +246,11 @@ class Builder {
       add(Slot::zero_weights).choices.output.zero_weights_count = true;
     }
     if (!call_.output.is_int()) return;
+    // Without negative values, this is half_up.
+    if (call_.output.lowest() < 0 || call_.has_zero_point) {
+      add(Slot::rounding).choices.output = {.rounding = Rounding::toward_zero, .plus_half = true};
+    }
+    if (call_.has_zero_point) add(Slot::range).choices.output.clamps_first = true;
     for (const Range range : {Range::narrow, Range::non_negative, Range::half, Range::other_sign}) {
       add(Slot::range).choices.output.range = range;
     }
@@ -258,6 +271,15 @@ bool holds(Precision precision, int digits) {
   return facts_of(type_of(precision)).precision >= digits;
 }
 
+// Free ties would pass for any pattern of ties, beside a choice that also decides them.
+bool decides_ties(const Hypothesis& hypothesis, const Call& call) {
+  const CoordinateChoices& coordinates = hypothesis.choices.coordinates;
+  const std::optional<NearestMode>& mode = hypothesis.choices.attributes.nearest_mode;
+  return coordinates.nearest_ties != NearestTies::as_given || coordinates.phase_bits ||
+         coordinates.step_bits ||
+         (mode && std::max(*mode, call.options.nearest_mode) <= NearestMode::round_prefer_ceil);
+}
+
 }  // namespace
 
 std::vector<Entry> catalogue(const Call& call) { return Builder(call).build(); }
@@ -271,9 +293,15 @@ bool may_matter(const Variant& variant, const Hypothesis& rest, const Call& call
                   (call.geometry.input_type == call.geometry.output_type &&
                    !call.options.input_quantization && !call.options.output_quantization));
   const Choices& choices = variant.change.choices;
+  if (nearest && ((variant.change.free_ties && decides_ties(rest, call)) ||
+                  (rest.free_ties && decides_ties(variant.change, call)))) {
+    return false;
+  }
   using enum Slot;
   switch (variant.slot) {
-    case nearest_mode: return nearest;
+    case nearest_mode:
+      return nearest && rest.choices.coordinates.nearest_ties == NearestTies::as_given;
+    case nearest_ties: return nearest && !rest.choices.attributes.nearest_mode;
     case cubic_coeff_a: return used == ResizeMode::cubic;
     case float_coordinate:
       if (rest.choices.coordinates.step_bits) return false;
@@ -356,35 +384,6 @@ bool is_ordinary(const Variant& variant, const Call& call) {
       return holds(choices.weights.precision, wide) && holds(choices.sums.precision, digits);
     case Slot::between: return holds(choices.sums.between_precision, digits);
     default: return false;
-  }
-}
-
-Licence licence_of(const Variant& variant, const Call& call) {
-  const Choices& choices = variant.change.choices;
-  const auto when = [](bool holds, Licence licence) { return holds ? licence : Licence::none; };
-  const bool interpolates = call.geometry.mode != ResizeMode::nearest;
-  using enum Slot;
-  switch (variant.slot) {
-    case output_length:
-      return when(choices.geometry.output_length <= OutputLength::float64_product, Licence::open);
-    case integer_length:
-    case nan: return Licence::open;
-    case scale: return when(choices.geometry.scale == ScaleReading::stored, Licence::open);
-    case float_coordinate: return when(call.has_ties() || call.rounds_sums(), Licence::if_harmless);
-    case precision:
-      return call.kind == Operator::dequantize ? Licence::open
-                                               : when(call.rounds_sums(), Licence::if_harmless);
-    case zero_point:
-      return when(call.rounds_sums() && choices.quantizer.zero_point != ZeroPoint::ignored,
-                  Licence::if_harmless);
-    case step:
-    case phase: return when(call.rounds_sums() && interpolates, Licence::if_harmless);
-    case reciprocal:
-    case lowering:
-    case rounding:
-    case weight_bits:
-    case between: return when(call.rounds_sums(), Licence::if_harmless);
-    default: return Licence::none;
   }
 }
 

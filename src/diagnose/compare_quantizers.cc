@@ -57,6 +57,7 @@ class Quantizer {
     // From here on, the level is a multiple of the count of the type's values.
     const auto precision = choices.quantizer.precision.value_or(conventions::Precision::float32);
     settled_ = std::ldexp(1.0, facts_of(type_of(precision)).precision - 1 + type_.bits);
+    if (choices.output.clamps_first) settled_ = std::ldexp(1.0, type_.bits);  // Or is clamped.
   }
 
   [[nodiscard]] Step step_at(float x) const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/text.h"
 #include "diagnose/differences.h"
 #include "diagnose/report.h"
 #include "diagnose/search.h"
@@ -78,15 +79,21 @@ class Diagnosis {
     }
   }
 
+  [[nodiscard]] std::string unwritten_sentence() const {
+    std::string sentence = "From " + index_text(observed_.index_of(unwritten_.first)) + " to " +
+                           index_text(observed_.index_of(unwritten_.last)) +
+                           " the output looks like garbage. This is inferred from position alone.";
+    if (unwritten_.other_differences == 0) return sentence;
+    return sentence + " Elsewhere " +
+           counted(unwritten_.other_differences, "element differs", "elements differ") +
+           (call_.rounds_sums() ? " too, by 1." : " too, within rounding.");
+  }
+
   void name(const Finding& finding) {
     Fit fit{.allowed = finding.allowed, .bit_for_bit = finding.tolerance == Tolerance::exact};
     for (const Variant& variant : finding.variants) fit.causes.push_back(describe(variant, call_));
     if (finding.unwritten) {
-      fit.causes.push_back({.name = "unwritten-output",
-                            .sentence = "From " + index_text(observed_.index_of(unwritten_.first)) +
-                                        " to " + index_text(observed_.index_of(unwritten_.last)) +
-                                        " the output looks like garbage, and nowhere else. "
-                                        "This is inferred from position alone."});
+      fit.causes.push_back({.name = "unwritten-output", .sentence = unwritten_sentence()});
     }
     std::vector<std::string>& names = explanation_.causes;
     for (const Cause& cause : fit.causes) {

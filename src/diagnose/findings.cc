@@ -34,6 +34,10 @@ std::vector<std::pair<Slot, bool>> ranks_of(const Finding& finding) {
   return ranks;
 }
 
+bool adds_half(const Finding& finding) {
+  return combine(finding.variants).choices.output.plus_half;
+}
+
 // Whether `other` makes a finding not worth naming.
 bool outdoes(const Finding& other, const Finding& finding, bool telling) {
   if (is_last_resort(finding) != is_last_resort(other)) return is_last_resort(finding);
@@ -42,6 +46,11 @@ bool outdoes(const Finding& other, const Finding& finding, bool telling) {
     return true;
   }
   if (finding.allowed && !other.allowed) return false;
+  // Where no negative value shows the truncation, (int)(v + 0.5f) is only a tie rule.
+  if (adds_half(finding) && !adds_half(other) && other.tolerance <= finding.tolerance &&
+      other.variants.size() <= finding.variants.size()) {
+    return true;
+  }
   if ((telling || finding.from_profile) && finding.tolerance == Tolerance::exact) return false;
   return other.tolerance <= finding.tolerance && other.variants.size() < finding.variants.size();
 }

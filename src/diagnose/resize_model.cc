@@ -157,6 +157,7 @@ class ResizeModel final : public Model {
     if (!evaluator) {
       Hypothesis changed = hypothesis_;
       changed.choices.output.rounding = up ? Rounding::ceil : Rounding::floor;
+      changed.choices.output.plus_half = false;
       evaluator.emplace(evaluator_of(setting_, changed, input_.layout()));
     }
     return *evaluator;

@@ -46,6 +46,28 @@ std::int64_t nearest_sample(double c, NearestMode mode, const AxisGeometry& axis
       std::clamp(index, 0.0, static_cast<double>(axis.input_length - 1)));
 }
 
+struct Lean {
+  bool down = true;
+  bool up = true;
+};
+
+// Which ways honest arithmetic can move a coordinate. With a step of a few bits, such as 3/2, every
+// intermediate is a float32, so the only error is that of the rounded scale. Rounding is monotonic,
+// so c then moves the way that this error pushes it, or not at all.
+Lean lean_of(const AxisGeometry& axis, double index) {
+  constexpr int kPlainRoundings = 6;  // The longer formulas have other inexact terms.
+  const double step = axis.step;
+  const double extent = static_cast<double>(axis.input_length) + step + 1;
+  if (axis.roundings != kPlainRoundings || !(step > 0) || axis.output_length > 1 << 22) return {};
+  const double units = std::ldexp(step, 22 - std::ilogb(extent));
+  if (units != std::floor(units)) return {};
+  const double scale = 1 / step;
+  const double narrow = static_cast<float>(scale) * step;  // Exact: each has at most 24 bits.
+  const double place = index + (axis.start == 0 ? 0 : 0.5);
+  return {.down = narrow > 1 || place / scale < place * step || 1 / scale < step,
+          .up = narrow < 1 || place / scale > place * step || 1 / scale > step};
+}
+
 // Negative where the tap reads a zero.
 std::int64_t sample_beyond(std::int64_t k, std::int64_t length, Edge edge) {
   const auto modulo = [k](std::int64_t period) { return (k % period + period) % period; };
@@ -136,8 +158,9 @@ Reach RoundingBound::work_out(const AxisGeometry& axis, std::int64_t j) const {
     reach.last = axis.input_length - 1;
     reach.shift = kInfinity;
   } else if (geometry_.mode == ResizeMode::nearest) {
-    reach.first = nearest_sample(c - drift, geometry_.nearest_mode, axis);
-    reach.last = nearest_sample(c + drift, geometry_.nearest_mode, axis);
+    const Lean lean = lean_of(axis, index);
+    reach.first = nearest_sample(lean.down ? c - drift : c, geometry_.nearest_mode, axis);
+    reach.last = nearest_sample(lean.up ? c + drift : c, geometry_.nearest_mode, axis);
   } else {
     weigh(axis, c, drift, reach);
   }

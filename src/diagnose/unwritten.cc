@@ -30,6 +30,88 @@ bool is_near(Judge& judge, Model& model, std::int64_t position, std::uint64_t ow
   return judge.admits(model, position, own, integers ? Tolerance::within_one : Tolerance::honest);
 }
 
+// Values that follow the expected ones, in their own place or in another, were computed.
+class Likeness {
+ public:
+  Likeness(const Elements& observed, const Elements& expected)
+      : observed_(observed), expected_(expected), step_(observed.scalar().is_int() ? 1 : 0) {}
+
+  // By a vote of windows along the stretch, since each channel may have a fault of its own.
+  [[nodiscard]] bool holds_in(Stretch stretch) const {
+    constexpr std::int64_t kWindows = 32;
+    constexpr std::int64_t kShortest = 8;
+    constexpr std::int64_t kLongest = 32;
+    const std::int64_t span = stretch.last - stretch.first + 1;
+    const std::int64_t length = std::clamp(span / 4, kShortest, kLongest);
+    int votes = 0;
+    for (std::int64_t first = stretch.first; first + length <= stretch.last + 1;
+         first += std::max(length, span / kWindows)) {
+      const Stretch window{first, first + length - 1};
+      const double spread = spread_of(window);
+      if (spread <= 4 * step_) continue;  // What is flat is like anything.
+      votes += is_scaled(window) || is_moved(window, step_ + spread / 64) ? 1 : -1;
+    }
+    return votes > 0;
+  }
+
+ private:
+  [[nodiscard]] double spread_of(Stretch window) const {
+    double low = HUGE_VAL;
+    double high = -HUGE_VAL;
+    for (std::int64_t i = window.first; i <= window.last; ++i) {
+      low = std::min(low, observed_.value(i));
+      high = std::max(high, observed_.value(i));
+    }
+    return high - low;
+  }
+
+  [[nodiscard]] bool is_scaled(Stretch window) const {
+    constexpr double kLeastCorrelation = 0.95;
+    const auto count = static_cast<double>(window.last - window.first + 1);
+    double mean_x = 0;
+    double mean_y = 0;
+    for (std::int64_t i = window.first; i <= window.last; ++i) {
+      mean_x += expected_.value(i) / count;
+      mean_y += observed_.value(i) / count;
+    }
+    double xx = 0;
+    double xy = 0;
+    double yy = 0;
+    for (std::int64_t i = window.first; i <= window.last; ++i) {
+      const double x = expected_.value(i) - mean_x;
+      const double y = observed_.value(i) - mean_y;
+      xx += x * x;
+      xy += x * y;
+      yy += y * y;
+    }
+    return std::abs(xy) > kLeastCorrelation * std::sqrt(xx * yy);
+  }
+
+  // From another index of one axis.
+  [[nodiscard]] bool is_moved(Stretch window, double tolerance) const {
+    const auto matches = [&](std::int64_t shift) {
+      if (!std::isfinite(tolerance) || window.last + shift >= expected_.size()) return false;
+      for (std::int64_t i = window.first; i <= window.last; ++i) {
+        if (!(std::abs(observed_.value(i) - expected_.value(i + shift)) <= tolerance)) return false;
+      }
+      return true;
+    };
+    std::int64_t stride = observed_.size();
+    for (const std::int64_t length : observed_.shape()) {
+      stride /= length;
+      const std::int64_t own = window.first / stride % length;
+      for (std::int64_t index = 0; index < length; ++index) {
+        if (matches((index - own) * stride)) return true;
+      }
+    }
+    return false;
+  }
+
+  const Elements& observed_;
+  const Elements& expected_;
+  double step_;  // What another rounding may change.
+};
+
 class Survey {
  public:
   Survey(Judge& judge, Model& model, const Elements& expected)
@@ -40,9 +122,16 @@ class Survey {
     while (stretch.first <= stretch.last && !misses(stretch.first)) ++stretch.first;
     while (stretch.first < stretch.last && !misses(stretch.last)) --stretch.last;
     if (stretch.first >= stretch.last || !is_far(stretch)) return {};
-    const bool found =
-        is_filled(stretch) ? is_unlikely_fill(stretch) : is_unlikely_garbage(stretch);
-    return found ? std::optional(stretch) : std::nullopt;
+    const bool found = is_filled(stretch) ? is_unlikely_fill(stretch)
+                                          : is_unlikely_garbage(stretch) &&
+                                                !Likeness(observed_, expected_).holds_in(stretch);
+    if (!found) return {};
+    for (std::int64_t i = 0; i < observed_.size(); ++i) {
+      const bool outside = i < stretch.first || i > stretch.last;
+      if (outside && !observed_.same(observed_.bits(i), expected_.bits(i)))
+        ++stretch.other_differences;
+    }
+    return stretch;
   }
 
  private:

@@ -12,6 +12,7 @@ namespace halfpixel::diagnose {
 struct Stretch {
   std::int64_t first = 0;
   std::int64_t last = 0;
+  std::int64_t other_differences = 0;  // Outside it, and all small.
 };
 
 // The stretch that holds garbage, if the rest of the output is the hypothesis's to within rounding.

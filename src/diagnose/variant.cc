@@ -36,6 +36,7 @@ void copy_arithmetic(Slot slot, const Choices& from, Choices& to) {
       to.sums.dequantize_first = from.sums.dequantize_first;
       to.quantizer.precision = from.quantizer.precision;
       to.quantizer.fused_dequantize = from.quantizer.fused_dequantize;
+      to.quantizer.reals_stored_as = from.quantizer.reals_stored_as;
       if (from.sums.precision != conventions::Precision::exact) to.sums.order = from.sums.order;
       break;
     case Slot::weight_bits:
@@ -54,7 +55,7 @@ void copy_arithmetic(Slot slot, const Choices& from, Choices& to) {
         to.sums.order = from.sums.order;
       }
       break;
-    default: to.output.rounding = from.output.rounding;
+    default: to.output.rounding = from.output.rounding; to.output.plus_half = from.output.plus_half;
   }
 }
 
@@ -70,7 +71,10 @@ void copy_slot(Slot slot, const Hypothesis& source, Hypothesis& target) {
     case zero_point: to.quantizer.zero_point = from.quantizer.zero_point; break;
     case reciprocal: to.quantizer.reciprocal = from.quantizer.reciprocal; break;
     case lowering: to.quantizer.lowering = from.quantizer.lowering; break;
-    case range: to.output.range = from.output.range; break;
+    case range:
+      to.output.range = from.output.range;
+      to.output.clamps_first = from.output.clamps_first;
+      break;
     case overflow: to.output.overflow = from.output.overflow; break;
     case nan: to.output.nan = from.output.nan; break;
     case zero_weights: to.output.zero_weights_count = from.output.zero_weights_count; break;
@@ -84,6 +88,7 @@ void copy_slot(Slot slot, const Hypothesis& source, Hypothesis& target) {
     case extrapolation: target.extrapolates_zero = source.extrapolates_zero; break;
     case axis: target.axis = source.axis; break;
     case saturate: target.saturate = source.saturate; break;
+    case nearest_ties: to.coordinates.nearest_ties = from.coordinates.nearest_ties; break;
     case edge: to.weights.edge = from.weights.edge; break;
     case float_coordinate: target.free_ties = source.free_ties; [[fallthrough]];
     default: copy_arithmetic(slot, from, to);
@@ -130,6 +135,7 @@ std::string_view cause_name(const Variant& variant) {
     case reciprocal: return "reciprocal-scale";
     case lowering: return "fake-quantize-lowering";
     case rounding: return is_truncation(choices.output.rounding) ? "truncation" : "tie-rule";
+    case nearest_ties: return "tie-rule";
     case range: return "saturation-range";
     case overflow: return "overflow";
     case nan:

@@ -53,6 +53,7 @@ enum class Slot : std::uint8_t {
   axis,
   saturate,
   edge,
+  nearest_ties,
   weight_bits,
   step,
   phase,
@@ -94,7 +95,8 @@ constexpr bool is_truncation(conventions::Rounding rounding) {
 // Whether it turns a detail of honest arithmetic into a whole step, or into a NaN.
 constexpr bool lets_errors_through(const Hypothesis& hypothesis) {
   return hypothesis.free_ties || hypothesis.choices.output.zero_weights_count ||
-         is_truncation(hypothesis.choices.output.rounding);
+         (is_truncation(hypothesis.choices.output.rounding) &&
+          !hypothesis.choices.output.plus_half);
 }
 
 }  // namespace halfpixel::diagnose

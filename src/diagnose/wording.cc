@@ -131,6 +131,11 @@ std::string coordinate_sentence(const Hypothesis& change) {
 std::string precision_sentence(const Choices& choices, const Call& call) {
   const Precision quantizer = choices.quantizer.precision.value_or(Precision::exact);
   if (choices.quantizer.fused_dequantize) return "It computed fma(x, scale, -(zero point*scale)).";
+  if (const Precision kept = choices.quantizer.reals_stored_as; kept != Precision::exact) {
+    return (call.kind == Operator::dequantize ? "Its result passed through "
+                                              : "Its input passed through ") +
+           text_of(kept) + ".";
+  }
   if (!call.is_resize()) {
     return (call.kind == Operator::dequantize ? "It multiplied in " : "It divided in ") +
            text_of(quantizer) + ".";
@@ -179,6 +184,11 @@ Cause describe_arithmetic(const Variant& variant, const Call& call, const char* 
                                                           "; the largest takes what is left."}));
     case Slot::between: return because("R6", between_sentence(choices.sums, call));
     default:
+      if (choices.output.plus_half) {
+        return because(last_rule,
+                       "It added 1/2 and truncated, as (int)(v + 0.5f) does, so negative values "
+                       "come out too high.");
+      }
       return because(last_rule, "It rounded " + text_of(choices.output.rounding) +
                                     (is_truncation(choices.output.rounding) ? ", not to nearest."
                                                                             : ", not to even."));
@@ -219,9 +229,11 @@ Cause describe_formula(const Variant& variant, const Call& call, const char* las
                                  "fraction that rounds to it."
                                : ratio_sentence(call));
     case Slot::zero_point:
-      return because(quantizer_rule, choices.quantizer.zero_point == conventions::ZeroPoint::ignored
-                                         ? "It left out the zero point."
-                                         : "It added the zero point before rounding, not after.");
+      return because(quantizer_rule,
+                     word(choices.quantizer.zero_point,
+                          {"", "It added the zero point before rounding, not after.",
+                           "It left out the zero point.",
+                           "It added the zero point before rounding, in a fused multiply-add."}));
     case Slot::reciprocal:
       return because(call.is_resize() ? "R8" : "Q1",
                      "It multiplied by the reciprocal of the scale instead of dividing.");
@@ -232,8 +244,23 @@ Cause describe_formula(const Variant& variant, const Call& call, const char* las
               word(choices.quantizer.lowering, {"", "by Q6's formula.", "as round(x*a - low*a).",
                                                 "as round(x*a - low*a), or round(x*a) about zero.",
                                                 "as round(fma(x, a, b))."}));
-    case Slot::range: return because(last_rule, range_sentence(choices.output.range, call.output));
+    case Slot::nearest_ties:
+      return because("R4",
+                     "It rounded coordinates to nearest with ties " +
+                         word(choices.coordinates.nearest_ties,
+                              {"", "to even, as rint does", "away from zero, as round does"}) +
+                         ", where the model says " + text_of(call.options.nearest_mode) + ".");
+    case Slot::range:
+      return because(last_rule, choices.output.clamps_first
+                                    ? "It saturated before adding the zero point, not after."
+                                    : range_sentence(choices.output.range, call.output));
     case Slot::overflow:
+      if (call.kind == Operator::dequantize) {
+        const std::string type(
+            choices.output.overflow == conventions::Overflow::wrap ? call.input.name : "int32");
+        return because(last_rule, "It subtracted the zero point in " + type +
+                                      ", where the difference wraps round.");
+      }
       return because(last_rule,
                      word(choices.output.overflow,
                           {"", "It kept the low bits instead of saturating.",

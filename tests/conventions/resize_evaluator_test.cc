@@ -134,9 +134,13 @@ Choices draw_choices(std::int64_t rank) {
                   one_in(6) ? draw_precision() : Precision::exact,
                   draw_bits(6),
                   one_in(4)};
-  choices.quantizer.zero_point = up_to(ZeroPoint::ignored);
-  choices.output = {draw_rounding(), up_to(Overflow::int32_capped),
-                    one_in(2) ? Range::full : up_to(Range::half), up_to(NanTo::zero_point),
+  choices.quantizer.zero_point = up_to(ZeroPoint::fused);
+  choices.output = {draw_rounding(),
+                    one_in(8),
+                    up_to(Overflow::int32_capped),
+                    one_in(2) ? Range::full : up_to(Range::half),
+                    one_in(8),
+                    up_to(NanTo::zero_point),
                     one_in(2)};
   return choices;
 }
