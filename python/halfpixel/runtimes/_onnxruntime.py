@@ -1,0 +1,159 @@
+"""ONNX Runtime, with any one execution provider, built in or a plugin."""
+
+import ctypes
+import functools
+import importlib
+import importlib.util
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import onnx
+
+from halfpixel._onnx.tensors import Array
+from halfpixel.runtimes._adapter import (
+    Driver,
+    Inputs,
+    ModelRuntime,
+    Run,
+    check_setting,
+    has_foreign_types,
+)
+from halfpixel.runtimes._codes import is_foreign, packed, type_name, unpacked
+
+_SUFFIX = "ExecutionProvider"
+_LEVELS = {
+    "none": "ORT_DISABLE_ALL",
+    "basic": "ORT_ENABLE_BASIC",
+    "extended": "ORT_ENABLE_EXTENDED",
+    "all": "ORT_ENABLE_ALL",
+}
+_PACKAGES = {"OpenVINO": "onnxruntime-ep-openvino", "CUDA": "onnxruntime-gpu"}
+# Without these, OpenVINO computes in bfloat16 on a CPU that has it.
+_PROVIDER_DEFAULTS = {"OpenVINO": {"load_config": '{"CPU":{"INFERENCE_PRECISION_HINT":"f32"}}'}}
+
+FOREIGN_TYPES = {
+    code: dtype.name
+    for code in sorted(onnx.helper.get_all_tensor_dtypes())
+    if is_foreign(dtype := onnx.helper.tensor_dtype_to_np_dtype(code))
+}
+
+
+def import_onnxruntime() -> Any:
+    """With its telemetry off."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime
+
+
+@functools.cache
+def plugin_devices(provider: str, library: str) -> list[Any]:
+    """`library` is a file, or a package that knows where its own is."""
+    ort = import_onnxruntime()
+    if library.isidentifier():
+        library = importlib.import_module(library).get_library_path()
+    ort.register_execution_provider_library(provider, library)
+    return [device for device in ort.get_ep_devices() if device.ep_name == provider][:1]
+
+
+def open_session(
+    model: bytes, level: str, provider: str, options: Mapping[str, str], library: str = ""
+) -> Any:
+    ort = import_onnxruntime()
+    settings = ort.SessionOptions()
+    settings.graph_optimization_level = getattr(ort.GraphOptimizationLevel, level)
+    settings.intra_op_num_threads = 1
+    settings.log_severity_level = 4
+    if provider != "CPUExecutionProvider":
+        settings.add_session_config_entry("session.disable_cpu_ep_fallback", "1")
+    if library:
+        settings.add_provider_for_devices(plugin_devices(provider, library), options)
+    providers = None if library else [(provider, options)]
+    return ort.InferenceSession(model, settings, providers, enable_fallback=False)
+
+
+def load(model: bytes, **settings: Any) -> Run:
+    session = open_session(model, **settings)
+    return lambda inputs: session.run(None, inputs)
+
+
+def load_coded(model: bytes, **settings: Any) -> Run:
+    """Tensors cross as bytes, since run() takes only NumPy's own types."""
+    session, values = open_session(model, **settings), import_onnxruntime().OrtValue
+    codes = {name: code for code, name in FOREIGN_TYPES.items()}
+
+    def to_value(x: Array) -> Any:
+        if not x.dtype.names:
+            return values.ortvalue_from_numpy(np.array(x, order="C"))
+        value, data = values.ortvalue_from_shape_and_type(x.shape, codes[type_name(x)]), packed(x)
+        ctypes.memmove(value.data_ptr(), data, len(data))
+        return value
+
+    def to_array(y: Any) -> Any:
+        if y.element_type() not in FOREIGN_TYPES:
+            return y.numpy().copy()
+        data = ctypes.string_at(y.data_ptr(), y.tensor_size_in_bytes())
+        return unpacked(data, FOREIGN_TYPES[y.element_type()], y.shape())
+
+    def run(inputs: Inputs) -> list[Array]:
+        given = {name: to_value(x) for name, x in inputs.items()}
+        return [to_array(y) for y in session.run_with_ort_values(None, given)]
+
+    return run
+
+
+def _plugin_package(short: str, built_in: list[str]) -> str:
+    module = f"onnxruntime_ep_{short.lower()}"
+    if module.isidentifier() and importlib.util.find_spec(module):
+        return module
+    hint = f"; install it with: pip install {_PACKAGES[short]}" if short in _PACKAGES else ""
+    raise ValueError(f"it has no provider {short!r}, only {', '.join(built_in)}{hint}")
+
+
+class OnnxRuntime(ModelRuntime):
+    package = "onnxruntime"
+
+    def __init__(
+        self, provider: str = "CPU", optimization: str = "all", library: str = "", **options: str
+    ) -> None:
+        """Other settings are the provider's options."""
+        check_setting("optimization", optimization, _LEVELS)
+        ort = import_onnxruntime()
+        built_in = [name.removesuffix(_SUFFIX) for name in ort.get_available_providers()]
+        spellings = {name.lower(): name for name in (*_PACKAGES, *built_in)}
+        short = provider.removesuffix(_SUFFIX)
+        short = spellings.get(short.lower(), short)
+        if short == "CPU" and options:
+            raise ValueError(
+                f"it has no setting {next(iter(options))!r}; its settings are: provider, "
+                "optimization, library, and the options of a provider other than the CPU's"
+            )
+        options = _PROVIDER_DEFAULTS.get(short, {}) | options
+        self.version = ort.__version__
+        self.settings = {"provider": short, "optimization": optimization, **options}
+        self._options: dict[str, Any] = {
+            "level": _LEVELS[optimization],
+            "provider": short + _SUFFIX,
+            "options": options,
+        }
+        if library or short not in built_in:
+            self._use_plugin(library or _plugin_package(short, built_in))
+
+    def _use_plugin(self, library: str) -> None:
+        provider = self._options["provider"]
+        try:
+            devices = plugin_devices(provider, library)
+        except Exception as error:  # Its exceptions have no common base.
+            raise ValueError(f"cannot load the provider in {library}: {error}") from error
+        if not devices:
+            raise ValueError(f"{library} offers no device for {provider} on this machine")
+        self._options["library"] = library
+        version = devices[0].ep_metadata.get("version", "")
+        self.settings = {**self.settings, "library": f"{library} {version}".strip()}
+
+    def driver(self, model: onnx.ModelProto) -> Driver:
+        coded = has_foreign_types(model)
+        return Driver(load_coded if coded else load, self._options, coded)
