@@ -16,17 +16,10 @@
 #include <unordered_map>
 
 #include "arrays.h"
+#include "core/operator.h"
 #include "halfpixel/execution.h"
 
 namespace halfpixel::binding {
-
-enum class Operator : std::uint8_t {
-  resize,
-  quantize,
-  dequantize,
-  dynamic_quantize,
-  fake_quantize
-};
 
 // Everything that a plan depends on, as words. Each list starts with its length, so two different
 // calls never have the same words.

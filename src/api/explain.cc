@@ -16,7 +16,6 @@ namespace halfpixel {
 namespace {
 
 using diagnose::Elements;
-using diagnose::Operator;
 using diagnose::QuantizeCall;
 
 void refuse_like(const std::optional<Convention>& like) {

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "core/operator.h"
 #include "diagnose/elements.h"
 #include "diagnose/resize_geometry.h"
 #include "diagnose/variant.h"
@@ -38,14 +39,6 @@ class Model {
 
   // What cannot be judged element by element. It is asked once every element has passed.
   virtual bool admits_whole(const Elements& observed, Tolerance tolerance) = 0;
-};
-
-enum class Operator : std::uint8_t {
-  resize,
-  quantize,
-  dequantize,
-  dynamic_quantize,
-  fake_quantize
 };
 
 // What decides which variants are tried, whether ONNX allows them, and how they are worded.
