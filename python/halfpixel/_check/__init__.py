@@ -1,0 +1,1 @@
+"""Runs cases through runtimes, each in child processes, and groups what differs by cause."""
