@@ -14,6 +14,7 @@
 #include "plan_cache.h"
 #include "quantize.h"
 #include "resize.h"
+#include "rounding_bounds.h"
 #include "running.h"
 #include "studies.h"
 
@@ -69,6 +70,7 @@ void define_module(nb::module_& module) {
   define_fake_quantize(module);
   define_studies(module);
   define_diagnosis(module);
+  define_rounding_bounds(module);
 }
 
 }  // namespace

@@ -206,6 +206,14 @@ explain_dequantize = explain_resize
 explain_dynamic_quantize = explain_resize
 explain_fake_quantize = explain_resize
 
+# These take the answer, and then the operator's arguments.
+def rounding_of_resize(
+    answer: _Array, /, *arguments: Any, **options: Any
+) -> tuple[NDArray[Any], NDArray[Any]]: ...
+
+rounding_of_dequantize = rounding_of_resize
+rounding_of_fake_quantize = rounding_of_resize
+
 def resize_deviation(x: _Array, **options: Any) -> dict[str, Any]: ...
 def quantize_deviation(
     x: _Array, scale: _Parameter, zero_point: _Parameter | None = None, **options: Any

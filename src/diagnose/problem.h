@@ -24,6 +24,12 @@ enum class Tolerance : std::uint8_t {
   within_one,  // An integer next to the model's output.
 };
 
+// An honest finite float is at most `radius` from `centre`. Either is NaN where none is honest.
+struct Leeway {
+  double centre = 0;
+  double radius = 0;
+};
+
 // The operator under one hypothesis, on one input. Any call may throw Error.
 class Model {
  public:
@@ -36,6 +42,9 @@ class Model {
   // For an element that is not the model's `own`, and a tolerance other than exact.
   virtual bool admits(std::int64_t position, std::uint64_t own, std::uint64_t observed,
                       Tolerance tolerance) = 0;
+
+  // For a float element that the model gives as `own`.
+  virtual Leeway leeway(std::int64_t position, std::uint64_t own) = 0;
 
   // What cannot be judged element by element. It is asked once every element has passed.
   virtual bool admits_whole(const Elements& observed, Tolerance tolerance) = 0;

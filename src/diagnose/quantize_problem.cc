@@ -89,12 +89,17 @@ class QuantizeModel final : public Model {
     return values;
   }
 
-  // docs/verdicts.md derives the two bounds. A quantized value has none.
   bool admits(std::int64_t position, std::uint64_t own, std::uint64_t observed,
               Tolerance tolerance) override {
     if (tolerance != Tolerance::honest || !output_.is_float()) return false;
     const double value = decode(output_, observed);
     if (!std::isfinite(value)) return false;
+    const auto [centre, radius] = leeway(position, own);
+    return std::abs(value - centre) <= radius + lost_by(call_.uncertainty, value);
+  }
+
+  // docs/verdicts.md derives the two bounds. A quantized value has none.
+  Leeway leeway(std::int64_t position, std::uint64_t own) override {
     const std::array<double, 4> values = parameters_at(position);
     const double size =
         call_.kind == Operator::dequantize
@@ -107,8 +112,7 @@ class QuantizeModel final : public Model {
         call_.kind == Operator::dequantize
             ? rounding_error(output_, 5)
             : rounding_error(facts_of(ElementType::float32), 12) + rounding_error(output_, 2);
-    return std::abs(value - decode(output_, own)) <=
-           relative * size + 3 * underflow + lost_by(call_.uncertainty, value);
+    return {decode(output_, own), relative * size + 3 * underflow};
   }
 
   // Each side rounds the scale at most three times.

@@ -49,6 +49,11 @@ class ResizeModel final : public Model {
                                             : admits_integer(position, observed);
   }
 
+  Leeway leeway(std::int64_t position, std::uint64_t own) override {
+    const Neighbourhood near = bound().at(input_, position);
+    return {centre_of(position, own, near), std::max(near.bound, bound_with_idle_passes(position))};
+  }
+
   // One formula gives each output index one coordinate, whatever the indices on other axes.
   bool admits_whole(const Elements& observed, Tolerance tolerance) override {
     if (!hypothesis_.free_ties) return true;
@@ -178,18 +183,21 @@ class ResizeModel final : public Model {
     return converter_->bits_at(input_.data(), position);
   }
 
+  double centre_of(std::int64_t position, std::uint64_t own, const Neighbourhood& near) const {
+    const double expected = like_output_.value_of(own);
+    if (!std::isinf(expected)) return expected;
+    // A sum that only just overflowed may honestly stay finite.
+    return near.all_finite ? evaluator_.sum_at(input_.data(), position).value : std::nan("");
+  }
+
   bool admits_float(std::int64_t position, std::uint64_t own, std::uint64_t observed) {
     const double value = like_output_.value_of(observed);
-    const double expected = like_output_.value_of(own);
     const Neighbourhood near = bound_for(value).at(input_, position);
     if (!std::isfinite(value)) {
       if (hypothesis_.choices.output.zero_weights_count && !near.all_finite) return true;
       return near.may_overflow && near.all_finite;
     }
-    if (!near.all_finite && !std::isfinite(expected)) return false;
-    // A sum that only just overflowed may honestly stay finite.
-    const double centre =
-        std::isinf(expected) ? evaluator_.sum_at(input_.data(), position).value : expected;
+    const double centre = centre_of(position, own, near);
     const double error = std::abs(value - centre) - lost_by(setting_.uncertainty, value);
     return error <= near.bound || error <= bound_with_idle_passes(position);
   }
