@@ -18,7 +18,7 @@ from halfpixel._onnx.operators import Call, Node
 from halfpixel._onnx.tensors import Array, to_array
 
 _QUANTIZERS = (hp.quantize_linear, hp.dynamic_quantize_linear)
-_OPERATORS = (hp.resize, hp.dequantize_linear, *_QUANTIZERS)
+_OPERATORS = (hp.resize, hp.dequantize_linear, hp.fake_quantize, *_QUANTIZERS)
 _CERTAIN = Uncertainty()
 
 
@@ -102,6 +102,16 @@ class Run:
         if result.separating_input is not None and self.judged_input not in self.graph.input_names:
             notes.append(f"the separating input stands for {self.judged_input!r}, inside the model")
         return replace(result, notes=notes)
+
+    def unit(self, name: str) -> tuple[list[Node], Call]:
+        """The nodes that are judged for an output, in order, and they as one call."""
+        if (last := self._writer(name, *_OPERATORS)) is None:
+            raise ValueError(f"{name!r} is a constant or an input, so nothing is judged")
+        first, call = self._unit(last, self._call(last))
+        nodes = [last]
+        while nodes[0] is not first:
+            nodes.insert(0, self._writers[nodes[0].inputs[0]])
+        return nodes, call
 
     def _call(self, node: Node) -> Call:
         return self.graph.bind(node, self.values)

@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 
 import halfpixel as hp
-from halfpixel._onnx.schemas import MICROSOFT, find_schema, full_name
+from halfpixel._onnx.schemas import MICROSOFT, OPENVINO, find_schema, full_name
 from halfpixel._onnx.tensors import Array, element_type, sparse_to_array, to_array, type_name
 
 Values = Mapping[str, Any]
@@ -104,6 +104,7 @@ _OPERATORS = {
     "DynamicQuantizeLinear": (_Operator((11,), partial(_as_it_is, hp.dynamic_quantize_linear)),),
     f"{MICROSOFT}.QuantizeLinear": (_Operator((1,), partial(_as_it_is, hp.quantize_linear)),),
     f"{MICROSOFT}.DequantizeLinear": (_Operator((1,), partial(_as_it_is, hp.dequantize_linear)),),
+    f"{OPENVINO}.FakeQuantize": (_Operator((1,), partial(_as_it_is, hp.fake_quantize)),),
     # Its versions differ only in their types and attributes, which the schema gives.
     "Constant": (_Operator(range(1, onnx.defs.onnx_opset_version() + 1), _constant),),
 }
@@ -138,6 +139,8 @@ class Node:
     def __init__(self, node: onnx.NodeProto, opset: int) -> None:
         check_supported([node])
         self._schema = find_schema(node, opset)
+        self.op_type = node.op_type
+        self.opset = opset
         version = self._schema.since_version
         self.label = f"{full_name(node)}-{version}" + (f" {node.name!r}" if node.name else "")
         self.inputs = list(node.input)
@@ -150,7 +153,7 @@ class Node:
             )
         self._operator = found[0]
         self._check_counts()
-        self._attributes = self._read_attributes(node)
+        self.attributes = self._read_attributes(node)
 
     @staticmethod
     def newest_opset(node: onnx.NodeProto) -> int:
@@ -159,6 +162,10 @@ class Node:
 
     def bind(self, values: Mapping[str, Array], output_shape: Shape = None) -> Call:
         """`values` holds the tensors by their names in the graph."""
+        return self._operator.bind(self.operands(values), self.attributes, output_shape)
+
+    def operands(self, values: Mapping[str, Array]) -> dict[str, Array]:
+        """The node's inputs, by their names in the schema."""
         inputs = {}
         for formal, name in zip(self._schema.inputs, self.inputs, strict=False):
             if name:
@@ -167,7 +174,7 @@ class Node:
                     allowed = sorted(kind.removeprefix("tensor(")[:-1] for kind in formal.types)
                     raise TypeError(f"{formal.name} has type {actual}; use {', '.join(allowed)}")
                 inputs[formal.name] = values[name]
-        return self._operator.bind(inputs, self._attributes, output_shape)
+        return inputs
 
     def _check_counts(self) -> None:
         schema = self._schema

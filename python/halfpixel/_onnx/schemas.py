@@ -1,9 +1,10 @@
-"""Operator schemas: ONNX's own, and those of ONNX Runtime's domain, which onnx does not know."""
+"""Operator schemas: ONNX's own, and those of other domains, which onnx does not know."""
 
 import onnx
 from onnx.defs import OpSchema
 
 MICROSOFT = "com.microsoft"
+OPENVINO = "org.openvinotoolkit"
 
 _FLOATS = ["float", "float16"]
 _INTEGERS = ["int4", "uint4", "int8", "uint8", "int16", "uint16"]
@@ -41,20 +42,35 @@ def _microsoft(name: str, side: str, integers: list[str], x: str, y: str) -> OpS
     )
 
 
-_MICROSOFT_SCHEMAS = {
-    schema.name: schema
+def _fake_quantize() -> OpSchema:
+    """As OpenVINO's ONNX front end reads it."""
+    names = ("X", "input_low", "input_high", "output_low", "output_high")
+    return OpSchema(
+        "FakeQuantize",
+        OPENVINO,
+        1,
+        inputs=[OpSchema.FormalParameter(name, "F") for name in names],
+        outputs=[OpSchema.FormalParameter("Y", "F")],
+        type_constraints=[("F", [f"tensor({each})" for each in (*_FLOATS, "bfloat16")], "")],
+        attributes=[OpSchema.Attribute("levels", OpSchema.AttrType.INT, required=True)],
+    )
+
+
+_OTHER_SCHEMAS = {
+    (schema.domain, schema.name): schema
     for schema in (
         _microsoft("QuantizeLinear", "y", _INTEGERS, "F", "Q"),
         _microsoft("DequantizeLinear", "x", [*_INTEGERS, "int32"], "Q", "F"),
+        _fake_quantize(),
     )
 }
 
 
 def find_schema(node: onnx.NodeProto, opset: int) -> OpSchema:
     """`opset` is that of the node's domain."""
-    if node.domain == MICROSOFT:
+    if domain_name(node.domain):
         if opset == 1:
-            return _MICROSOFT_SCHEMAS[node.op_type]
+            return _OTHER_SCHEMAS[node.domain, node.op_type]
     elif 0 < opset < 2**31 and onnx.defs.has(node.op_type, opset):
         return onnx.defs.get_schema(node.op_type, opset)
     raise ValueError(f"{full_name(node)} does not exist at opset {opset}")

@@ -1,0 +1,45 @@
+"""What narrows the suite."""
+
+from dataclasses import dataclass
+
+OPERATORS = (
+    "Resize",
+    "Upsample",
+    "QuantizedResize",
+    "QuantizeLinear",
+    "DequantizeLinear",
+    "DynamicQuantizeLinear",
+    "FakeQuantize",
+)
+TYPES = (
+    *("float32", "float16", "bfloat16", "float64", "complex64", "complex128", "bool", "string"),
+    *(f"{sign}int{bits}" for bits in (2, 4, 8, 16, 32, 64) for sign in ("u", "")),
+    *("float8e4m3fn", "float8e4m3fnuz", "float8e5m2", "float8e5m2fnuz", "float8e8m0"),
+    *("float6e2m3", "float6e3m2", "float4e2m1"),
+)
+MODES = ("nearest", "linear", "cubic", "per-tensor", "per-axis", "blocked")
+LAYOUTS = ("nchw", "nhwc", "ncw", "ncdhw", "hw", "hwc", "other")
+
+
+@dataclass(frozen=True)
+class Filters:
+    """An empty tuple lets all through."""
+
+    operators: tuple[str, ...] = ()
+    types: tuple[str, ...] = ()
+    modes: tuple[str, ...] = ()
+    layouts: tuple[str, ...] = ()
+    max_elements: int | None = None  # Of the input, and of the output.
+
+    def __post_init__(self) -> None:
+        for kind, given, known in (
+            ("operator", self.operators, OPERATORS),
+            ("type", self.types, TYPES),
+            ("mode", self.modes, MODES),
+            ("layout", self.layouts, LAYOUTS),
+        ):
+            for name in given:
+                if name not in known:
+                    raise ValueError(f"there is no {kind} {name!r}; use {', '.join(known)}")
+        if self.max_elements is not None and self.max_elements < 1:
+            raise ValueError(f"the most elements is {self.max_elements}; it must be at least 1")
