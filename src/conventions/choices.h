@@ -38,9 +38,10 @@ struct AttributeChoices {
 };
 
 enum class ScaleReading : std::uint8_t {
-  simplest,    // R1
-  stored,      // stored-scale: scales, roi and cubic_coeff_a at their binary values.
-  from_sizes,  // scale-from-sizes: s = m/n, and so L = m.
+  simplest,      // R1
+  stored,        // stored-scale: scales, roi and cubic_coeff_a at their binary values.
+  from_sizes,    // scale-from-sizes: s = m/n, and so L = m.
+  from_corners,  // scale-from-sizes: s = (m − 1)/(n − 1), and L = m.
 };
 
 // How m comes from a scale (output-length).
@@ -235,7 +236,15 @@ enum class Overflow : std::uint8_t {
   wrap,          // Keeps the low bits; in DequantizeLinear, those of x − z in the type of x.
   int32,         // What int32 cannot hold becomes −2^31, as on x86; the zero point then wraps.
   int32_capped,  // Capped at 2^31 − 128, where adding a zero point of 128 or more wraps round.
+  int32_wrap,    // As int32, and then the low bits are kept: a bare cast on x86.
+  // float8 with saturate=0, in the binade of the largest value: what rounds up past that value is
+  // NaN, and what rounds down to beyond it saturates.
+  carry,
 };
+
+constexpr bool keeps_low_bits(Overflow overflow) {
+  return overflow == Overflow::wrap || overflow == Overflow::int32_wrap;
+}
 
 // saturation-range
 enum class Range : std::uint8_t {

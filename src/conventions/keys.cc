@@ -76,7 +76,7 @@ void add_attribute_keys(const GroupKeys<AttributeChoices>& add) {
 void add_geometry_keys(const GroupKeys<GeometryChoices>& add) {
   using Of = GeometryChoices;
   add("scale", "stored-scale", &Of::scale,
-      Named<ScaleReading>{{"simplest", "stored", "from_sizes"}});
+      Named<ScaleReading>{{"simplest", "stored", "from_sizes", "from_corners"}});
   add("output_length", "output-length", &Of::output_length,
       Named<OutputLength>{{"larger", "simplest", "stored", "float32_product", "float64_product",
                            "nudged", "rounded"}});
@@ -165,7 +165,7 @@ void add_output_keys(const GroupKeys<OutputChoices>& add) {
   add("rounding", "tie-rule", &Of::rounding, roundings());
   add("plus_half", "truncation", &Of::plus_half, Flag{});
   add("overflow", "overflow", &Of::overflow,
-      Named<Overflow>{{"saturate", "wrap", "int32", "int32_capped"}});
+      Named<Overflow>{{"saturate", "wrap", "int32", "int32_capped", "int32_wrap", "carry"}});
   add("range", "saturation-range", &Of::range,
       Named<Range>{{"full", "narrow", "other_sign", "non_negative", "half"}});
   add("clamps_first", "saturation-range", &Of::clamps_first, Flag{});
@@ -192,7 +192,7 @@ const std::vector<Key>& all_keys() {
 
 // Three keys are one cause or another, by their value.
 std::string_view cause_of(const Key& key, const Choices& choices) {
-  if (key.name == "scale" && choices.geometry.scale == ScaleReading::from_sizes) {
+  if (key.name == "scale" && choices.geometry.scale >= ScaleReading::from_sizes) {
     return "scale-from-sizes";
   }
   if (key.name == "zero_point" && choices.quantizer.zero_point == ZeroPoint::ignored) {

@@ -202,7 +202,9 @@ std::uint64_t QuantizeFormula::bits_of_level(double level, double zero_point) co
   }
   // A conversion that overflows takes NaN as it takes an infinity.
   if (std::isnan(level)) {
-    if (output_.overflow == Overflow::int32 && output_.nan == NanTo::lowest) level = -kInfinity;
+    const bool converts =
+        output_.overflow == Overflow::int32 || output_.overflow == Overflow::int32_wrap;
+    if (converts && output_.nan == NanTo::lowest) level = -kInfinity;
     if (output_.overflow == Overflow::int32_capped && output_.nan == NanTo::highest) {
       level = kInfinity;
     }
@@ -221,7 +223,7 @@ std::uint64_t QuantizeFormula::to_small_float(double x, double scale, double zer
     const bool rounds = is_before_rounding(quantizer_.zero_point);
     value = Arithmetic(rounds ? precision_ : Precision::exact).add(value, zero_point);
   }
-  return encode_small_float(type_, value, output_.rounding, saturate_);
+  return encode_small_float(type_, value, output_.rounding, saturate_, output_.overflow);
 }
 
 // Q4, before the rounding to the output type.
@@ -231,7 +233,8 @@ double QuantizeFormula::dequantize(double x, double scale, double zero_point) co
   if (quantizer_.fused_dequantize) {
     return in.fused(in(x), in(scale), -in.multiply(in(zero_point), in(scale)));
   }
-  const bool wraps = input_.is_int() && output_.overflow != Overflow::saturate;
+  const bool wraps = input_.is_int() && output_.overflow != Overflow::saturate &&
+                     output_.overflow != Overflow::carry;
   constexpr TypeFacts kInt32 = facts_of(ElementType::int32);
   const double steps =
       wraps ? in(wrapped(x - zero_point, output_.overflow == Overflow::wrap ? input_ : kInt32))

@@ -108,10 +108,8 @@ Choices onnxruntime(const QuantizeCall& call) {
                       float8e4m3fnuz, float8e5m2, float8e5m2fnuz});
   if (call.dequantizes()) return integer_dequantize(call);
   if (facts_of(call.codes()).is_int()) return {};
-  // Just past the largest value, one still saturates and the other gives NaN for infinity.
-  call.require(call.spec().saturate || (call.codes() != float8e4m3fn && call.codes() != float8e5m2),
-               std::string(facts_of(call.codes()).name) + " with saturate=0");
-  return {.quantizer = {.zero_point = ZeroPoint::ignored}};
+  return {.quantizer = {.zero_point = ZeroPoint::ignored},
+          .output = {.overflow = call.spec().saturate ? Overflow::saturate : Overflow::carry}};
 }
 
 Choices openvino(const QuantizeCall& call) {

@@ -54,6 +54,13 @@ void set_length(AxisSpec& axis, double length) {
   axis.output_length = static_cast<std::int64_t>(length);
 }
 
+// A length of 1 has a step of 0. This scale is so large that no float64 coordinate tells them
+// apart.
+Fraction scale_between_corners(const AxisSpec& axis) {
+  if (axis.input_length < 2 || axis.output_length < 2) return std::int64_t{1} << 60;
+  return {axis.output_length - 1, axis.input_length - 1};
+}
+
 // `i` is the axis's place in the options' lists.
 void reread_axis(const ResizeOptions& options, std::size_t i, const GeometryChoices& geometry,
                  AxisSpec& axis) {
@@ -78,7 +85,8 @@ void reread_axis(const ResizeOptions& options, std::size_t i, const GeometryChoi
     axis.scale = Fraction(axis.output_length, axis.input_length);
     axis.resized = axis.scale != 1 || axis.roi_start != 0 || axis.roi_end != 1;
   }
-  if (geometry.integer_length || geometry.scale == ScaleReading::from_sizes) {
+  if (geometry.scale == ScaleReading::from_corners) axis.scale = scale_between_corners(axis);
+  if (geometry.integer_length || geometry.scale >= ScaleReading::from_sizes) {
     axis.resized_length = axis.output_length;
   }
 }

@@ -39,7 +39,7 @@ OutputStage::OutputStage(const TypeFacts& type, const Choices& choices, std::int
   if (!type.is_int()) return;
   constexpr Int128 kAll = Int128{1} << 64;
   clamp_ =
-      choices_.overflow == Overflow::wrap ? Limits{-kAll, kAll} : limits_of(type, choices_.range);
+      keeps_low_bits(choices_.overflow) ? Limits{-kAll, kAll} : limits_of(type, choices_.range);
 }
 
 void OutputStage::quantize_separately(ElementType type, const Choices& choices, double scale) {

@@ -122,8 +122,11 @@ std::uint64_t encode_integer(const TypeFacts& type, const BinaryNumber& number,
   constexpr Int128 kInt32End = Int128{1} << 31;
   Int128 value = whole + after;
   switch (output.overflow) {
-    case Overflow::saturate: break;
+    case Overflow::saturate:
+    case Overflow::carry: break;
     case Overflow::wrap: return low_bits(value);
+    case Overflow::int32_wrap:
+      return low_bits(whole < -kInt32End || whole >= kInt32End ? after - kInt32End : value);
     case Overflow::int32:
       if (whole < -kInt32End || whole >= kInt32End) {
         value = type.bits > 32 ? limits.low : static_cast<std::int32_t>(after - kInt32End);

@@ -47,7 +47,7 @@ double element_value(const TypeFacts& type, std::uint64_t bits) {
 }
 
 std::uint64_t encode_small_float(const TypeFacts& type, double value, Rounding rounding,
-                                 bool saturate) {
+                                 bool saturate, Overflow overflow) {
   if (std::isnan(value)) return nan_code(type);
   const TypeFacts wide = widened(type);
   const std::uint64_t code = encode_float(wide, binary_of(value), rounding) % sign_of(wide);
@@ -55,6 +55,13 @@ std::uint64_t encode_small_float(const TypeFacts& type, double value, Rounding r
   if (code == 0 && type.specials == Specials::nan_for_minus_zero) return 0;
   if (code <= largest_code(type)) return sign | code;
   if (saturate || type.specials == Specials::none) return sign | largest_code(type);
+  if (overflow == Overflow::carry) {
+    const std::uint64_t cut = encode_float(wide, binary_of(std::abs(value)), Rounding::toward_zero);
+    const int fraction_bits = type.precision - 1;
+    if (cut >> fraction_bits == largest_code(type) >> fraction_bits) {
+      return code > cut ? nan_code(type) : sign | largest_code(type);
+    }
+  }
   return type.specials == Specials::ieee ? sign | infinity_bits(type) : nan_code(type);
 }
 

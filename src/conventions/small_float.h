@@ -13,6 +13,6 @@ double element_value(const TypeFacts& type, std::uint64_t bits);
 
 // Q3's tables, under any rounding. Not for float8e8m0.
 std::uint64_t encode_small_float(const TypeFacts& type, double value, Rounding rounding,
-                                 bool saturate);
+                                 bool saturate, Overflow overflow);
 
 }  // namespace halfpixel::conventions

@@ -233,7 +233,9 @@ class Builder {
       add(Slot::precision).choices.quantizer.reals_stored_as = precision;
     }
     for (const std::int64_t axis : call_.other_axes) add(Slot::axis).axis = axis;
-    if (call_.output.is_small_float()) add(Slot::saturate).saturate = !call_.saturate;
+    if (!call_.output.is_small_float()) return;
+    add(Slot::saturate).saturate = !call_.saturate;
+    add(Slot::overflow).choices.output.overflow = Overflow::carry;
   }
 
   void add_output() {
@@ -254,7 +256,7 @@ class Builder {
     for (const Range range : {Range::narrow, Range::non_negative, Range::half, Range::other_sign}) {
       add(Slot::range).choices.output.range = range;
     }
-    add_each(Slot::overflow, Overflow::int32_capped, Overflow::saturate,
+    add_each(Slot::overflow, Overflow::int32_wrap, Overflow::saturate,
              [](Hypothesis& to, auto value) { to.choices.output.overflow = value; });
     // A quotient may be NaN though the input is finite.
     if (!call_.extent.all_finite || !call_.is_resize()) {

@@ -9,6 +9,7 @@
 #include "diagnose/search.h"
 #include "diagnose/separation.h"
 #include "diagnose/unwritten.h"
+#include "diagnose/unwritten_margin.h"
 #include "diagnose/wording.h"
 
 namespace halfpixel::diagnose {
@@ -72,20 +73,34 @@ class Diagnosis {
     suspects.erase(std::ranges::unique(suspects).begin(), suspects.end());
     for (const std::vector<Variant>& variants : suspects) {
       if (const std::optional<Stretch> stretch = find_unwritten(judge_, combine(variants))) {
-        unwritten_ = *stretch;
+        unwritten_ = sentence_of(*stretch);
         findings_.add_unwritten(variants);
         return;
       }
     }
+    if (const std::optional<Corner> corner = find_written_corner(judge_, suspects)) {
+      unwritten_ = sentence_of(*corner);
+      findings_.add_unwritten(corner->variants);
+    }
   }
 
-  [[nodiscard]] std::string unwritten_sentence() const {
-    std::string sentence = "From " + index_text(observed_.index_of(unwritten_.first)) + " to " +
-                           index_text(observed_.index_of(unwritten_.last)) +
+  static std::string sentence_of(Corner corner) {
+    for (std::int64_t& length : corner.lengths) --length;
+    const std::string box =
+        "from " + index_text(Shape(corner.lengths.size())) + " to " + index_text(corner.lengths);
+    return (corner.skipped_axis ? "The box " + box + " is the Resize with axis " +
+                                      std::to_string(*corner.skipped_axis) + " left as it is"
+                                : "Only the box " + box + " is sound") +
+           ". The rest looks like memory that was never written, which is inferred, not evaluated.";
+  }
+
+  [[nodiscard]] std::string sentence_of(const Stretch& stretch) const {
+    std::string sentence = "From " + index_text(observed_.index_of(stretch.first)) + " to " +
+                           index_text(observed_.index_of(stretch.last)) +
                            " the output looks like garbage. This is inferred from position alone.";
-    if (unwritten_.other_differences == 0) return sentence;
+    if (stretch.other_differences == 0) return sentence;
     return sentence + " Elsewhere " +
-           counted(unwritten_.other_differences, "element differs", "elements differ") +
+           counted(stretch.other_differences, "element differs", "elements differ") +
            (call_.rounds_sums() ? " too, by 1." : " too, within rounding.");
   }
 
@@ -93,7 +108,7 @@ class Diagnosis {
     Fit fit{.allowed = finding.allowed, .bit_for_bit = finding.tolerance == Tolerance::exact};
     for (const Variant& variant : finding.variants) fit.causes.push_back(describe(variant, call_));
     if (finding.unwritten) {
-      fit.causes.push_back({.name = "unwritten-output", .sentence = unwritten_sentence()});
+      fit.causes.push_back({.name = "unwritten-output", .sentence = unwritten_});
     }
     std::vector<std::string>& names = explanation_.causes;
     for (const Cause& cause : fit.causes) {
@@ -171,7 +186,7 @@ class Diagnosis {
   Findings findings_;
   Explanation& explanation_;
   Remarks& remarks_;
-  Stretch unwritten_;
+  std::string unwritten_;  // Where the garbage lies.
 };
 
 }  // namespace

@@ -25,13 +25,44 @@ bool is_last_resort(const Finding& finding) {
   return finding.tolerance == Tolerance::neighbour || combine(finding.variants).free_ties;
 }
 
-// Where both fit, a tie rule is the smaller departure than truncation.
-std::vector<std::pair<Slot, bool>> ranks_of(const Finding& finding) {
-  std::vector<std::pair<Slot, bool>> ranks(finding.variants.size());
+// Where several roundings fit: the usual tie rules, then a cast or a shift, then what is seldom
+// built.
+int rank_of(conventions::Rounding rounding) {
+  using enum conventions::Rounding;
+  if (rounding == floor || rounding == toward_zero) return 1;
+  return rounding == half_down || rounding == half_toward_zero || rounding == ceil ? 2 : 0;
+}
+
+std::vector<std::pair<Slot, int>> ranks_of(const Finding& finding) {
+  std::vector<std::pair<Slot, int>> ranks(finding.variants.size());
   std::ranges::transform(finding.variants, ranks.begin(), [](const Variant& variant) {
-    return std::pair(variant.slot, is_truncation(variant.change.choices.output.rounding));
+    return std::pair(variant.slot, rank_of(variant.change.choices.output.rounding));
   });
   return ranks;
+}
+
+// Arithmetic so coarse or so odd that it fits a few differences far more often than it is built.
+bool is_far_fetched(const Finding& finding) {
+  constexpr int kLeastUsualBits = 6;
+  const conventions::Choices choices = combine(finding.variants).choices;
+  const auto is_coarse = [](const std::optional<int>& bits) {
+    return bits && *bits < kLeastUsualBits;
+  };
+  return is_coarse(choices.coordinates.step_bits) || is_coarse(choices.coordinates.phase_bits) ||
+         is_coarse(choices.weights.bits) || rank_of(choices.output.rounding) == 2;
+}
+
+bool changes_an_attribute(const Finding& finding) {
+  return std::ranges::any_of(finding.variants, is_attribute, &Variant::slot);
+}
+
+// On a few differences, whether `other` is by far the likelier.
+bool is_likelier(const Finding& other, const Finding& finding) {
+  if (finding.from_profile || is_far_fetched(other) || is_last_resort(other) ||
+      other.tolerance > finding.tolerance || other.variants.size() > finding.variants.size()) {
+    return false;
+  }
+  return is_far_fetched(finding) || (other.allowed && changes_an_attribute(finding));
 }
 
 bool adds_half(const Finding& finding) {
@@ -46,6 +77,7 @@ bool outdoes(const Finding& other, const Finding& finding, bool telling) {
     return true;
   }
   if (finding.allowed && !other.allowed) return false;
+  if (!telling && is_likelier(other, finding)) return true;
   // Where no negative value shows the truncation, (int)(v + 0.5f) is only a tie rule.
   if (adds_half(finding) && !adds_half(other) && other.tolerance <= finding.tolerance &&
       other.variants.size() <= finding.variants.size()) {

@@ -289,6 +289,18 @@ class ResizeModel final : public Model {
   std::vector<Pick> picks_;
 };
 
+void skip_axis(std::size_t axis, const Shape& shape, ResizeOptions& options) {
+  const auto is_it = [&](std::int64_t each) {
+    return (each + shape.size()) % shape.size() == axis;
+  };
+  const std::size_t i = options.axes.empty()
+                            ? axis
+                            : std::ranges::find_if(options.axes, is_it) - options.axes.begin();
+  if (i < options.sizes.size()) options.sizes[i] = shape[axis];
+  if (i < options.scales.size()) options.scales[i] = 1;
+  options.declared_shape.clear();
+}
+
 }  // namespace
 
 ResizeEvaluator evaluator_of(ResizeSetting& setting, const Hypothesis& hypothesis,
@@ -300,6 +312,7 @@ ResizeEvaluator evaluator_of(ResizeSetting& setting, const Hypothesis& hypothesi
       hypothesis.choices.geometry.output_length != conventions::OutputLength::larger) {
     options.declared_shape.clear();
   }
+  if (hypothesis.skipped_axis) skip_axis(*hypothesis.skipped_axis, input.shape, options);
   // Most tables serve one hypothesis, and a cache that kept them all would be slow to search.
   constexpr int kEvaluatorsPerCache = 128;
   if (setting.evaluators++ % kEvaluatorsPerCache == 0) {

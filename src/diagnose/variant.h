@@ -1,6 +1,7 @@
 // What a runtime may have done: a hypothesis, put together from variants of one cause each.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -19,6 +20,8 @@ struct Hypothesis {
   bool extrapolates_zero = false;
   std::optional<std::int64_t> axis{};
   std::optional<bool> saturate{};
+  // This axis is left as it is, so the output is too short or too long. No variant sets it.
+  std::optional<std::size_t> skipped_axis{};
 
   // Coordinates come from some float32 formula, so each that is near a tie may fall either way.
   bool free_ties = false;

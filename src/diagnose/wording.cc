@@ -224,6 +224,9 @@ Cause describe_formula(const Variant& variant, const Call& call, const char* las
                      "It copied the input where the length stays the same, though the "
                      "coordinates do not.");
     case Slot::scale:
+      if (choices.geometry.scale == conventions::ScaleReading::from_corners) {
+        return because("R1", "It took (m - 1)/(n - 1) for the scale, from the two lengths.");
+      }
       return because("R1", choices.geometry.scale == conventions::ScaleReading::stored
                                ? "It used the stored binary value of a parameter, not the simplest "
                                  "fraction that rounds to it."
@@ -265,7 +268,10 @@ Cause describe_formula(const Variant& variant, const Call& call, const char* las
                      word(choices.output.overflow,
                           {"", "It kept the low bits instead of saturating.",
                            "It converted to int32 before saturating, so huge values became -2^31.",
-                           "It added the zero point in int32, where huge values wrap round."}));
+                           "It added the zero point in int32, where huge values wrap round.",
+                           "It cast to int32, and kept the low bits instead of saturating.",
+                           "Just past the largest value, it gave NaN where the rounding carried, "
+                           "and saturated where it did not."}));
     case Slot::nan:
       return because(call.is_resize() ? "R7" : last_rule,
                      "It turned NaN into " +

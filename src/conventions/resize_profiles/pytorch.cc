@@ -83,11 +83,7 @@ void require_filter(const ResizeCall& call, const View& view) {
   if (call.is_quantized() && (antialias || call.is_cubic())) {
     call.refuse("cubic or antialias on a quantized tensor", "the package has no such kernel");
   }
-  if (!antialias) return;
-  call.require_type({float32, float64, uint8}, "antialias");
-  if (call.uses(align_corners)) {
-    call.refuse("antialias with align_corners", "the package mixes two transformations there");
-  }
+  if (antialias) call.require_type({float32, float64, uint8}, "antialias");
 }
 
 void choose_float(const ResizeCall& call, const View& view, Choices& choices) {
@@ -156,6 +152,10 @@ Choices pytorch_resize(const ResizeCall& call) {
   choices.weights.precision = choices.sums.precision = precision;
   choices.weights.window = antialias ? Window::support : Window::clamped;
   if (antialias) choices.coordinates.formula = CoordinateFormula::multiply;
+  if (antialias && call.uses(align_corners)) {  // The flag changes the step, but not the formula.
+    choices.attributes.transformation = half_pixel;
+    choices.geometry.scale = ScaleReading::from_corners;
+  }
   if (call.is_quantized()) {
     choose_quantized(view, choices);
   } else if (call.is(uint8)) {

@@ -1,0 +1,245 @@
+#include "diagnose/unwritten_margin.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <functional>
+#include <numeric>
+#include <utility>
+
+#include "diagnose/catalogue.h"
+
+namespace halfpixel::diagnose {
+namespace {
+
+// Fresh or freed memory is largely zeros, pointers and small integers. A wrong formula gives values
+// like the right ones, so at least this many of the margin, and this share of it, must be unlike.
+constexpr std::int64_t kLeastAlien = 6;
+constexpr double kLeastAlienShare = 1.0 / 4;
+
+std::int64_t volume_of(const Shape& lengths) {
+  return std::reduce(lengths.begin(), lengths.end(), std::int64_t{1}, std::multiplies());
+}
+
+// Visits the indices from `low` to below `high`, for as long as `visit` returns true.
+template <class Visit>
+bool all_indices(const Shape& low, const Shape& high, const Visit& visit) {
+  for (Shape index = low; visit(index);) {
+    std::size_t axis = index.size();
+    while (axis > 0 && ++index[axis - 1] == high[axis - 1]) {
+      --axis;
+      index[axis] = low[axis];
+    }
+    if (axis == 0) return true;
+  }
+  return false;
+}
+
+std::int64_t position_of(const Shape& index, const Shape& shape) {
+  std::int64_t position = 0;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    position = position * shape[axis] + index[axis];
+  }
+  return position;
+}
+
+// Tells the values that memory holds from those that a Resize or a quantizer might give here.
+class Aliens {
+ public:
+  explicit Aliens(const Judge& judge)
+      : observed_(judge.observed()), answer_(judge.problem().answer()) {
+    const Call& call = judge.problem().call();
+    zero_ = static_cast<double>(call.geometry.output_quantization.zero_point);
+    // A crop's lost rows are a fault of its coordinates.
+    if (call.geometry.crops) extrapolated_ = call.geometry.extrapolation_value + zero_;
+    for (std::int64_t i = 0; i < answer_.size(); ++i) {
+      if (!std::isfinite(answer_.value(i))) continue;
+      low_ = std::min(low_, answer_.value(i));
+      high_ = std::max(high_, answer_.value(i));
+    }
+    const std::uint64_t last = observed_.bits(observed_.size() - 1);
+    std::int64_t markers = 0;
+    for (std::int64_t i = 0; i < answer_.size(); ++i) {
+      markers += (observed_.bits(i) == last ? 1 : 0) - (answer_.bits(i) == last ? kRarity : 0);
+    }
+    if (markers >= kLeastAlien && !is_in_input(judge.problem().input(), last)) marker_ = last;
+  }
+
+  // How many more of them the output has than the answer, outside a corner.
+  [[nodiscard]] std::int64_t excess_outside(const Shape& corner) const {
+    const auto excess = [&](std::int64_t position) {
+      return int{holds(observed_.bits(position))} - int{holds(answer_.bits(position))};
+    };
+    std::int64_t count = 0;
+    for (std::int64_t position = 0; position < observed_.size(); ++position) {
+      count += excess(position);
+    }
+    if (volume_of(corner) == 0) return count;
+    all_indices(Shape(corner.size()), corner, [&](const Shape& index) {
+      count -= excess(position_of(index, observed_.shape()));
+      return true;
+    });
+    return count;
+  }
+
+  [[nodiscard]] bool holds(std::uint64_t bits) const {
+    constexpr double kTiny = 0x1p-64;
+    const double value = observed_.value_of(bits);
+    if (value == extrapolated_) return false;
+    const double size = std::max(std::abs(low_), std::abs(high_));
+    return bits == marker_ || value == zero_ || std::abs(value) <= kTiny * size ||
+           !(std::abs(value) <= 4 * size);
+  }
+
+ private:
+  // A buffer may have been filled with one value beforehand, which the answer seldom has.
+  static constexpr std::int64_t kRarity = 8;
+
+  // As where the last rows of flat or striped data come from the wrong place.
+  [[nodiscard]] bool is_in_input(const Elements& input, std::uint64_t bits) const {
+    std::int64_t count = 0;
+    for (std::int64_t i = 0; i < input.size(); ++i) {
+      count += input.value(i) == observed_.value_of(bits) ? 1 : 0;
+    }
+    constexpr std::int64_t kByChance = 64;  // Noise in 8 bits has each value once in 256.
+    return count * kByChance > input.size() || (count > 0 && !input.scalar().is_int());
+  }
+
+  const Elements& observed_;
+  const Elements& answer_;
+  double zero_ = 0;
+  double low_ = 0;
+  double high_ = 0;
+  std::optional<double> extrapolated_;
+  std::optional<std::uint64_t> marker_;
+};
+
+class CornerSearch {
+ public:
+  explicit CornerSearch(Judge& judge)
+      : judge_(judge), call_(judge.problem().call()), observed_(judge.observed()), aliens_(judge) {}
+
+  std::optional<Corner> run(const std::vector<std::vector<Variant>>& suspects) && {
+    if (aliens_.excess_outside(Shape(observed_.shape().size())) < kLeastAlien) return {};
+    for (const std::vector<Variant>& variants : suspects) try_corner(variants, {});
+    if (best_ || call_.options.keep_aspect_ratio_policy != AspectRatioPolicy::stretch) return best_;
+    for (std::size_t axis = 0; axis < call_.geometry.axes.size(); ++axis) {
+      if (!call_.geometry.axes[axis].resized) continue;
+      for (const std::vector<Variant>& variants : usual_lapses()) try_corner(variants, axis);
+    }
+    return best_;
+  }
+
+ private:
+  // The search cannot have found these, with most of the output garbage. Fewest first.
+  [[nodiscard]] std::vector<std::vector<Variant>> usual_lapses() const {
+    std::vector<std::vector<Variant>> sets(1);
+    for (const Entry& entry : catalogue(call_)) {
+      const Slot slot = entry.variant.slot;
+      if (slot != Slot::integer_length && !(slot == Slot::antialias && call_.options.antialias) &&
+          !(slot == Slot::exclude_outside && call_.options.exclude_outside)) {
+        continue;
+      }
+      for (std::size_t i = 0, known = sets.size(); i < known; ++i) {
+        std::vector<Variant> more = sets[i];
+        more.push_back(entry.variant);
+        sets.push_back(std::move(more));
+      }
+    }
+    std::ranges::stable_sort(sets, {}, [](const auto& variants) { return variants.size(); });
+    return sets;
+  }
+
+  void try_corner(const std::vector<Variant>& variants, std::optional<std::size_t> skipped_axis) {
+    Hypothesis hypothesis = combine(variants);
+    hypothesis.skipped_axis = skipped_axis;
+    try {
+      const std::unique_ptr<Model> model =
+          judge_.problem().model(hypothesis, judge_.problem().input());
+      Shape lengths = grown(*model, skipped_axis);
+      const std::int64_t volume = volume_of(lengths);
+      const auto margin = static_cast<double>(observed_.size() - volume);
+      if (volume <= (best_ ? volume_of(best_->lengths) : 0) || !is_evidence(lengths)) return;
+      const std::int64_t excess = aliens_.excess_outside(lengths);
+      if (excess >= kLeastAlien && static_cast<double>(excess) >= kLeastAlienShare * margin &&
+          is_mostly_off(lengths)) {
+        best_ = {std::move(lengths), variants, skipped_axis};
+      }
+    } catch (const Error&) {
+      return;  // The hypothesis does not suit the call.
+    }
+  }
+
+  bool is_near(Model& model, const Shape& index) const {
+    const std::int64_t position = position_of(index, model.shape());
+    const std::uint64_t own = model.bits_at(position);
+    const std::uint64_t observed = observed_.bits(position_of(index, observed_.shape()));
+    return observed_.same(own, observed) ||
+           model.admits(position, own, observed,
+                        call_.rounds_sums() ? Tolerance::within_one : Tolerance::honest);
+  }
+
+  // From the first element, along each axis in turn, for as long as whole slices agree.
+  Shape grown(Model& model, std::optional<std::size_t> skipped_axis) const {
+    const std::size_t rank = observed_.shape().size();
+    const auto near = [&](const Shape& index) { return is_near(model, index); };
+    if (volume_of(model.shape()) == 0 || !near(Shape(rank))) return Shape(rank);
+    Shape lengths(rank, 1);
+    const auto grow = [&](std::size_t axis) {
+      Shape low(rank);
+      Shape high = lengths;
+      while (lengths[axis] < std::min(observed_.shape()[axis], model.shape()[axis])) {
+        low[axis] = high[axis]++;
+        if (!all_indices(low, high, near)) return;
+        ++lengths[axis];
+      }
+    };
+    for (std::size_t axis = rank; axis-- > 0;) {
+      if (axis != skipped_axis) grow(axis);
+    }
+    if (skipped_axis) grow(*skipped_axis);
+    return lengths;
+  }
+
+  // A corner of a few elements, or of zeros, agrees with too much by chance.
+  [[nodiscard]] bool is_evidence(const Shape& lengths) const {
+    std::int64_t wanted = observed_.scalar().is_float() ? 2 : 4;
+    return !all_indices(Shape(lengths.size()), lengths, [&](const Shape& index) {
+      wanted -= aliens_.holds(observed_.bits(position_of(index, observed_.shape()))) ? 0 : 1;
+      return wanted > 0;
+    });
+  }
+
+  // Damage that is scattered among sound elements is no margin.
+  [[nodiscard]] bool is_mostly_off(const Shape& lengths) const {
+    constexpr double kMostSound = 1.0 / 4;
+    const std::unique_ptr<Model> answer = judge_.model({});
+    double margin = 0;
+    double sound = 0;
+    for (const std::int64_t position : judge_.pool()) {
+      const Shape index = observed_.index_of(position);
+      if (std::ranges::equal(index, lengths, std::less())) continue;
+      if (aliens_.holds(judge_.problem().answer().bits(position))) continue;
+      margin += 1;
+      sound += is_near(*answer, index) ? 1 : 0;
+    }
+    return sound <= kMostSound * margin;
+  }
+
+  Judge& judge_;
+  const Call& call_;
+  const Elements& observed_;
+  Aliens aliens_;
+  std::optional<Corner> best_;
+};
+
+}  // namespace
+
+std::optional<Corner> find_written_corner(Judge& judge,
+                                          const std::vector<std::vector<Variant>>& suspects) {
+  const Elements& observed = judge.observed();
+  if (!judge.same_shape() || observed.size() == 0 || observed.parts() != 1) return {};
+  return CornerSearch(judge).run(suspects);
+}
+
+}  // namespace halfpixel::diagnose
