@@ -1,0 +1,133 @@
+"""Groups the cases that differ by cause, and shrinks one of each group."""
+
+import re
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from halfpixel._check.judging import Judge, Label, Trial, first_array
+from halfpixel._check.results import VERDICTS, Example, Finding, Verdict
+from halfpixel._suite import smaller
+
+# An example of about this many elements makes a good picture, and is quick to shrink.
+_PICTURE_SIZE = 500
+_MOST_ATTEMPTS = 400
+# A crash may be the late effect of an earlier case, so several are tried for one that recurs.
+_CRASHES_TRIED = 3
+
+
+@dataclass(frozen=True)
+class Group:
+    operator: str
+    verdict: Verdict
+    label: Label
+    trials: Sequence[Trial]
+
+    @property
+    def name(self) -> str:
+        words = (self.operator, self.verdict, *self.label.causes, self.label.detail)
+        return re.sub(r"[^a-z0-9_]+", "-", " ".join(words).lower()).strip("-")
+
+    @property
+    def fails(self) -> bool:
+        return any(trial.outcome.failures for trial in self.trials)
+
+
+def grouped(trials: Iterable[Trial]) -> list[Group]:
+    """A case that several causes fit joins the one that fits the most cases of its operator."""
+    differing = [trial for trial in trials if trial.labels]
+    support = Counter((each.outcome.operator, label) for each in differing for label in each.labels)
+    members = defaultdict(list)
+    for trial in differing:
+        operator = trial.outcome.operator
+        label = max(trial.labels, key=lambda each: support[operator, each])
+        members[operator, trial.outcome.verdict, label].append(trial)
+    groups = [Group(*key, trials) for key, trials in members.items()]
+    return sorted(
+        groups,
+        key=lambda each: (not each.fails, -VERDICTS.index(each.verdict), -len(each.trials)),
+    )
+
+
+def _clarity(trial: Trial, label: Label) -> tuple[bool, bool, int, float]:
+    """Least for a case that fails, that no other cause fits, and that suits a picture."""
+    size = max(np.size(next(iter(trial.runs[-1].expected.values()))), 1)
+    misfit = max(size / _PICTURE_SIZE, _PICTURE_SIZE / size)
+    return not trial.outcome.failures, trial.labels[0] != label, len(trial.labels), misfit
+
+
+def _shows_the_same(candidate: Trial, original: Trial, label: Label) -> bool:
+    """Shrinking must not drift to another fault, nor to a case that another explains better."""
+    return (
+        candidate.outcome.verdict == original.outcome.verdict
+        and bool(candidate.outcome.failures) >= bool(original.outcome.failures)
+        and label in candidate.labels[: original.labels.index(label) + 1]
+    )
+
+
+def _shrunk(judge: Judge, trial: Trial, label: Label, seconds: float) -> Trial:
+    # Only a fault that needed the later runs pays for them.
+    judge = replace(judge, again=len(trial.runs) > 1)
+    deadline = time.monotonic() + seconds
+    smallest = trial
+    candidates = smaller(trial.runs[0])
+    for _ in range(_MOST_ATTEMPTS):
+        case = next(candidates, None)
+        if case is None or time.monotonic() > deadline:
+            break
+        attempt = judge.trial(case)
+        if _shows_the_same(attempt, trial, label):
+            smallest, candidates = attempt, smaller(case)
+    return smallest
+
+
+def _recurring(judge: Judge, trials: Sequence[Trial], label: Label) -> Trial | None:
+    for trial in trials[:_CRASHES_TRIED]:
+        judge.runner.release()
+        if _shows_the_same(judge.trial(trial.runs[0]), trial, label):
+            return trial
+    return None
+
+
+def _example(trial: Trial) -> Example:
+    case = trial.runs[-1]
+    return Example(
+        trial.outcome,
+        case.opset,
+        case.attributes,
+        case.operands,
+        np.asarray(next(iter(case.expected.values()))),
+        None if trial.observed is None else first_array(trial.observed),
+        trial.worked_element,
+    )
+
+
+def finding_of(group: Group, judge: Judge, seconds: float | None) -> Finding:
+    """`seconds` limits the shrinking; None leaves it out."""
+    ranked = sorted(group.trials, key=lambda trial: _clarity(trial, group.label))
+    example, smallest = ranked[0], None
+    if seconds is not None and judge.runner.takes_new_cases:
+        if group.label != Label((), "died"):
+            smallest = _shrunk(judge, example, group.label, seconds)
+        elif recurring := _recurring(judge, ranked, group.label):
+            example, smallest = recurring, _shrunk(judge, recurring, group.label, seconds)
+        else:
+            judge.runner.notes.append(
+                f"{example.outcome.case} did not crash again in a new process, so the crash "
+                "depends on chance or on an earlier case"
+            )
+    shown = smallest or example
+    return Finding(
+        group.name,
+        group.operator,
+        group.verdict,
+        group.label.causes,
+        tuple(trial.outcome for trial in group.trials),
+        _example(example),
+        smallest and _example(smallest),
+        judge.runner.script(shown.runs, shown.observed, shown.outcome.message),
+        detail=group.label.detail,
+    )

@@ -1,0 +1,246 @@
+"""Runs one case, again after other data, and gives it a verdict."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from halfpixel._check.results import UNEXPLAINED, VERDICTS, Budget, Outcome
+from halfpixel._check.runner import Crashed, Hung, Outputs, Refused, Runner, Unreadable
+from halfpixel._explanation import Explanation
+from halfpixel._observed import Array, is_text
+from halfpixel._onnx.graph import Graph
+from halfpixel._onnx.judging import Run
+from halfpixel._suite import Case, with_other_data
+
+UNWRITTEN = "unwritten-output"
+
+
+@dataclass(frozen=True, order=True)
+class Label:
+    """What a finding's cases share. `detail` splits a cause that stands for many faults."""
+
+    causes: tuple[str, ...] = ()
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Trial:
+    outcome: Outcome
+    labels: tuple[Label, ...] = ()  # Each fits, simplest first. Empty if there is nothing to find.
+    runs: Sequence[Case] = ()  # What shows the fault, in order. The last gave `observed`.
+    observed: Outputs | None = None
+    worked_element: str = ""
+
+
+def _same_elements(first: Array, second: Array) -> Array | None:
+    """Where the two have the same bits; None if they have other shapes or types."""
+    if first.shape != second.shape or first.dtype != second.dtype:
+        return None
+    if is_text(first.dtype):
+        return np.asarray(first == second)
+    bits = np.dtype((np.void, first.itemsize))
+    return np.asarray(first.view(bits) == second.view(bits))
+
+
+def _same(first: Outputs, second: Outputs) -> bool:
+    """`second` may have more outputs."""
+    masks = (_same_elements(array, second.arrays[name]) for name, array in first.arrays.items())
+    return all(mask is not None and mask.all() for mask in masks)
+
+
+def first_array(outputs: Outputs) -> Array:
+    return next(iter(outputs.arrays.values()))
+
+
+def _answer(case: Case) -> Outputs:
+    return Outputs({name: np.asarray(array) for name, array in case.expected.items()})
+
+
+def _outcome(case: Case, **fields: Any) -> Outcome:
+    return Outcome(case.name, case.operator, case.features, **fields)
+
+
+def _severity(trial: Trial) -> tuple[bool, int]:
+    return bool(trial.outcome.failures), VERDICTS.index(trial.outcome.verdict)
+
+
+def _with_note(trial: Trial, note: str) -> Trial:
+    message = f"{trial.outcome.message}\nnote: {note}".lstrip()
+    return replace(trial, outcome=replace(trial.outcome, message=message))
+
+
+def _unreadable(case: Case, reason: str, observed: Outputs | None = None) -> Trial:
+    failures = ("the output cannot be compared with the answer",)
+    fields = {"causes": (UNEXPLAINED,), "failures": failures, "message": f"wrong: {reason}"}
+    label = Label((UNEXPLAINED,), "unreadable")
+    return Trial(_outcome(case, verdict="wrong", **fields), (label,), [case], observed)
+
+
+def _labels(case: Case, explanation: Explanation) -> tuple[Label, ...]:
+    if explanation.verdict == "exact":
+        return ()
+    labels = [
+        Label(
+            tuple(dict.fromkeys(cause.name for cause in fit.causes)),
+            " ".join(sorted(cause.attribute for cause in fit.causes if cause.attribute)),
+        )
+        for fit in explanation.fits
+        if fit.allowed == explanation.fits[0].allowed
+    ]
+    if labels or explanation.verdict != "wrong":
+        return tuple(dict.fromkeys(labels)) or (Label(),)
+    if explanation.observed_shape != explanation.expected_shape:
+        return (Label((UNEXPLAINED,), "shape"),)
+    mode = case.attributes.get("mode", "nearest" if "Quantize" not in case.operator else "")
+    return (Label((UNEXPLAINED,), str(mode)),)
+
+
+@dataclass(frozen=True)
+class Judge:
+    runner: Runner
+    budget: Budget
+    again: bool  # Whether to run each case again after other data.
+
+    def trial(self, case: Case) -> Trial:
+        runs = [case]
+        if self.again and self.runner.takes_new_cases:
+            runs += [with_other_data(case), case]
+        outputs: list[Outputs] = []
+        started = time.perf_counter()
+        try:
+            # Not list(): what came before an exception counts.
+            for each in self.runner.run(runs):
+                outputs.append(each)  # noqa: PERF402
+        except (Refused, Crashed, Unreadable) as error:
+            seconds = time.perf_counter() - started
+            trial = self._cut_short(runs, outputs, error)
+        else:
+            seconds = time.perf_counter() - started
+            if len(runs) > 1:
+                trial = self._of_three_runs(runs, outputs)
+            else:
+                trial = max((self._of_outputs(case, each) for each in outputs), key=_severity)
+        return replace(trial, outcome=replace(trial.outcome, seconds=seconds))
+
+    def _cut_short(self, runs: list[Case], outputs: list[Outputs], error: Exception) -> Trial:
+        case = runs[0]
+        if isinstance(error, Refused) and outputs:
+            trial = self._of_outputs(case, outputs[0])
+            return _with_note(trial, f"it refused to run the model again: {error}")
+        if isinstance(error, Refused):
+            strict = self.budget.strict
+            failures = ("the verdict is unsupported, and only exact passes when strict",) * strict
+            outcome = _outcome(case, verdict="unsupported", failures=failures, message=str(error))
+            return Trial(outcome, (Label(),), [case]) if strict else Trial(outcome)
+        if isinstance(error, Crashed):
+            kind = "hung" if isinstance(error, Hung) else "died"
+            failures = (f"the runtime {kind}",)
+            outcome = _outcome(case, verdict="crashed", failures=failures, message=str(error))
+            trial = Trial(outcome, (Label((), kind),))
+        else:
+            trial = _unreadable(case, str(error))
+        if outputs:
+            when = "on other data" if len(outputs) == 1 else "when it was run again"
+            trial = _with_note(trial, f"the case's first run gave an output; this was {when}")
+        return replace(trial, runs=runs[: len(outputs) + 1])
+
+    def _of_outputs(self, case: Case, observed: Outputs) -> Trial:
+        answer = _answer(case)
+        if _same(observed, answer):
+            return Trial(_outcome(case, verdict="exact", total=first_array(answer).size))
+        run = Run(Graph(case.model), case.inputs, threads=1)
+        trials = []
+        for node in run.graph.nodes:
+            arrays = {name: each for name, each in observed.arrays.items() if name in node.outputs}
+            if _same(Outputs(arrays), answer):
+                continue
+            try:
+                explanation = run.explain(arrays, observed.uncertainty)
+            except (TypeError, ValueError) as error:
+                return _unreadable(case, str(error).removeprefix("explain: "), observed)
+            trials.append(self._of_explanation(case, observed, explanation))
+        if not trials:
+            return _unreadable(case, "an output that is a constant or an input differs", observed)
+        return max(trials, key=_severity)
+
+    def _of_explanation(self, case: Case, observed: Outputs, explanation: Explanation) -> Trial:
+        labels = _labels(case, explanation)
+        causes = labels[0].causes if labels else ()
+        differences = explanation.differences
+        outcome = _outcome(
+            case,
+            verdict=explanation.verdict,
+            causes=causes,
+            rivals=tuple(name for name in explanation.causes if name not in causes),
+            failures=tuple(explanation.failures(**asdict(self.budget))),
+            message=str(replace(explanation, notes=[*observed.notes, *explanation.notes])),
+            differing=differences.count,
+            total=differences.total,
+            max_error=differences.max_error,
+            mean_bias=differences.mean_bias,
+        )
+        if not labels:
+            return Trial(outcome)
+        return Trial(outcome, labels, [case], observed, explanation.worked_element)
+
+    def _of_three_runs(self, runs: list[Case], outputs: list[Outputs]) -> Trial:
+        """The runs are of the case, of other data, and of the case again."""
+        before, between, after = outputs
+        trial = self._of_outputs(runs[0], before)
+        if before.arrays.keys() != after.arrays.keys() or not _same(before, after):
+            second = replace(self._of_outputs(runs[0], after), runs=runs)
+            if second.outcome.verdict == "wrong" and (count := _left_over(before, between, after)):
+                return self._unwritten(second, count)
+            worse = max(trial, second, key=_severity)
+            return _with_note(worse, "the output changed when the case was run after other data")
+        # A buffer that held the right answer by chance gives it in both runs of the case.
+        if trial.outcome.verdict != "wrong" and (count := _stuck(runs, before, between)):
+            second = self._of_outputs(runs[1], between)
+            outcome = second.outcome
+            all_stuck = outcome.causes == (UNEXPLAINED,) and outcome.differing == count
+            if UNWRITTEN in outcome.causes or all_stuck:
+                named = replace(outcome, case=runs[0].name, features=runs[0].features)
+                second = _with_note(replace(second, outcome=named), "this is with other data")
+                return self._unwritten(replace(second, runs=runs[:2]), count)
+        return trial
+
+    def _unwritten(self, trial: Trial, count: int) -> Trial:
+        """Values that are the last run's outrank whatever else happens to fit them."""
+        outcome = trial.outcome
+        lines = outcome.message.splitlines()
+        kept = [line for line in lines if line.startswith(("where:", "note:"))]
+        cause = f"cause: {UNWRITTEN}. {count} of the elements keep the values of the run before."
+        failures = [line for line in outcome.failures if "causes to fail on" not in line]
+        if UNWRITTEN in self.budget.fail_on:
+            failures.append(f"{UNWRITTEN} is among the causes to fail on")
+        outcome = replace(
+            outcome,
+            causes=(UNWRITTEN,),
+            rivals=(),
+            failures=tuple(failures),
+            message="\n".join([lines[0], cause, *kept]),
+        )
+        return replace(trial, outcome=outcome, labels=(Label((UNWRITTEN,)),), worked_element="")
+
+
+def _left_over(before: Outputs, between: Outputs, after: Outputs) -> int:
+    """How many elements changed, if each now has the value that the other data gave it."""
+    unchanged = _same_elements(first_array(after), first_array(before))
+    carried = _same_elements(first_array(after), first_array(between))
+    if unchanged is None or carried is None or not (unchanged | carried).all():
+        return 0
+    return int(np.sum(~unchanged))
+
+
+def _stuck(runs: list[Case], before: Outputs, between: Outputs) -> int:
+    """How many elements were right, and stayed as they were when their answer changed."""
+    answer, other_answer = (first_array(_answer(case)) for case in runs[:2])
+    right = _same_elements(first_array(before), answer)
+    stayed = _same_elements(first_array(between), answer)
+    may_stay = _same_elements(other_answer, answer)
+    if right is None or stayed is None or may_stay is None:
+        return 0
+    return int(np.sum(right & stayed & ~may_stay))

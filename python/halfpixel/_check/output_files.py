@@ -1,0 +1,102 @@
+"""Outputs that a program wrote: where they may lie, and how they are read."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from halfpixel._check.runner import Outputs, Refused, Runner, Unreadable
+from halfpixel._files.dumps import Dump, Expected, read_dump
+from halfpixel._observed import Array
+from halfpixel._suite import Case
+
+EXTENSIONS = (".pb", ".npy", ".bin", ".raw", ".hex", ".memh", ".mem", ".txt", ".csv")
+
+
+def _output_sets(place: Path, count: int) -> Iterator[list[Path]]:
+    """Each is the files of the first outputs, in one format."""
+    for extension in ("", *EXTENSIONS):
+        if (path := place.with_name(place.name + extension)).is_file():
+            yield [path]
+    for folder in filter(Path.is_dir, (place, place / "test_data_set_0")):
+        for extension in EXTENSIONS:
+            paths: list[Path] = []
+            while (path := folder / f"output_{len(paths)}{extension}").is_file():
+                paths.append(path)
+            if paths:
+                yield paths[:count]
+
+
+def _agreement(dump: Dump, answer: Array) -> int:
+    return int(np.sum(dump.array == answer)) if dump.array.shape == answer.shape else -1
+
+
+def _read_bare(path: Path, answer: Array, form: str | None) -> Dump:
+    """With no extension the content decides; where it allows several readings, the answer does."""
+    readings = []
+    for extension in (".npy", ".pb"):
+        with suppress(ValueError):
+            readings.append(read_dump(path, _expected(answer, None), extension))
+    if readings:
+        return readings[0]
+    if form is None:
+        with suppress(ValueError):
+            readings.append(read_dump(path, _expected(answer, "raw")))
+    try:
+        readings.append(read_dump(path, _expected(answer, form)))
+    except ValueError:
+        if not readings:
+            raise
+    return max(readings, key=lambda dump: _agreement(dump, answer))
+
+
+def _expected(answer: Array, form: str | None) -> Expected:
+    return Expected("output", answer.dtype, answer.shape, form, answer)
+
+
+def _read(path: Path, answer: Array, form: str | None) -> Dump:
+    if answer.size == 0 and path.stat().st_size == 0:
+        return Dump(answer)
+    if path.suffix in EXTENSIONS:
+        return read_dump(path, _expected(answer, form))
+    return _read_bare(path, answer, form)
+
+
+def read_outputs(place: Path, case: Case, form: str | None) -> list[Outputs]:
+    """One for each format that is there. `place` is a file, less its extension, or a folder."""
+    found = []
+    for paths in _output_sets(place, len(case.expected)):
+        try:
+            dumps = {
+                name: _read(path, np.asarray(answer), form)
+                for (name, answer), path in zip(case.expected.items(), paths, strict=False)
+            }
+        except ValueError as error:
+            # The options of `explain` that name a shape do not exist here.
+            raise Unreadable(str(error).partition("; if the runtime gave another")[0]) from error
+        arrays = {name: dump.array for name, dump in dumps.items()}
+        notes = [note for dump in dumps.values() for note in dump.notes]
+        found.append(Outputs(arrays, next(iter(dumps.values())).uncertainty, notes))
+    return found
+
+
+class FolderRunner(Runner):
+    """Outputs that were made elsewhere, under the names of their cases."""
+
+    takes_new_cases = False
+
+    def __init__(self, name: str, folder: Path, form: str | None) -> None:
+        super().__init__(name)
+        if not folder.is_dir():
+            raise ValueError(f"--outputs {folder} is not a folder")
+        self.settings = {"folder": str(folder)}
+        self._folder = folder
+        self._form = form
+
+    def run(self, cases: Sequence[Case]) -> Iterator[Outputs]:
+        (case,) = cases
+        found = read_outputs(self._folder / case.name, case, self._form)
+        if not found:
+            raise Refused("the folder has no output for the case")
+        return iter(found)

@@ -1,0 +1,58 @@
+"""What a check asks of a runtime, whichever way it is reached."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from halfpixel._observed import Array, Uncertainty
+from halfpixel._suite import Case
+
+
+class Refused(Exception):
+    """The runtime declined the case."""
+
+
+class Crashed(Exception):
+    """The runtime died, or ended without an output."""
+
+
+class Hung(Crashed):
+    """The runtime passed the time limit."""
+
+    def __init__(self, seconds: float) -> None:
+        super().__init__(f"it gave no output in {seconds:g} s, and was stopped")
+
+
+class Unreadable(Exception):
+    """What the runtime gave is not the model's outputs."""
+
+
+@dataclass(frozen=True)
+class Outputs:
+    arrays: Mapping[str, Array]  # By name. The first output is always there.
+    uncertainty: Uncertainty = field(default_factory=Uncertainty)
+    notes: Sequence[str] = ()
+
+
+class Runner(ABC):
+    """Many threads may call one at a time."""
+
+    # False for outputs that were made elsewhere, which allow no second run and no shrinking.
+    takes_new_cases = True
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.version = ""
+        self.settings: Mapping[str, str] = {}
+        self.notes: list[str] = []
+
+    @abstractmethod
+    def run(self, cases: Sequence[Case]) -> Iterator[Outputs]:
+        """Runs cases that share one model, in order, or raises one of the exceptions above."""
+
+    def script(self, cases: Sequence[Case], observed: Outputs | None, comment: str) -> str:
+        """Python source that repeats run(cases), and needs only the runtime. May be empty."""
+        return ""
+
+    def release(self) -> None:  # noqa: B027 - Most hold nothing.
+        """Frees what it holds. A later run starts afresh."""
