@@ -128,6 +128,6 @@ def finding_of(group: Group, judge: Judge, seconds: float | None) -> Finding:
         tuple(trial.outcome for trial in group.trials),
         _example(example),
         smallest and _example(smallest),
-        judge.runner.script(shown.runs, shown.observed, shown.outcome.message),
+        judge.runner.script(shown.runs, shown.outcome.message),
         detail=group.label.detail,
     )

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from halfpixel._check.results import UNEXPLAINED, VERDICTS, Budget, Outcome
-from halfpixel._check.runner import Crashed, Hung, Outputs, Refused, Runner, Unreadable
+from halfpixel._check.runner import Crashed, Outputs, Refused, Runner, Unreadable
 from halfpixel._explanation import Explanation
 from halfpixel._observed import Array, is_text
 from halfpixel._onnx.graph import Graph
@@ -136,10 +136,9 @@ class Judge:
             outcome = _outcome(case, verdict="unsupported", failures=failures, message=str(error))
             return Trial(outcome, (Label(),), [case]) if strict else Trial(outcome)
         if isinstance(error, Crashed):
-            kind = "hung" if isinstance(error, Hung) else "died"
-            failures = (f"the runtime {kind}",)
+            failures = (f"the runtime {error.how}",)
             outcome = _outcome(case, verdict="crashed", failures=failures, message=str(error))
-            trial = Trial(outcome, (Label((), kind),))
+            trial = Trial(outcome, (Label((), error.how),))
         else:
             trial = _unreadable(case, str(error))
         if outputs:

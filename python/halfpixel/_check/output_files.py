@@ -7,7 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from halfpixel._check.runner import Outputs, Refused, Runner, Unreadable
-from halfpixel._files.dumps import Dump, Expected, read_dump
+from halfpixel._files import npy, protobuf
+from halfpixel._files.access import reading
+from halfpixel._files.dumps import Dump, Expected, conformed, read_dump
 from halfpixel._observed import Array
 from halfpixel._suite import Case
 
@@ -34,12 +36,15 @@ def _agreement(dump: Dump, answer: Array) -> int:
 
 def _read_bare(path: Path, answer: Array, form: str | None) -> Dump:
     """With no extension the content decides; where it allows several readings, the answer does."""
+    for read in (npy.read, protobuf.read):
+        try:
+            with reading(path):
+                array = read(path)
+        except ValueError:
+            continue
+        with reading(path):
+            return conformed(array, _expected(answer, form))
     readings = []
-    for extension in (".npy", ".pb"):
-        with suppress(ValueError):
-            readings.append(read_dump(path, _expected(answer, None), extension))
-    if readings:
-        return readings[0]
     if form is None:
         with suppress(ValueError):
             readings.append(read_dump(path, _expected(answer, "raw")))

@@ -78,6 +78,10 @@ def ending_of(status: int) -> str:
     return f"it was killed by signal {-status}"
 
 
+def overdue(seconds: float) -> str:
+    return f"it gave no output in {seconds:g} s, and was stopped"
+
+
 def last_words(log: IO[bytes]) -> str:
     size = os.fstat(log.fileno()).st_size
     tail = os.pread(log.fileno(), _TAIL_BYTES, max(0, size - _TAIL_BYTES))

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from halfpixel._observed import Array, Uncertainty
 from halfpixel._suite import Case
@@ -13,14 +14,11 @@ class Refused(Exception):
 
 
 class Crashed(Exception):
-    """The runtime died, or ended without an output."""
+    """The runtime ended without an output."""
 
-
-class Hung(Crashed):
-    """The runtime passed the time limit."""
-
-    def __init__(self, seconds: float) -> None:
-        super().__init__(f"it gave no output in {seconds:g} s, and was stopped")
+    def __init__(self, how: Literal["died", "hung", "failed"], message: str) -> None:
+        super().__init__(message)
+        self.how = how
 
 
 class Unreadable(Exception):
@@ -46,11 +44,14 @@ class Runner(ABC):
         self.settings: Mapping[str, str] = {}
         self.notes: list[str] = []
 
+    def start(self) -> None:  # noqa: B027 - Most are ready at once.
+        """Learns the version and the settings. Raises ValueError if the runtime is of no use."""
+
     @abstractmethod
     def run(self, cases: Sequence[Case]) -> Iterator[Outputs]:
         """Runs cases that share one model, in order, or raises one of the exceptions above."""
 
-    def script(self, cases: Sequence[Case], observed: Outputs | None, comment: str) -> str:
+    def script(self, cases: Sequence[Case], comment: str) -> str:
         """Python source that repeats run(cases), and needs only the runtime. May be empty."""
         return ""
 

@@ -161,7 +161,7 @@ def _read_text(text: str, expected: Expected, base: int | None) -> Dump:
     return Dump(array, notes)
 
 
-def _conformed(array: Array, expected: Expected) -> Dump:
+def conformed(array: Array, expected: Expected) -> Dump:
     """Undoes what saving an array often does to it: a wider type, or axes dropped."""
     notes = []
     dtype, shape = expected.dtype, expected.shape
@@ -187,7 +187,7 @@ def _read(path: Path, expected: Expected) -> Dump:
     if suffix in (".npy", ".pb") or files.is_picture(path):
         array = files.as_array(files.read(path))
         with reading(path):
-            return _conformed(array, expected)
+            return conformed(array, expected)
     with reading(path):
         check_claimed_shape([path.stat().st_size], 1)
         data = path.read_bytes()

@@ -1,0 +1,109 @@
+"""Shares the cases out among threads, each of which keeps one child process busy."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
+
+from halfpixel._check.findings import finding_of, grouped
+from halfpixel._check.judging import Judge
+from halfpixel._check.processes import Processes
+from halfpixel._check.results import Budget, RuntimeResult
+from halfpixel._check.runner import Runner
+from halfpixel._suite import Case
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+# Cases are made when they are needed, while other threads wait for their children.
+CaseMaker = Callable[[], Case]
+
+
+class Progress(Protocol):
+    def begin(self, title: str, total: int) -> None: ...
+
+    def advance(self, fails: bool) -> None: ...
+
+
+@dataclass(frozen=True)
+class Options:
+    budget: Budget
+    jobs: int
+    again: bool
+    shrinking_seconds: float | None  # For each finding. None leaves them as they are.
+
+
+@contextmanager
+def _threads(jobs: int, processes: Processes) -> Iterator[ThreadPoolExecutor]:
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        yield pool
+    except BaseException:
+        processes.stop()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _each(
+    pool: ThreadPoolExecutor,
+    work: Callable[[_Item], _Result],
+    items: Sequence[_Item],
+    done: Callable[[_Result], None],
+) -> list[_Result]:
+    futures = [pool.submit(work, item) for item in items]
+    for future in as_completed(futures):
+        done(future.result())
+    return [future.result() for future in futures]
+
+
+def _check(
+    runner: Runner,
+    cases: Sequence[CaseMaker],
+    options: Options,
+    pool: ThreadPoolExecutor,
+    progress: Progress,
+) -> RuntimeResult:
+    started = time.perf_counter()
+    judge = Judge(runner, options.budget, options.again)
+    progress.begin(runner.name, len(cases))
+    trials = _each(
+        pool,
+        lambda make: judge.trial(make()),
+        cases,
+        lambda trial: progress.advance(trial.outcome.fails),
+    )
+    groups = grouped(trials)
+    progress.begin(f"{runner.name}: findings", len(groups))
+    findings = _each(
+        pool,
+        lambda group: finding_of(group, judge, options.shrinking_seconds),
+        groups,
+        lambda finding: progress.advance(finding.fails),
+    )
+    runner.release()
+    return RuntimeResult(
+        runner.name,
+        runner.version,
+        runner.settings,
+        tuple(trial.outcome for trial in trials),
+        tuple(findings),
+        time.perf_counter() - started,
+        tuple(sorted(runner.notes)),
+    )
+
+
+def check_all(
+    runners: Sequence[Runner],
+    cases: Sequence[CaseMaker],
+    options: Options,
+    processes: Processes,
+    progress: Progress,
+) -> tuple[RuntimeResult, ...]:
+    with _threads(options.jobs, processes) as pool:
+        # All start first, so that a mistake in the last one's settings costs no time.
+        progress.begin("starting", len(runners))
+        _each(pool, lambda runner: runner.start(), runners, lambda _: progress.advance(False))
+        return tuple(_check(runner, cases, options, pool, progress) for runner in runners)
