@@ -1,8 +1,6 @@
 """What like= takes: a profile's name, a convention file, or a dict of choices."""
 
-import json
 import os
-from collections import Counter
 from collections.abc import Mapping
 from functools import cache, lru_cache
 from pathlib import Path
@@ -11,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from halfpixel._native import Convention, choice_keys, make_convention, profiles
+from halfpixel._text import check_format_version, parse_json, printable
 
 Like: TypeAlias = str | bytes | os.PathLike[str] | Mapping[str, Any] | Convention
 
@@ -70,34 +69,17 @@ def _as_text(key: str, value: object) -> str:
 
 def _from_fields(fields: Mapping[str, Any], default_name: str) -> Convention:
     version = _as_text("format_version", fields.get("format_version", FORMAT_VERSION))
-    if not version.isdecimal() or int(version) < 1:
-        raise ValueError(f"format_version is {version!r}, but must be the number {FORMAT_VERSION}")
-    if int(version) > FORMAT_VERSION:
-        raise ValueError(
-            f"format_version is {version}, but this release reads version {FORMAT_VERSION}; "
-            "upgrade halfpixel"
-        )
+    check_format_version(version, FORMAT_VERSION)
     name = fields.get("name") or default_name
     if not isinstance(name, str):
         raise ValueError(f"name is {name!r}, but must be text")
+    # JSON and file names may hold lone surrogates, which C++'s UTF-8 cannot.
     choices = [
-        (_printable(str(key)), _printable(_as_text(key, value)))
+        (printable(str(key)), printable(_as_text(key, value)))
         for key, value in fields.items()
         if key not in _NOT_CHOICES and not (value is None and key in _keys())
     ]
-    return _make(tuple(sorted(choices)), _printable(name))
-
-
-def _printable(text: str) -> str:
-    """JSON and file names may hold lone surrogates, which C++'s UTF-8 cannot."""
-    return text if text.isprintable() else ascii(text)[1:-1]
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    for key, count in Counter(key for key, _ in pairs).items():
-        if count > 1:
-            raise ValueError(f"it has the key {key!r} twice")
-    return dict(pairs)
+    return _make(tuple(sorted(choices)), printable(name))
 
 
 def _from_file(path: Path) -> Convention:
@@ -106,14 +88,7 @@ def _from_file(path: Path) -> Convention:
     with reading(path):
         if path.stat().st_size > _LARGEST_FILE:
             raise ValueError("it is far too large for a convention file")
-        try:
-            fields = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
-        except json.JSONDecodeError as error:
-            raise ValueError(
-                f"it is not JSON: {error.msg} at line {error.lineno}, column {error.colno}"
-            ) from None
-        except UnicodeDecodeError:
-            raise ValueError("it is not UTF-8 or UTF-16 text; save it as UTF-8") from None
+        fields = parse_json(path.read_bytes())
         if not isinstance(fields, dict) or "format_version" not in fields:
             raise ValueError(
                 f'a convention file is a JSON object with "format_version": {FORMAT_VERSION}'

@@ -8,7 +8,7 @@ import typer
 
 import halfpixel as hp
 from halfpixel._cli.options import Json, examples, name_option
-from halfpixel._cli.terminal import to_json
+from halfpixel._text import to_json
 
 EXAMPLES = examples(
     "compare-quantizers openvino --scale 0.039215686 --zero-point 23 --dtype int8",

@@ -9,7 +9,7 @@ import halfpixel as hp
 from halfpixel._cli.options import Json, Threads, examples
 from halfpixel._cli.resize_options import takes_resize_options
 from halfpixel._cli.samples import InputType, Shape, Source, read_sample
-from halfpixel._cli.terminal import to_json
+from halfpixel._text import to_json
 
 EXAMPLES = examples(
     "deviation photo.jpg --sizes 224 224 --mode linear --like hw.json",

@@ -11,10 +11,10 @@ import typer
 from halfpixel import _files as files
 from halfpixel._cli.cases import Case, by_name, find_case
 from halfpixel._cli.options import Json, Threads, examples, number_list, parse_shape
-from halfpixel._cli.terminal import to_json
 from halfpixel._explanation import Explanation
 from halfpixel._files.picture import Array
 from halfpixel._files.protobuf import read_model
+from halfpixel._text import to_json
 
 if TYPE_CHECKING:
     from halfpixel._files.dumps import Dump

@@ -9,7 +9,7 @@ from rich.table import Table
 import halfpixel as hp
 from halfpixel import _native
 from halfpixel._cli.options import Json, examples
-from halfpixel._cli.terminal import to_json
+from halfpixel._text import to_json
 
 EXAMPLES = examples("info", "info --json")
 

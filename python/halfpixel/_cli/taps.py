@@ -9,9 +9,9 @@ import halfpixel as hp
 from halfpixel._cli.options import Json, Like, convention_of, examples
 from halfpixel._cli.resize_options import takes_resize_options
 from halfpixel._cli.samples import InputType, Shape, Source, read_sample
-from halfpixel._cli.terminal import to_json
 from halfpixel._files.access import check_destination, write_atomically
 from halfpixel._studies import TapTable
+from halfpixel._text import to_json
 
 EXAMPLES = examples(
     "taps --shape 4 --sizes 7 --mode linear",

@@ -1,0 +1,60 @@
+"""Text that is safe to show, and our JSON: what the command line and the reports share."""
+
+import json
+import math
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+
+def printable(text: str) -> str:
+    """Escapes control characters, lone surrogates and the like, new lines too."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no NaN and no infinity, so they become the strings that most parsers convert."""
+    if isinstance(value, Mapping):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return json.dumps(value)
+    return value
+
+
+def to_json(fields: Mapping[str, Any]) -> str:
+    return json.dumps({"format_version": 1, **_finite(fields)}, indent=2, allow_nan=False)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    for key, count in Counter(key for key, _ in pairs).items():
+        if count > 1:
+            raise ValueError(f"it has the key {key!r} twice")
+    return dict(pairs)
+
+
+def parse_json(data: bytes) -> Any:
+    """The messages follow "cannot read FILE: "."""
+    try:
+        return json.loads(data, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        raise ValueError(
+            f"it is not JSON: {error.msg} at line {error.lineno}, column {error.colno}"
+        ) from None
+    except UnicodeDecodeError:
+        raise ValueError("it is not UTF-8 or UTF-16 text; save it as UTF-8") from None
+
+
+def check_format_version(version: str, newest: int) -> None:
+    if not version.isdecimal() or int(version) < 1:
+        raise ValueError(f"format_version is {version!r}, but must be the number {newest}")
+    if int(version) > newest:
+        raise ValueError(
+            f"format_version is {version}, but this release reads version {newest}; "
+            "upgrade halfpixel"
+        )
