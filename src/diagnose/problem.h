@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "core/operator.h"
 #include "diagnose/elements.h"
 #include "diagnose/resize_geometry.h"
 #include "diagnose/variant.h"
@@ -21,6 +22,12 @@ enum class Tolerance : std::uint8_t {
   honest,      // Floating-point arithmetic, and then the model's last rounding, could give it.
   neighbour,   // An integer next to the model's sum.
   within_one,  // An integer next to the model's output.
+};
+
+// An honest finite float is at most `radius` from `centre`. Either is NaN where none is honest.
+struct Leeway {
+  double centre = 0;
+  double radius = 0;
 };
 
 // The operator under one hypothesis, on one input. Any call may throw Error.
@@ -36,16 +43,11 @@ class Model {
   virtual bool admits(std::int64_t position, std::uint64_t own, std::uint64_t observed,
                       Tolerance tolerance) = 0;
 
+  // For a float element that the model gives as `own`.
+  virtual Leeway leeway(std::int64_t position, std::uint64_t own) = 0;
+
   // What cannot be judged element by element. It is asked once every element has passed.
   virtual bool admits_whole(const Elements& observed, Tolerance tolerance) = 0;
-};
-
-enum class Operator : std::uint8_t {
-  resize,
-  quantize,
-  dequantize,
-  dynamic_quantize,
-  fake_quantize
 };
 
 // What decides which variants are tried, whether ONNX allows them, and how they are worded.
