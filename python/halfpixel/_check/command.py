@@ -1,0 +1,166 @@
+"""Runs any program on a case's folder, through the shell."""
+
+import base64
+import io
+import re
+import shlex
+import signal
+import subprocess
+import tempfile
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from halfpixel._check.output_files import read_outputs
+from halfpixel._check.processes import Processes, ending_of, last_words, overdue, with_last_words
+from halfpixel._check.runner import Crashed, Outputs, Refused, Runner, Unreadable
+from halfpixel._gold.formats import write_formats
+from halfpixel._gold.layout import write_case
+from halfpixel._suite import Case
+from halfpixel.runtimes._script import as_comment
+
+REFUSAL_STATUS = 77  # "Skipped", to Automake, Meson and many other test drivers.
+_CANNOT_RUN_STATUSES = (126, 127)
+_SIGNAL_BASE = 128  # The shell adds it to the signal that killed its program.
+
+_SCRIPT = '''\
+# Runs the program on the case, and exits 1 unless it writes the expected output.
+
+{comment}
+import base64, io, pathlib, re, shlex, subprocess, sys, tempfile, zipfile
+
+COMMAND = {command!a}
+# A zip file with a folder for each run. The answer is in the last one.
+CASES = """
+{archive}"""
+
+root = pathlib.Path(tempfile.mkdtemp(prefix="halfpixel-"))
+zipfile.ZipFile(io.BytesIO(base64.b64decode(CASES))).extractall(root)
+for run in sorted(root.iterdir()):
+    places = {{"case": run / {name!a}, "output": run / "output"}}
+    if "{{output}}/" in COMMAND:
+        places["output"].mkdir()
+    line = re.sub(r"{{(case|output)}}", lambda word: shlex.quote(str(places[word[1]])), COMMAND)
+    print(line, flush=True)
+    if status := subprocess.run(line, shell=True).returncode:
+        sys.exit(f"it exited with status {{status}}")
+
+answer = (places["case"] / "output_0.bin").read_bytes()
+paths = sorted([*run.glob("output*"), *run.glob("output/**/output_0.*")])
+written = {{path: path.read_bytes() for path in paths if path.is_file()}}
+right = bool(written) and all(answer in data for data in written.values())
+for path in written:
+    print("it wrote", path)
+print("the answer is in", places["case"])
+sys.exit(0 if right else "the output does not hold the bytes of output_0.bin")
+'''
+
+
+def safe_name(name: str) -> str:
+    """Plain text to a shell, in quotes or out of them, and never a hidden file or an option."""
+    return re.sub(r"[^\w.-]+|^[.-]", "_", name, flags=re.ASCII)[:150] or "_"
+
+
+def _write(folder: Path, case: Case) -> None:
+    folder.mkdir(parents=True)
+    write_case(folder, case)
+    write_formats(folder, case, ["raw", "hex", "c"])
+
+
+class CommandRunner(Runner):
+    def __init__(
+        self, name: str, command: str, form: str | None, processes: Processes, seconds: float
+    ) -> None:
+        super().__init__(name)
+        for word, meaning in [("{case}", "the case's folder"), ("{output}", "where to write")]:
+            if word not in command:
+                raise ValueError(
+                    f"--command has no {word}, which stands for {meaning}; "
+                    "write 'PROGRAM {case} {output}' or 'PROGRAM {case} > {output}'"
+                )
+        self.settings = {"command": command}
+        self._command = command
+        self._form = form
+        self._processes = processes
+        self._seconds = seconds
+
+    @contextmanager
+    def _scratch(self) -> Iterator[Path]:
+        scratch = self._processes.scratch
+        with tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as folder:
+            yield Path(folder)
+
+    def start(self) -> None:
+        with self._processes.new_log() as log:
+            process = self._processes.start(["/bin/sh", "-n", "-c", self._command], log)
+            status = process.wait()
+            self._processes.end(process)
+            if status:
+                raise ValueError(f"the shell cannot read --command: {last_words(log)}")
+
+    def run(self, cases: Sequence[Case]) -> Iterator[Outputs]:
+        for case in cases:
+            with self._scratch() as folder:
+                outputs = self._run_in(folder, case)
+            yield outputs
+
+    def _run_in(self, folder: Path, case: Case) -> Outputs:
+        places = {"case": folder / "case" / safe_name(case.name), "output": folder / "output"}
+        _write(places["case"], case)
+        if "{output}/" in self._command:
+            places["output"].mkdir()
+        line = re.sub(
+            r"{(case|output)}", lambda word: shlex.quote(str(places[word[1]])), self._command
+        )
+
+        def steady(text: str) -> str:
+            """Without the scratch folder's name, which differs from run to run."""
+            return text.replace(str(places["output"]), "{output}").replace(
+                str(places["case"]), "{case}"
+            )
+
+        with self._processes.new_log() as log:
+            process = self._processes.start(line, log, shell=True)
+            try:
+                status = process.wait(self._seconds)
+            except subprocess.TimeoutExpired:
+                status = None
+            self._processes.end(process)
+            if status is None:
+                raise Crashed("hung", steady(with_last_words(overdue(self._seconds), log)))
+            if status == REFUSAL_STATUS:
+                raise Refused(steady(last_words(log)) or ending_of(status))
+            if status in _CANNOT_RUN_STATUSES:
+                raise ValueError(f"cannot run --command: {last_words(log) or ending_of(status)}")
+            if status - _SIGNAL_BASE in signal.valid_signals():
+                status = _SIGNAL_BASE - status
+            if status:
+                message = steady(with_last_words(ending_of(status), log))
+                raise Crashed("died" if status < 0 else "failed", message)
+            try:
+                found = read_outputs(places["output"], case, self._form)
+            except Unreadable as error:
+                raise Unreadable(steady(str(error))) from None
+            if not found:
+                message = "it exited with status 0, but wrote no output"
+                raise Crashed("failed", steady(with_last_words(message, log)))
+        outputs = found[0]
+        return Outputs(outputs.arrays, outputs.uncertainty, list(map(steady, outputs.notes)))
+
+    def script(self, cases: Sequence[Case], comment: str) -> str:
+        name = safe_name(cases[-1].name)
+        archive = io.BytesIO()
+        with self._scratch() as folder, zipfile.ZipFile(archive, "w") as packed:
+            for index, case in enumerate(cases):
+                _write(folder / str(index) / name, case)
+            for path in sorted(filter(Path.is_file, folder.rglob("*"))):
+                # A ZipInfo has a fixed date, so the script is the same in every run.
+                entry = zipfile.ZipInfo(str(path.relative_to(folder)))
+                packed.writestr(entry, path.read_bytes(), zipfile.ZIP_DEFLATED)
+        return _SCRIPT.format(
+            comment=as_comment(comment),
+            command=self._command,
+            name=name,
+            archive=base64.encodebytes(archive.getvalue()).decode(),
+        )
