@@ -7,13 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 import halfpixel as hp
+from halfpixel.runtimes import Unsupported
 
 Array = NDArray[Any]
 Outputs = tuple[Array, ...]
-
-
-class Unsupported(Exception):
-    """The package has no way to make this call, or rejects it."""
 
 
 @dataclass(frozen=True)

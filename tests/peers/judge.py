@@ -8,8 +8,9 @@ from enum import Enum
 import numpy as np
 
 import halfpixel as hp
-from peers import quantize_cases, resize_cases
-from peers.calls import Array, Call, Outputs, Unsupported
+from halfpixel.runtimes import Unsupported
+from peers import quantize_cases, resize_cases, runtimes
+from peers.calls import Array, Call, Outputs
 from peers.draws import Draws
 
 CASES = {"resize": resize_cases, "quantize": quantize_cases}
@@ -19,7 +20,7 @@ CASES = {"resize": resize_cases, "quantize": quantize_cases}
 class Peer:
     profile: str
     distribution: str
-    adapter: str
+    runtime: str | None  # As `halfpixel check` names it; otherwise, see peers.adapters.
     heavy: bool = False  # To install or to run.
 
     def parts(self) -> list[str]:
@@ -30,20 +31,22 @@ class Peer:
         return make(Draws(f"{self.profile} {part} {seed}"))
 
     def run(self, call: Call) -> Outputs:
-        outputs: Outputs = importlib.import_module(f"peers.adapters.{self.adapter}").run(call)
+        if self.runtime:
+            return runtimes.run(self.runtime, call)
+        outputs: Outputs = importlib.import_module(f"peers.adapters.{self.profile}").run(call)
         return outputs
 
 
 PEERS = {
     peer.profile: peer
     for peer in (
-        Peer("onnxruntime", "onnxruntime", "onnx_runtime"),
-        Peer("openvino", "openvino", "open_vino", heavy=True),
-        Peer("tvm", "apache-tvm", "apache_tvm", heavy=True),
+        Peer("onnxruntime", "onnxruntime", "onnxruntime:optimization=none"),
+        Peer("openvino", "openvino", "openvino", heavy=True),
+        Peer("tvm", "apache-tvm", "tvm", heavy=True),
         Peer("pytorch", "torch", "pytorch", heavy=True),
-        Peer("tflite", "ai-edge-litert", "litert", heavy=True),
-        Peer("opencv", "opencv-python-headless", "opencv"),
-        Peer("pillow", "pillow", "pillow"),
+        Peer("tflite", "ai-edge-litert", "tflite", heavy=True),
+        Peer("opencv", "opencv-python-headless", None),
+        Peer("pillow", "pillow", None),
     )
 }
 

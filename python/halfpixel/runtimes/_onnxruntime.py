@@ -51,12 +51,13 @@ def import_onnxruntime() -> Any:
 
 @functools.cache
 def plugin_devices(provider: str, library: str) -> list[Any]:
-    """`library` is a file, or a package that knows where its own is."""
+    """`library` is a file, or a package that knows where its own is. A CPU comes first."""
     ort = import_onnxruntime()
     if library.isidentifier():
         library = importlib.import_module(library).get_library_path()
     ort.register_execution_provider_library(provider, library)
-    return [device for device in ort.get_ep_devices() if device.ep_name == provider][:1]
+    devices = [device for device in ort.get_ep_devices() if device.ep_name == provider]
+    return sorted(devices, key=lambda device: device.device.type.name != "CPU")[:1]
 
 
 def open_session(

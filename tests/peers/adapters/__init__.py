@@ -1,1 +1,1 @@
-"""A module for each package, with run(call), which gives its outputs or raises Unsupported."""
+"""The picture libraries, which `halfpixel check` does not run. Each module has run(call)."""

@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from peers.calls import Call, Outputs, Unsupported
+from halfpixel.runtimes import Unsupported
+from peers.calls import Call, Outputs
 
 _FLAGS = {
     ("nearest", "asymmetric", "floor"): cv2.INTER_NEAREST,

@@ -3,7 +3,8 @@
 import numpy as np
 from PIL import Image
 
-from peers.calls import Call, Outputs, Unsupported
+from halfpixel.runtimes import Unsupported
+from peers.calls import Call, Outputs
 
 _FILTERS = {
     ("nearest", "half_pixel", "round_prefer_ceil"): Image.Resampling.NEAREST,

@@ -1,0 +1,140 @@
+"""TensorFlow Lite, now LiteRT, on models of one operator that are built here."""
+
+import importlib.metadata
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from halfpixel._onnx.operators import Call
+from halfpixel._onnx.tensors import Array
+from halfpixel.runtimes._adapter import Driver, check_setting
+from halfpixel.runtimes._library import (
+    LibraryRuntime,
+    Linear,
+    Resize,
+    along,
+    from_nhwc,
+    require,
+    to_nhwc,
+)
+from halfpixel.runtimes._tensorflow import FLAGS
+
+_RESOLVERS = {
+    "default": "AUTO",  # XNNPACK, for the operators that it takes.
+    "builtin": "BUILTIN_WITHOUT_DEFAULT_DELEGATES",
+    "reference": "BUILTIN_REF",
+}
+_QUANTIZED = ("uint8", "int8", "int16")
+
+
+def tensor(
+    shape: Any, dtype: Any, scale: Any = None, zero_point: Any = 0, axis: int | None = None
+) -> Any:
+    from ai_edge_litert import schema_py_generated as schema
+
+    kind = getattr(schema.TensorType, np.dtype(dtype).name.upper())
+    result = schema.TensorT(shape=list(shape), type=kind)
+    if scale is not None:
+        result.quantization = schema.QuantizationParametersT(
+            scale=np.ravel(scale).astype(np.float32),
+            zeroPoint=np.ravel(zero_point).astype(np.int64),
+            quantizedDimension=axis or 0,
+        )
+    return result
+
+
+def invoke(
+    x: Array, name: str, tensors: list[Any], resolver: str, constant: bytes = b"", **options: Any
+) -> Any:
+    """The first tensor is the input, and the last is the output. Buffer 1 holds the constant."""
+    import flatbuffers
+    from ai_edge_litert import interpreter
+    from ai_edge_litert import schema_py_generated as schema
+
+    *inputs, output = range(len(tensors))
+    node = schema.OperatorT(inputs=inputs, outputs=[output])
+    if options:
+        kind = name.title().replace("_", "") + "Options"
+        node.builtinOptionsType = getattr(schema.BuiltinOptions, kind)
+        node.builtinOptions = getattr(schema, kind + "T")(**options)
+    code = getattr(schema.BuiltinOperator, name)
+    model = schema.ModelT(
+        version=3,
+        operatorCodes=[schema.OperatorCodeT(deprecatedBuiltinCode=code, builtinCode=code)],
+        subgraphs=[schema.SubGraphT(tensors, [0], [output], [node])],
+        buffers=[schema.BufferT(), schema.BufferT(np.frombuffer(constant, np.uint8))],
+    )
+    builder = flatbuffers.Builder()
+    builder.Finish(model.Pack(builder), b"TFL3")
+    machine = interpreter.Interpreter(
+        model_content=bytes(builder.Output()),
+        num_threads=1,
+        experimental_op_resolver_type=getattr(interpreter.OpResolverType, resolver),
+    )
+    machine.allocate_tensors()
+    machine.set_tensor(0, x)
+    machine.invoke()
+    return machine.get_tensor(output)
+
+
+def resize_images(
+    x: Array, order: list[int], size: list[int], quantization: Any, **options: Any
+) -> Array:
+    """`order` puts the resized axes last."""
+    x = to_nhwc(x, order)
+    tensors = [
+        tensor(x.shape, x.dtype, *quantization),
+        tensor([2], np.int32),
+        tensor([len(x), *size, x.shape[3]], x.dtype, *quantization),
+    ]
+    tensors[1].buffer = 1
+    constant = np.array(size, np.int32).tobytes()
+    return from_nhwc(invoke(x, tensors=tensors, constant=constant, **options), order)
+
+
+def quantize(x: Array, dtype: str, resolver: str, **parameters: Any) -> Any:
+    tensors = [tensor(x.shape, x.dtype), tensor(x.shape, dtype, **parameters)]
+    return invoke(x, "QUANTIZE", tensors, resolver)
+
+
+def dequantize(x: Array, resolver: str, **parameters: Any) -> Any:
+    tensors = [tensor(x.shape, x.dtype, **parameters), tensor(x.shape, np.float32)]
+    return invoke(x, "DEQUANTIZE", tensors, resolver)
+
+
+class TfLite(LibraryRuntime):
+    package = "ai-edge-litert"
+
+    def __init__(self, kernels: str = "default") -> None:
+        import ai_edge_litert.interpreter  # noqa: F401  A broken one fails now, not in each case.
+
+        check_setting("kernels", kernels, _RESOLVERS)
+        self.version = importlib.metadata.version(self.package)
+        self.settings = {"kernels": kernels}
+        self._resolver: Mapping[str, str] = {"resolver": _RESOLVERS[kernels]}
+
+    def resize(self, resize: Resize) -> Driver:
+        dtype = resize.x.dtype
+        require(dtype.kind in "iuf" and dtype.isbuiltin == 1, f"Resize on {dtype}")
+        require(not resize.antialias, "antialias")
+        require(resize.is_given_by_sizes, "scale but the ratio of the sizes")
+        align_corners, centres = resize.choose(FLAGS)
+        spatial = resize.spatial_axes([2], channels_last=True)
+        options = {
+            "order": resize.order(spatial),
+            "size": along(resize.sizes, spatial, 2, 1),
+            # An integer tensor always has parameters, and the output shares them.
+            "quantization": resize.quantization or ((1.0, 0) if dtype.kind in "iu" else ()),
+            "name": "RESIZE_NEAREST_NEIGHBOR" if resize.mode == "nearest" else "RESIZE_BILINEAR",
+            "alignCorners": align_corners,
+            "halfPixelCenters": centres,
+        }
+        return Driver(resize_images, {**options, **self._resolver})
+
+    def quantize(self, call: Call) -> Driver:
+        linear = Linear.of(call, _QUANTIZED)
+        return Driver(quantize, {"dtype": linear.codes, **linear.options(), **self._resolver})
+
+    def dequantize(self, call: Call) -> Driver:
+        return Driver(dequantize, {**Linear.of(call, _QUANTIZED).options(), **self._resolver})
