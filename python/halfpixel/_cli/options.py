@@ -1,7 +1,9 @@
 """What commands share: lists of numbers, common options and the examples in --help."""
 
+import inspect
 import re
 from collections.abc import Callable
+from functools import wraps
 from typing import Annotated, Any, TypeVar
 
 import numpy as np
@@ -11,6 +13,8 @@ from typer.core import TyperCommand
 import halfpixel as hp
 
 _Number = TypeVar("_Number", int, float)
+
+_Command = Callable[..., None]
 
 _LIST_METAVAR = "N..."
 _NUMBERS = re.compile(r"(?:[-+]?(?:[\d.]+(?:e[-+]?\d+)?|nan|inf(?:inity)?)(?![^,\s])|[,\s])+", re.I)
@@ -78,6 +82,29 @@ def parse_shape(option: str, text: str | None) -> tuple[int, ...] | None:
     if lengths and min(lengths) < 0:
         raise ValueError(f"{option} has a negative length: {lengths}")
     return None if lengths is None else tuple(lengths)
+
+
+def takes_options(parameter: str, read: Callable[..., Any]) -> Callable[[_Command], _Command]:
+    """Typer sees the parameters of `read` in place of `parameter`, which gets what that returns."""
+    shared = inspect.signature(read).parameters
+
+    def decorate(command: _Command) -> _Command:
+        parameters = [
+            each.replace(kind=each.KEYWORD_ONLY)
+            for name, own in inspect.signature(command).parameters.items()
+            for each in (shared.values() if name == parameter else [own])
+        ]
+
+        @wraps(command)
+        def wrapper(**given: Any) -> None:
+            value = read(**{name: given.pop(name) for name in shared})
+            command(**given, **{parameter: value})
+
+        vars(wrapper)["__signature__"] = inspect.Signature(parameters)
+        wrapper.__annotations__ = {each.name: each.annotation for each in parameters}
+        return wrapper
+
+    return decorate
 
 
 class NumberListCommand(TyperCommand):

@@ -1,17 +1,20 @@
 """ONNX's inputs and attributes of Resize, as the options of any command."""
 
-import inspect
-from collections.abc import Callable
-from functools import wraps
 from typing import Annotated, Any
 
 import typer
 
-from halfpixel._cli.options import element_type, name_option, number_list, parse_numbers
+from halfpixel._cli.options import (
+    element_type,
+    name_option,
+    number_list,
+    parse_numbers,
+    takes_options,
+)
 from halfpixel._files.picture import notes
 
 
-def _read(
+def read_resize_options(
     sizes: Annotated[
         str | None, number_list("Output lengths; for a picture, height then width.")
     ] = None,
@@ -76,20 +79,4 @@ def _read(
     return {name: value for name, value in given.items() if value is not None}
 
 
-def takes_resize_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Typer sees them in place of the command's parameter `options`, which gets them as a dict."""
-    shared = inspect.signature(_read).parameters
-    parameters = [
-        each.replace(kind=each.KEYWORD_ONLY)
-        for name, own in inspect.signature(command).parameters.items()
-        for each in (shared.values() if name == "options" else [own])
-    ]
-
-    @wraps(command)
-    def wrapper(**given: Any) -> None:
-        options = _read(**{name: given.pop(name) for name in shared})
-        command(options=options, **given)
-
-    vars(wrapper)["__signature__"] = inspect.Signature(parameters)
-    wrapper.__annotations__ = {each.name: each.annotation for each in parameters}
-    return wrapper
+takes_resize_options = takes_options("options", read_resize_options)

@@ -1,0 +1,1 @@
+"""Gold vectors as files: ONNX's test layout, flat formats, and the manifest that lists them."""

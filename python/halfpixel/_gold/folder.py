@@ -1,0 +1,129 @@
+"""Reads cases from a gold folder, or from any folder in ONNX's test layout."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import onnx
+
+from halfpixel import _files as files
+from halfpixel._files.picture import notes
+from halfpixel._files.protobuf import read_model
+from halfpixel._gold.layout import DATA_SET, MODEL
+from halfpixel._gold.manifest import read_manifest
+from halfpixel._gold.wording import some_of
+from halfpixel._onnx.operators import check_supported
+from halfpixel._onnx.tensors import Array
+from halfpixel._suite import Case, case_of
+
+
+def _in_order(paths: Iterator[Path]) -> list[Path]:
+    """With 2 before 10."""
+    return sorted(paths, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path.name))
+
+
+def _model_in(folder: Path) -> Path | None:
+    """Model zoos name the file after the model."""
+    if (folder / MODEL).exists():
+        return folder / MODEL
+    models = list(folder.glob("*.onnx"))
+    return models[0] if len(models) == 1 and any(folder.glob(f"{DATA_SET}*")) else None
+
+
+def _models_under(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    seen.add(folder.resolve())  # Links may form a loop.
+    if model := _model_in(folder):
+        yield model
+    elif any(folder.glob(f"{DATA_SET}*")):
+        raise ValueError(f"{folder} has test data, but no {MODEL}")
+    else:
+        for path in _in_order(folder.iterdir()):
+            is_hidden = path.name.startswith(".") or path.name == "__MACOSX"
+            if path.is_dir() and not is_hidden and path.resolve() not in seen:
+                yield from _models_under(path, seen)
+
+
+def _has_only_our_operators(model: onnx.ModelProto) -> bool:
+    try:
+        check_supported(model.graph.node)
+    except ValueError:
+        return False
+    return any(node.op_type != "Constant" for node in model.graph.node)
+
+
+def _inputs(data_set: Path, model: onnx.ModelProto) -> dict[str, Array] | list[Array]:
+    """By name if the tensors have the model's names, as ONNX Runtime's runner takes them."""
+    paths = _in_order(data_set.glob("input_*.pb"))
+    arrays = [files.as_array(files.read(path)) for path in paths]
+    known = {info.name for info in model.graph.input}
+    if len(known) > 1:
+        names = [onnx.load_tensor(path, format="protobuf").name for path in paths]
+        if len(known.intersection(names)) == len(names):
+            return dict(zip(names, arrays, strict=True))
+    return arrays
+
+
+def _cases_in(folder: Path, name: str, model: onnx.ModelProto, only: Path | None) -> Iterator[Case]:
+    data_sets = _in_order(path for path in folder.glob(f"{DATA_SET}*") if path.is_dir())
+    if not data_sets:
+        raise ValueError(f"{folder} has a model, but no {DATA_SET}0")
+    for data_set in [only] if only else data_sets:
+        inputs = _inputs(data_set, model)
+        try:
+            yield case_of(model, inputs, name if len(data_sets) == 1 else f"{name}/{data_set.name}")
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"cannot run {data_set}: {error}") from error
+
+
+def _as_listed(cases: list[Case], manifest: dict[str, Any]) -> list[Case]:
+    """In the manifest's order, and with what it says of each. Cases that were added come last."""
+    rest = {case.name: case for case in cases}
+    listed, missing = [], []
+    for entry in manifest["cases"]:
+        if case := rest.pop(entry["name"], None):
+            features, rules, left_open = entry["features"], entry["rules"], entry["left_open"]
+            listed.append(
+                replace(case, features=(*features,), rules=(*rules,), left_open=(*left_open,))
+            )
+        else:
+            missing.append(entry["name"])
+    if missing:
+        notes.warning("the manifest lists cases that the folder lacks: %s", some_of(missing))
+    if like := manifest.get("like"):
+        notes.warning("the folder has the bits of %s, but outputs are judged on the answer", like)
+    return [*listed, *rest.values()]
+
+
+def read_folder(folder: Path) -> list[Case]:
+    """`folder` holds cases at any depth, or is a case, or one of a case's data sets.
+
+    The folder's own outputs are not read: each case expects the answer.
+    """
+    if not folder.is_dir():
+        reason = "it is not a folder" if folder.exists() else "there is no such folder"
+        raise ValueError(f"cannot read {folder}: {reason}")
+    only = folder if folder.resolve().name.startswith(DATA_SET) else None
+    root = folder.resolve().parent if only else folder
+    manifest = read_manifest(root)
+    cases: list[Case] = []
+    others = []
+    for path in _models_under(root, set()):
+        name = (
+            root.resolve().name if path.parent == root else path.parent.relative_to(root).as_posix()
+        )
+        model = read_model(path)
+        if _has_only_our_operators(model):
+            cases += _cases_in(path.parent, name, model, only)
+        else:
+            others.append(name)
+    if not cases:
+        raise ValueError(
+            f"{folder} has only cases with other operators than halfpixel's: {some_of(others)}"
+            if others
+            else f"{folder} has no cases; each is a folder with {MODEL} and {DATA_SET}0/input_0.pb"
+        )
+    if others:
+        notes.warning("cases with other operators were left out: %s", some_of(others))
+    return _as_listed(cases, manifest) if manifest else cases

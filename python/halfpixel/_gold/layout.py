@@ -1,0 +1,48 @@
+"""A case in ONNX's test layout."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from onnx import numpy_helper
+
+from halfpixel._onnx.tensors import Array
+from halfpixel._suite import Case
+
+MODEL = "model.onnx"
+DATA_SET = "test_data_set_"
+
+# Each file's path within its case's folder, and its bytes.
+Files = Iterator[tuple[str, bytes]]
+
+_MESSAGE_LIMIT = 2**31 - 1
+
+
+def tensor_path(role: str, index: int) -> str:
+    return f"{DATA_SET}0/{role}_{index}.pb"
+
+
+def tensor_bytes(array: Array, name: str) -> bytes:
+    if array.nbytes > _MESSAGE_LIMIT:
+        raise ValueError(
+            f"{name!r} has {array.nbytes} bytes, but a .pb file holds under 2 GiB; "
+            "use a smaller shape"
+        )
+    return bytes(numpy_helper.from_array(array, name).SerializeToString())
+
+
+def onnx_files(case: Case, expected: bool = True) -> Files:
+    yield MODEL, case.model.SerializeToString()
+    for role, tensors in (("input", case.inputs), ("output", case.expected if expected else {})):
+        for index, (name, array) in enumerate(tensors.items()):
+            yield tensor_path(role, index), tensor_bytes(array, name)
+
+
+def write_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
+    for name, content in files:
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+
+
+def write_case(folder: Path, case: Case, expected: bool = True) -> None:
+    write_files(folder, onnx_files(case, expected))

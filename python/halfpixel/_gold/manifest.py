@@ -1,0 +1,80 @@
+"""manifest.json: what each case of a gold folder is, and how to judge an output of it."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from halfpixel._files.access import reading
+from halfpixel._gold.flat import FlatCase, type_name
+from halfpixel._gold.layout import tensor_path
+from halfpixel._onnx.tensors import Array
+from halfpixel._suite import Case
+
+MANIFEST = "manifest.json"
+FORMAT = "halfpixel-gold"
+FORMAT_VERSION = 1
+
+_LISTS = ("features", "rules", "left_open")
+
+
+def _tensors(role: str, tensors: Mapping[str, Array]) -> list[dict[str, Any]]:
+    return [
+        {
+            "name": name,
+            "type": type_name(array.dtype),
+            "shape": list(array.shape),
+            "file": tensor_path(role, index),
+        }
+        for index, (name, array) in enumerate(tensors.items())
+    ]
+
+
+def entry_of(case: Case, flat: FlatCase, bounded: bool) -> dict[str, Any]:
+    return {
+        "name": case.name,
+        "operator": case.operator,
+        "opset": case.opset,
+        "attributes": flat.settings,
+        "inputs": _tensors("input", case.inputs),
+        "outputs": _tensors("output", case.expected),
+        "bounds": {"min": "y_min.pb", "max": "y_max.pb"} if bounded else None,
+        "open": bool(case.left_open),
+        **{key: list(getattr(case, key)) for key in _LISTS},
+    }
+
+
+def _is_entry(entry: object) -> bool:
+    return (
+        isinstance(entry, dict)
+        and isinstance(entry.get("name"), str)
+        and all(isinstance(entry.get(key), list) for key in _LISTS)
+        and all(isinstance(item, str) for key in _LISTS for item in entry[key])
+    )
+
+
+def read_manifest(folder: Path) -> dict[str, Any] | None:
+    """None if the folder has none, or that of another program."""
+    path = folder / MANIFEST
+    if not path.is_file():
+        return None
+    with reading(path):
+        try:
+            fields = json.loads(path.read_bytes())
+        except json.JSONDecodeError as error:
+            raise ValueError(
+                f"it is not JSON: {error.msg} at line {error.lineno}, column {error.colno}"
+            ) from None
+        except UnicodeDecodeError:
+            raise ValueError("it is not UTF-8 or UTF-16 text") from None
+        if not isinstance(fields, dict) or fields.get("format") != FORMAT:
+            return None
+        if (version := fields.get("format_version")) != FORMAT_VERSION:
+            raise ValueError(
+                f"its format_version is {version!r}, but this release reads version "
+                f"{FORMAT_VERSION}; upgrade halfpixel"
+            )
+        cases = fields.get("cases")
+        if not isinstance(cases, list) or not all(map(_is_entry, cases)):
+            raise ValueError(f"each of its cases needs a name, and the lists {', '.join(_LISTS)}")
+        return fields

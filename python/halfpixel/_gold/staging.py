@@ -1,0 +1,144 @@
+"""Puts a gold folder in place whole or not at all, and replaces only files that it wrote."""
+
+import hashlib
+import os
+import secrets
+import shutil
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from halfpixel._files.access import reading
+from halfpixel._gold.manifest import MANIFEST, read_manifest
+
+CHECKSUMS = "SHA256SUMS"
+
+_STAGE = ".halfpixel-{}.tmp"
+# File managers leave these in any folder that is looked at.
+_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _files_at(folder: Path, entry: str) -> Iterator[str]:
+    """All that lies at or under an entry of the folder, but for folders. Links are not followed."""
+    path = folder / entry
+    if path.is_dir() and not path.is_symlink():
+        for child in sorted(path.iterdir()):
+            yield from _files_at(folder, f"{entry}/{child.name}")
+    else:
+        yield entry
+
+
+def _write_checksums(folder: Path) -> None:
+    names = [name for path in sorted(folder.iterdir()) for name in _files_at(folder, path.name)]
+    lines = (f"{_digest(folder / name)}  {name}\n" for name in names)
+    (folder / CHECKSUMS).write_bytes("".join(lines).encode())
+
+
+def _read_checksums(path: Path) -> dict[str, str]:
+    with reading(path):
+        rows = [line.split() for line in path.read_text("utf-8-sig").splitlines()]
+    return {row[1]: row[0] for row in rows if len(row) == 2}
+
+
+def _own_entries(folder: Path, stage: Path | None = None) -> list[str]:
+    """Those that an earlier run wrote. Raises ValueError if replacing them would lose anything."""
+    if not os.path.lexists(folder):
+        return []
+    if not folder.is_dir():
+        raise ValueError("it is not a folder")
+    for other in folder.glob(_STAGE.format("*")):
+        if other != stage:
+            raise ValueError(f"another run is writing to it, or was killed; if so, remove {other}")
+    entries = sorted(path.name for path in folder.iterdir() if path.name not in _LITTER)
+    if not (folder / CHECKSUMS).is_file() or read_manifest(folder) is None:
+        if foreign := [name for name in entries if not name.startswith(".")]:
+            raise ValueError(
+                f"it holds {foreign[0]}, and is no gold folder; name a new or an empty folder"
+            )
+        return []
+    digests = _read_checksums(folder / CHECKSUMS)
+    written = {name.partition("/")[0] for name in digests}
+    own = [name for name in entries if name in written]
+    for name in (name for entry in own for name in _files_at(folder, entry)):
+        path = folder / name
+        if path.name not in _LITTER and (not path.is_file() or digests.get(name) != _digest(path)):
+            change = "changed" if name in digests else "added"
+            raise ValueError(
+                f"{name} was {change} after the vectors were written, and would be lost; "
+                "move it away, or name another folder"
+            )
+    return [*own, CHECKSUMS]
+
+
+def _move_all(moves: list[tuple[Path, Path]]) -> None:
+    """All of them or none. Ctrl-C waits until that is so."""
+    done = []
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM))
+    try:
+        for source, target in moves:
+            done.append((source, target))
+            source.rename(target)
+    except BaseException:
+        for source, target in reversed(done):
+            if not os.path.lexists(source):
+                target.rename(source)
+        raise
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def _exchange(folder: Path, stage: Path, new: Path) -> None:
+    """The folder itself stays, since it may be a shell's working folder or a mount point."""
+    own = _own_entries(folder, stage)
+    fresh = [path.name for path in new.iterdir()]
+    for name in sorted(set(fresh).difference(own)):
+        if os.path.lexists(folder / name):
+            raise ValueError(f"it holds another {name}; move that away, or name another folder")
+    old = stage / "old"
+    old.mkdir()
+    # A folder with a manifest is whole, so that leaves first and arrives last.
+    own.sort(key=lambda name: name != MANIFEST)
+    fresh.sort(key=lambda name: name == MANIFEST)
+    _move_all(
+        [(folder / name, old / name) for name in own]
+        + [(new / name, folder / name) for name in fresh]
+    )
+
+
+@contextmanager
+def _blaming(folder: Path, *errors: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except errors as error:
+        reason = error.strerror if isinstance(error, OSError) and error.strerror else error
+        raise ValueError(f"cannot write {folder}: {reason}") from error
+
+
+@contextmanager
+def staged(folder: Path) -> Iterator[Path]:
+    """Gives an empty folder, whose contents become `folder` if the block ends well."""
+    with _blaming(folder, OSError, ValueError):
+        _own_entries(folder)
+        target = folder.resolve()
+        base = next(path for path in (target, *target.parents) if path.exists())
+    stage = base / _STAGE.format(secrets.token_hex(8))
+    new = stage / "new"
+    try:
+        with _blaming(folder, OSError):
+            new.mkdir(parents=True)
+            yield new
+        with _blaming(folder, OSError, ValueError):
+            _write_checksums(new)
+            if base == target:
+                _exchange(target, stage, new)
+            else:
+                target.parent.mkdir(parents=True, exist_ok=True)
+                new.rename(target)
+    finally:
+        shutil.rmtree(stage, ignore_errors=True)
