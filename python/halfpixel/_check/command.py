@@ -1,60 +1,25 @@
 """Runs any program on a case's folder, through the shell."""
 
-import base64
-import io
 import re
 import shlex
 import signal
 import subprocess
 import tempfile
-import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from halfpixel._check.command_script import script_of
 from halfpixel._check.output_files import read_outputs
 from halfpixel._check.processes import Processes, ending_of, last_words, overdue, with_last_words
 from halfpixel._check.runner import Crashed, Outputs, Refused, Runner, Unreadable
 from halfpixel._gold.formats import write_formats
 from halfpixel._gold.layout import write_case
 from halfpixel._suite import Case
-from halfpixel.runtimes._script import as_comment
 
 REFUSAL_STATUS = 77  # "Skipped", to Automake, Meson and many other test drivers.
 _CANNOT_RUN_STATUSES = (126, 127)
 _SIGNAL_BASE = 128  # The shell adds it to the signal that killed its program.
-
-_SCRIPT = '''\
-# Runs the program on the case, and exits 1 unless it writes the expected output.
-
-{comment}
-import base64, io, pathlib, re, shlex, subprocess, sys, tempfile, zipfile
-
-COMMAND = {command!a}
-# A zip file with a folder for each run. The answer is in the last one.
-CASES = """
-{archive}"""
-
-root = pathlib.Path(tempfile.mkdtemp(prefix="halfpixel-"))
-zipfile.ZipFile(io.BytesIO(base64.b64decode(CASES))).extractall(root)
-for run in sorted(root.iterdir()):
-    places = {{"case": run / {name!a}, "output": run / "output"}}
-    if "{{output}}/" in COMMAND:
-        places["output"].mkdir()
-    line = re.sub(r"{{(case|output)}}", lambda word: shlex.quote(str(places[word[1]])), COMMAND)
-    print(line, flush=True)
-    if status := subprocess.run(line, shell=True).returncode:
-        sys.exit(f"it exited with status {{status}}")
-
-answer = (places["case"] / "output_0.bin").read_bytes()
-paths = sorted([*run.glob("output*"), *run.glob("output/**/output_0.*")])
-written = {{path: path.read_bytes() for path in paths if path.is_file()}}
-right = bool(written) and all(answer in data for data in written.values())
-for path in written:
-    print("it wrote", path)
-print("the answer is in", places["case"])
-sys.exit(0 if right else "the output does not hold the bytes of output_0.bin")
-'''
 
 
 def safe_name(name: str) -> str:
@@ -65,7 +30,7 @@ def safe_name(name: str) -> str:
 def _write(folder: Path, case: Case) -> None:
     folder.mkdir(parents=True)
     write_case(folder, case)
-    write_formats(folder, case, ["raw", "hex", "c"])
+    write_formats(folder, case, ["raw", "hex"])
 
 
 class CommandRunner(Runner):
@@ -150,17 +115,8 @@ class CommandRunner(Runner):
 
     def script(self, cases: Sequence[Case], comment: str) -> str:
         name = safe_name(cases[-1].name)
-        archive = io.BytesIO()
-        with self._scratch() as folder, zipfile.ZipFile(archive, "w") as packed:
+        with self._scratch() as folder:
             for index, case in enumerate(cases):
                 _write(folder / str(index) / name, case)
-            for path in sorted(filter(Path.is_file, folder.rglob("*"))):
-                # A ZipInfo has a fixed date, so the script is the same in every run.
-                entry = zipfile.ZipInfo(str(path.relative_to(folder)))
-                packed.writestr(entry, path.read_bytes(), zipfile.ZIP_DEFLATED)
-        return _SCRIPT.format(
-            comment=as_comment(comment),
-            command=self._command,
-            name=name,
-            archive=base64.encodebytes(archive.getvalue()).decode(),
-        )
+            answer = next(iter(cases[-1].expected.values()))
+            return script_of(self._command, folder, name, answer, comment)

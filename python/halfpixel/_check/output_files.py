@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import product, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from halfpixel._observed import Array
 from halfpixel._suite import Case
 
 EXTENSIONS = (".pb", ".npy", ".bin", ".raw", ".hex", ".memh", ".mem", ".txt", ".csv")
+_FLAT_STEMS = ("y", "y_scale", "y_zero_point")  # As in a gold folder.
 
 
 def _output_sets(place: Path, count: int) -> Iterator[list[Path]]:
@@ -21,13 +23,12 @@ def _output_sets(place: Path, count: int) -> Iterator[list[Path]]:
     for extension in ("", *EXTENSIONS):
         if (path := place.with_name(place.name + extension)).is_file():
             yield [path]
+    numbered = [f"output_{index}" for index in range(count)]
     for folder in filter(Path.is_dir, (place, place / "test_data_set_0")):
-        for extension in EXTENSIONS:
-            paths: list[Path] = []
-            while (path := folder / f"output_{len(paths)}{extension}").is_file():
-                paths.append(path)
-            if paths:
-                yield paths[:count]
+        for stems, extension in product((numbered, _FLAT_STEMS[:count]), EXTENSIONS):
+            paths = (folder / f"{stem}{extension}" for stem in stems)
+            if found := list(takewhile(Path.is_file, paths)):
+                yield found
 
 
 def _agreement(dump: Dump, answer: Array) -> int:

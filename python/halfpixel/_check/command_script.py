@@ -1,0 +1,91 @@
+"""The script for a finding of --command, which needs only that program and Python."""
+
+import base64
+import io
+import zipfile
+from pathlib import Path
+
+import ml_dtypes
+import numpy as np
+from onnx import TensorProto
+
+from halfpixel._gold.flat import scalars_of
+from halfpixel._gold.formats import hex_lines, raw_bytes
+from halfpixel._gold.layout import tensor_bytes
+from halfpixel._observed import Array, is_text
+from halfpixel.runtimes._script import as_comment
+
+_SCRIPT = '''\
+{comment}
+import base64, io, math, pathlib, re, shlex, subprocess, sys, tempfile, zipfile
+
+COMMAND = {command!a}
+# A zip file with a case's folder for each run, and the last one's answer in several forms.
+ARCHIVE = """
+{archive}"""
+
+
+def holds_answer(data):
+    if any(path.read_bytes() in data for path in root.glob("answer/*.bin")):
+        return True
+    words = data.decode(errors="replace").lower().replace(",", " ").split()
+    if any(words == path.read_text().split() for path in root.glob("answer/*.hex")):
+        return True
+    try:
+        pairs = zip(words, (root / "answer/y.txt").read_text().split(), strict=True)
+        return all(a == b or math.isclose(float(a), float(b), rel_tol={slack}) for a, b in pairs)
+    except (OSError, ValueError):
+        return False
+
+
+root = pathlib.Path(tempfile.mkdtemp(prefix="halfpixel-"))
+zipfile.ZipFile(io.BytesIO(base64.b64decode(ARCHIVE))).extractall(root)
+for run in sorted(root.glob("[0-9]")):
+    places = {{"case": run / {name!a}, "output": run / "output"}}
+    if "{{output}}/" in COMMAND:
+        places["output"].mkdir()
+    line = re.sub(r"{{(case|output)}}", lambda word: shlex.quote(str(places[word[1]])), COMMAND)
+    print(line, flush=True)
+    if status := subprocess.run(line, shell=True).returncode:
+        sys.exit(f"it exited with status {{status}}")
+
+patterns = "output", "output.*", "output/**/output_0.*", "output/**/y.*"
+written = [path for pattern in patterns for path in run.glob(pattern) if path.is_file()]
+if not any(holds_answer(path.read_bytes()) for path in written):
+    sys.exit(f"the output in {{run}} is not the answer, which is in {{root / 'answer'}}")
+print("the output is the answer")
+'''
+
+
+def _forms_of(answer: Array) -> dict[str, bytes]:
+    """The raw bytes are also in a .npy file, and in most .pb files."""
+    if is_text(answer.dtype):
+        return {}
+    numerals = "".join(f"{value}\n" for value in scalars_of(answer).astype(np.float64).tolist())
+    return {
+        "y.bin": raw_bytes(answer),
+        "packed.bin": TensorProto.FromString(tensor_bytes(answer, "")).raw_data,
+        "y.hex": hex_lines(answer),
+        "y.txt": numerals.encode(),
+    }
+
+
+def script_of(command: str, folder: Path, name: str, answer: Array, comment: str) -> str:
+    """`folder` holds 0/`name`, 1/`name` and so on, for the runs."""
+    paths = sorted(filter(Path.is_file, folder.rglob("*")))
+    contents = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+    contents |= {f"answer/{key}": data for key, data in _forms_of(answer).items()}
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as packed:
+        for key, data in contents.items():
+            # A ZipInfo has a fixed date, so the script is the same in every run.
+            packed.writestr(zipfile.ZipInfo(key), data, zipfile.ZIP_DEFLATED)
+    is_float = "float" in answer.dtype.name or answer.dtype.kind == "c"
+    return _SCRIPT.format(
+        # Python reads an encoding from a comment in the first two lines, so those are ours.
+        comment=as_comment(f"Exits 1 unless the program's first output is the answer.\n\n{comment}"),
+        command=command,
+        name=name,
+        slack=float(ml_dtypes.finfo(answer.dtype).eps) / 2 if is_float else 0,
+        archive=base64.encodebytes(archive.getvalue()).decode(),
+    )

@@ -1,0 +1,207 @@
+"""halfpixel check"""
+
+import os
+import shlex
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import numpy as np
+import typer
+
+import halfpixel as hp
+from halfpixel._check.results import Budget, Check
+from halfpixel._cli.budget import FAILED, takes_budget
+from halfpixel._cli.filters import Limit, Seed, takes_filters
+from halfpixel._cli.options import Json, examples
+from halfpixel._files.picture import notes
+
+if TYPE_CHECKING:
+    from halfpixel._check.checking import CaseMaker
+    from halfpixel._check.processes import Processes
+    from halfpixel._check.runner import Runner
+    from halfpixel._suite import Filters
+
+EXAMPLES = examples(
+    "check onnxruntime",
+    "check onnxruntime:optimization=none openvino pytorch --report report.html",
+    "check --command './simulate {case} {output}' --type uint8 --max-error 1",
+    "check --cases gold --outputs dumps --baseline known.json --report junit.xml",
+)
+
+_SCRIPTS = Path("halfpixel-findings")
+_MOST_DEFAULT_JOBS = 8  # Each holds a runtime in memory, which can take a gigabyte.
+_LONGEST_TIMEOUT = 10**6  # poll() counts milliseconds in 32 bits.
+
+
+def _check_budget(budget: Budget) -> None:
+    """Exact cases never reach Explanation.failures(), which is what refuses a bad budget."""
+    x = np.zeros(1, np.float32)
+    try:
+        hp.explain_resize(x, x).failures(**asdict(budget))
+    except ValueError as error:
+        raise ValueError(str(error).removeprefix("explain: ").replace("max_", "--max-")) from None
+
+
+def _default_jobs() -> int:
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return min(cores, _MOST_DEFAULT_JOBS)
+
+
+def _cases(folder: Path | None, filters: "Filters", seed: int) -> list["CaseMaker"]:
+    from halfpixel import _suite as suite
+    from halfpixel._gold.folder import read_folder
+
+    if folder is None:
+        return [partial(suite.case_at, index, seed) for index in suite.select(filters, seed)]
+    if seed != suite.DEFAULT_SEED:
+        notes.warning("--seed has no effect with --cases")
+    held = read_folder(folder)
+    if filters != suite.Filters():
+        held = [case for case in held if suite.matches(filters, case)]
+    return [partial(held.__getitem__, index) for index in range(len(held))]
+
+
+def _numbered(name: str) -> Iterator[str]:
+    yield name
+    yield from (f"{name}-{number}" for number in range(2, sys.maxsize))
+
+
+def _packages(labels: Sequence[str], processes: "Processes", seconds: float) -> Iterator["Runner"]:
+    from halfpixel._check.packages import PackageRunner
+    from halfpixel.runtimes._registry import find, names
+
+    for label in dict.fromkeys(labels):
+        if label.partition(":")[0] not in names() and os.path.isdir(label):  # noqa: PTH112
+            raise ValueError(
+                f"{label} is a folder, not a runtime; give cases with --cases, "
+                "and outputs with --outputs"
+            )
+        yield PackageRunner(find(label), processes, seconds)
+
+
+@takes_filters
+@takes_budget
+def check(
+    context: typer.Context,
+    runtimes: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="RUNTIME...",
+            help="onnxruntime, onnx-reference, openvino, tvm, pytorch, tensorflow, tflite, "
+            "halfpixel or a plugin's name. Settings follow a colon: NAME:KEY=VALUE,KEY=VALUE.",
+        ),
+    ] = None,
+    *,
+    commands: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--command",
+            metavar="'PROGRAM {case} {output}'",
+            help="A shell command that runs a case's folder. It exits 77 to refuse one.",
+        ),
+    ] = None,
+    outputs: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="DIR", help="Outputs made elsewhere, named after their cases."),
+    ] = None,
+    output_format: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="decimal, hex, base2, raw or raw-big-endian, for those outputs."
+        ),
+    ] = None,
+    cases: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Cases in ONNX's test layout, in place of the suite."),
+    ] = None,
+    filters: "Filters",
+    seed: Seed = 0,
+    limit: Limit = None,
+    budget: Budget,
+    as_json: Json = False,
+    reports: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--report", metavar="FILE", help=".html, .xml (JUnit), .json or .md. May be repeated."
+        ),
+    ] = None,
+    baseline: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Fail only on what this does not list.")
+    ] = None,
+    write_baseline: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Record the failures as known.")
+    ] = None,
+    scripts: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help=f"For the findings' scripts; by default {_SCRIPTS}."),
+    ] = None,
+    no_scripts: Annotated[bool, typer.Option("--no-scripts", help="Write none.")] = False,
+    no_shrink: Annotated[
+        bool, typer.Option("--no-shrink", help="Leave each finding's case as it is.")
+    ] = False,
+    once: Annotated[
+        bool, typer.Option("--once", help="Do not run each case again after other data.")
+    ] = False,
+    timeout: Annotated[
+        float, typer.Option(metavar="SECONDS", help="The time limit of one run of a case.")
+    ] = 60,
+    jobs: Annotated[
+        int | None,
+        typer.Option(
+            "--jobs", "-j", min=1, max=256, metavar="N", help="Cases at a time; one for each core."
+        ),
+    ] = None,
+) -> None:
+    """Run the gold suite through runtimes, and explain each difference.
+
+    The exit status is 0 if all pass, 1 if one fails or has no case judged, and 2 on bad input.
+    """
+    # onnx, Jinja2 and Rich are slow to import.
+    from halfpixel._check.checking import Options, check_all
+    from halfpixel._check.command import CommandRunner
+    from halfpixel._check.output_files import FolderRunner
+    from halfpixel._check.processes import Processes
+    from halfpixel._check.progress import progress_bar
+    from halfpixel._check.scripts import check_folder, write_scripts
+    from halfpixel._files.dumps import Expected
+    from halfpixel._report import Reporter
+    from halfpixel._suite import SUITE_VERSION
+    from halfpixel.runtimes._registry import names
+
+    if not (runtimes or commands or outputs):
+        raise ValueError(f"name a runtime ({', '.join(names())}), or give --command or --outputs")
+    if not 0 < timeout <= _LONGEST_TIMEOUT:
+        raise ValueError(f"--timeout is {timeout:g}; give seconds, above 0 and up to a million")
+    if scripts and no_scripts:
+        raise ValueError("give either --scripts or --no-scripts")
+    if scripts:
+        check_folder(scripts)
+    Expected("output", None, None, output_format)  # It refuses an unknown format.
+    _check_budget(budget)
+    reporter = Reporter(reports or (), baseline, write_baseline, as_json)
+    options = Options(budget, jobs or _default_jobs(), not once, None if no_shrink else timeout)
+
+    with Processes() as processes:
+        runners = list(_packages(runtimes or (), processes, timeout))
+        for name, command in zip(_numbered("command"), commands or (), strict=False):
+            runners.append(CommandRunner(name, command, output_format, processes, timeout))
+        for name, folder in zip(_numbered("outputs"), outputs or (), strict=False):
+            runners.append(FolderRunner(name, folder, output_format))
+        if not (makers := _cases(cases, filters, seed)[:limit]):
+            raise ValueError("no case passes the filters")
+        with progress_bar() as progress:
+            results = check_all(runners, makers, options, processes, progress)
+
+    if not no_scripts:
+        try:
+            results = write_scripts(results, scripts or _SCRIPTS)
+        except (OSError, ValueError) as error:  # It is no reason to lose the verdict.
+            notes.warning("no scripts were written (%s); name a folder with --scripts", error)
+    source = (str(cases), None, None) if cases else ("", SUITE_VERSION, seed)
+    line = shlex.join(["halfpixel", *context.obj])
+    if not reporter.publish(Check(results, budget, *source, command=line)):
+        raise typer.Exit(FAILED)
