@@ -41,6 +41,7 @@ class Outcome:
     max_error: float = 0.0
     mean_bias: float = 0.0
     seconds: float = 0.0  # In the runtime, loading included.
+    non_finite: int = 0  # Differences with a NaN or an infinity, which the figures leave out.
 
     @property
     def fails(self) -> bool:

@@ -1,0 +1,61 @@
+"""Counts verdicts by feature and runtime."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from halfpixel._check.results import Check, RuntimeResult, Verdict
+
+_WORST_FIRST: tuple[Verdict, ...] = ("crashed", "wrong", "allowed", "rounding", "exact")
+
+
+@dataclass(frozen=True)
+class Cell:
+    counts: Counter[Verdict] = field(default_factory=Counter)
+
+    @property
+    def taken(self) -> int:
+        """The cases that the runtime did not refuse."""
+        return self.counts.total() - self.counts["unsupported"]
+
+    @property
+    def worst(self) -> Verdict:
+        return next((name for name in _WORST_FIRST if self.counts[name]), "unsupported")
+
+    @property
+    def tallies(self) -> list[tuple[Verdict, int]]:
+        """The worst verdict and its count. A crash does not hide the wrong outputs beside it."""
+        shown: list[Verdict] = [self.worst]
+        if self.worst == "crashed" and self.counts["wrong"]:
+            shown.append("wrong")
+        return [(name, self.counts[name]) for name in shown]
+
+
+@dataclass(frozen=True)
+class Row:
+    feature: str
+    cells: list[Cell]  # One for each runtime.
+
+    @property
+    def cases(self) -> int:
+        return max(cell.counts.total() for cell in self.cells)
+
+
+def cells_of(runtime: RuntimeResult) -> dict[str, Cell]:
+    """By feature. A case with no features counts under its operator."""
+    cells: dict[str, Cell] = defaultdict(Cell)
+    for outcome in runtime.outcomes:
+        for feature in set(outcome.features or [outcome.operator]):
+            cells[feature].counts[outcome.verdict] += 1
+    return {feature: cells[feature] for feature in sorted(cells, key=_natural_order)}
+
+
+def _natural_order(feature: str) -> tuple[str, str]:
+    """Puts opset 9 before opset 10, and int8 before int16."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(8), feature).lower(), feature
+
+
+def rows_of(check: Check) -> list[Row]:
+    columns = [cells_of(runtime) for runtime in check.runtimes]
+    features = sorted({feature for column in columns for feature in column}, key=_natural_order)
+    return [Row(name, [column.get(name, Cell()) for column in columns]) for name in features]

@@ -1,0 +1,81 @@
+"""The summary in the terminal: a few lines for each runtime, and one verdict."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+
+from halfpixel._check.results import JUDGED, Check, Finding, RuntimeResult
+from halfpixel._report import wording
+from halfpixel._text import one_line
+
+_MOST_FINDINGS = 12
+_MOST_REFUSALS = 3
+_LONGEST_MESSAGE = 160
+_STYLES = {"fails": "bold red", "known": "yellow", "passes": "green"}
+
+
+def _brief(message: str) -> str:
+    """Runtimes begin with a source file and end with the reason, so the middle goes."""
+    line = one_line(message)
+    if len(line) <= _LONGEST_MESSAGE:
+        return line
+    head = _LONGEST_MESSAGE // 4
+    return f"{line[:head]} ... {line[head - _LONGEST_MESSAGE :]}"
+
+
+def _finding_lines(finding: Finding) -> Iterator[Text]:
+    status = wording.status_of(finding)
+    yield Text.assemble(
+        (f"  {status:<7}", _STYLES[status]),
+        f"{finding.verdict:<9}",
+        (one_line(wording.title_of(finding)), "bold"),
+        f", {wording.extent_of(finding)}",
+    )
+    if status != "fails":
+        return
+    first = next(outcome for outcome in finding.outcomes if outcome.fails)
+    details = [one_line(first.case)]
+    if finding.verdict not in JUDGED:
+        details[0] += f": {_brief(first.message)}"
+    elif finding.verdict != "wrong":
+        details[0] += f": {_brief(first.failures[0])}"
+    if finding.script_path:
+        details.append(one_line(finding.script_path))
+    yield Text(" " * 18 + ", ".join(details), "dim")
+
+
+def _runtime_lines(runtime: RuntimeResult) -> Iterator[Text]:
+    settings = wording.settings_phrase(runtime)
+    yield Text.assemble(
+        (one_line(f"{runtime.name} {runtime.version}"), "bold"),
+        f" ({one_line(settings)})" if settings else "",
+    )
+    yield Text(f"  {wording.counts_phrase(runtime.counts) or 'no cases'}; {runtime.seconds:.1f} s")
+    findings = wording.ordered_findings(runtime)
+    for finding in findings[:_MOST_FINDINGS]:
+        yield from _finding_lines(finding)
+    if rest := findings[_MOST_FINDINGS:]:
+        failing = sum(finding.fails for finding in rest)
+        more = wording.count_of(len(rest), "more finding")
+        yield Text(f"  and {more}, {failing or 'none'} failing; --report FILE.html shows all")
+    # Reasons are noise beside findings, but all that there is to say without them.
+    if not runtime.judged:
+        for message, count in wording.refusals_of(runtime)[:_MOST_REFUSALS]:
+            yield Text(f"  refused {wording.count_of(count, 'case')}: {_brief(message)}")
+    for note in runtime.notes:
+        yield Text(f"  note: {one_line(note)}")
+
+
+def show(check: Check, written: Sequence[Path] = ()) -> None:
+    budget = wording.budget_phrase(check.budget)
+    lines = [Text(one_line(wording.source_phrase(check) + (f", with {budget}" if budget else "")))]
+    for runtime in check.runtimes:
+        lines += [Text(), *_runtime_lines(runtime)]
+    lines += [Text(), *(Text(one_line(f"wrote {path}")) for path in written)]
+    status = "passes" if check.passed else "fails"
+    lines.append(
+        Text.assemble((status, _STYLES[status]), ": ", one_line(wording.conclusion(check)))
+    )
+    Console(soft_wrap=True).print(*lines, sep="\n")

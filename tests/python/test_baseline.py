@@ -1,0 +1,183 @@
+"""A baseline passes what it lists, and nothing else."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from findings import check, outcome, runtime
+from halfpixel._report import Reporter
+
+FILE = Path("known.json")
+STRICT = {"failures": ("only exact passes",)}
+
+# Every later release must read this.
+VERSION_1 = """{"format_version": 1, "known": {"npu": {"suite_version": 1, "seed": 0, "findings": [
+  {"verdict": "crashed", "causes": [], "cases": {"b": null}},
+  {"verdict": "wrong", "causes": ["overflow"], "cases": {"a": 2.0}}
+]}}}"""
+
+
+@pytest.fixture(autouse=True)
+def _empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def write(*runtimes, **fields):
+    return Reporter(write_baseline=FILE).publish(check(*runtimes, **fields))
+
+
+def passes(*runtimes, **fields):
+    return Reporter(baseline=FILE).publish(check(*runtimes, **fields))
+
+
+def first_run(**fields):
+    return runtime(outcome("a", "wrong", "overflow"), outcome("b", "crashed"), **fields)
+
+
+def listed(name="npu"):
+    findings = json.loads(FILE.read_text())["known"][name]["findings"]
+    return sorted(case for finding in findings for case in finding["cases"])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_version_1_is_read(encoding):
+    FILE.write_text(VERSION_1, encoding, newline="\r\n")
+    assert passes(first_run(version="2.0"))
+
+
+def test_writing_accepts_the_failures():
+    assert not Reporter().publish(check(first_run()))
+    assert write(first_run())
+    assert json.loads(FILE.read_text()) == json.loads(VERSION_1)
+
+
+def test_the_file_depends_on_the_failures_alone():
+    a, b = outcome("a", "wrong", "x", "y"), outcome("b", "wrong", "y", "x", seconds=3)
+    write(runtime(a, b), runtime(b, name="gpu"))
+    before = FILE.read_bytes()
+    FILE.unlink()
+    write(runtime(b, name="gpu", version="9"), runtime(b, outcome("c"), a, seconds=5))
+    assert FILE.read_bytes() == before
+
+
+def test_a_new_case_does_not_hide_behind_a_known_cause(capsys):
+    write(first_run())
+    assert not passes(runtime(outcome("a", "wrong", "overflow"), outcome("c", "wrong", "overflow")))
+    output = capsys.readouterr().out
+    assert "Resize: overflow, 2 cases (1 new), off by up to 1\n                  c\n" in output
+    assert "fails: 1 new failure in npu; 1 known failure in the baseline known.json" in output
+
+
+def case(verdict, *causes, **fields):
+    return outcome("a", verdict, *causes, **STRICT | fields)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_known"),
+    [
+        (case("wrong", "x"), case("wrong", "y"), False),
+        (case("wrong", "x"), case("wrong", "x", "y"), False),
+        (case("wrong", "x"), case("wrong", "unexplained"), False),
+        (case("wrong", "x"), case("crashed"), False),
+        (case("wrong", "x"), case("unsupported"), False),
+        (case("crashed"), case("wrong", "x"), False),
+        (case("unsupported"), case("crashed"), False),
+        (case("allowed", "x"), case("wrong", "x"), False),
+        (case("rounding"), case("allowed", "x"), False),
+        (case("wrong", "x"), case("wrong", "x", max_error=2.5), False),
+        (case("wrong", "x"), case("wrong", "x", non_finite=1), False),
+        (case("wrong", "unexplained"), case("wrong", "unexplained", max_error=200), False),
+        (case("wrong", "unexplained"), case("wrong", "unexplained", differing=0), False),
+        (case("wrong", "x"), case("wrong", "x", max_error=1.01), True),
+        (case("wrong", "x", max_error=0), case("wrong", "x", max_error=0), True),
+        (case("wrong", "x", max_error=1e308), case("wrong", "x", max_error=1e308), True),
+        (case("wrong", "x", non_finite=1), case("wrong", "x", non_finite=1), True),
+        (case("wrong", "x", "y"), case("allowed", "y"), True),
+        (case("wrong", "x", rivals=("y",)), case("wrong", "y", rivals=("x",)), True),
+        (case("wrong", "unexplained"), case("wrong", "x"), True),
+        (case("wrong", "unwritten-output"), case("wrong", "unexplained", max_error=1e30), True),
+        (case("rounding"), case("rounding", max_error=5), True),
+        (case("unsupported"), case("unsupported"), True),
+    ],
+)
+def test_how_a_known_case_may_change(before, after, is_known):
+    write(runtime(before, outcome("b")))
+    assert passes(runtime(after, outcome("b"))) == is_known
+
+
+@pytest.mark.parametrize(
+    ("name", "fields", "reason"),
+    [
+        ("gpu", {}, "it lists npu"),
+        ("npu", {"seed": 5}, "it is for seed 0, not 5"),
+        ("npu", {"suite_version": 2}, "it is for suite version 1, not 2"),
+    ],
+)
+def test_it_is_not_for_other_runtimes_or_data(name, fields, reason, capsys):
+    write(first_run())
+    assert not passes(first_run(name=name), **fields)
+    assert f"note: the baseline is not used: {reason}" in capsys.readouterr().out
+
+
+def test_it_serves_a_folder_of_the_same_cases():
+    write(first_run())
+    assert passes(first_run(), folder="gold", suite_version=None, seed=None)
+
+
+def test_it_cannot_pass_a_run_that_judged_nothing():
+    write(first_run())
+    nothing = runtime(outcome("a", "unsupported"), outcome("b", "crashed"))
+    assert not passes(nothing)
+    assert not write(nothing)
+    assert listed() == ["a", "b"]
+
+
+def test_stale_entries_are_noted(capsys):
+    write(first_run())
+    assert passes(runtime(outcome("a"), outcome("b", "unsupported")))
+    output = capsys.readouterr().out
+    assert "note: 1 case of the baseline passed" in output
+    assert "note: it refused 1 case of the baseline" in output
+
+
+def test_an_update_keeps_what_did_not_run():
+    write(first_run(), first_run(name="gpu"))
+    write(runtime(outcome("a"), outcome("c", "wrong", "x")))
+    assert (listed(), listed("gpu")) == (["b", "c"], ["a", "b"])
+    write(runtime(outcome("d", "wrong", "x")), seed=1)
+    assert (listed(), listed("gpu")) == (["d"], ["a", "b"])
+
+
+def test_with_both_options_the_older_file_judges():
+    write(first_run())
+    worse = check(runtime(outcome("c", "wrong", "x")))
+    assert not Reporter(baseline=FILE, write_baseline=FILE).publish(worse)
+    assert listed() == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ('"format_version": 1', '"format_version": 2', "upgrade halfpixel"),
+        ('"known"', '"runtimes"', "it is not a baseline"),
+        ("]}}}", "", "it is not JSON"),
+        ('"seed": 0', '"seed": "0"', r'known.npu.seed is "0", but must be a whole number'),
+        ('"findings"', '"finding"', "known.npu.findings is missing"),
+        ('"crashed"', '"crash"', r"findings\[0\].verdict is 'crash'"),
+        ('["overflow"]', '"overflow"', "must be a list"),
+        ('{"b": null}', '["b"]', "must be an object"),
+        ('"b"', '"a"', "has the case 'a' in two findings"),
+        ("2.0", "NaN", "takes a largest error, or null"),
+    ],
+)
+@pytest.mark.parametrize("option", ["baseline", "write_baseline"])
+def test_a_bad_file_is_refused(option, old, new, reason):
+    FILE.write_text(VERSION_1.replace(old, new))
+    with pytest.raises(ValueError, match=f"^cannot read known.json: .*{reason}"):
+        Reporter(**{option: FILE})
+
+
+def test_a_missing_file_is_refused():
+    with pytest.raises(ValueError, match=r"cannot read known\.json: No such file"):
+        Reporter(baseline=FILE)
