@@ -74,6 +74,7 @@ class Finding:
     smallest: Example | None = None  # That case, shrunk. None if it was not shrunk.
     script: str = ""  # Reproduces `smallest`, or else `example`, with the runtime alone.
     script_path: str = ""  # Where it was written, if it was.
+    detail: str = ""  # What tells it from others of these causes, as the attribute or "hung".
 
     @property
     def fails(self) -> bool:

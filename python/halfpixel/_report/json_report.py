@@ -72,6 +72,7 @@ def _case(outcome: Outcome) -> dict[str, Any]:
         "known": outcome.known,
         "differing": outcome.differing,
         "total": outcome.total,
+        "non_finite": outcome.non_finite,
         "max_error": outcome.max_error,
         "mean_bias": outcome.mean_bias,
         "seconds": round(outcome.seconds, 6),
