@@ -41,6 +41,7 @@ class Outcome:
     max_error: float = 0.0
     mean_bias: float = 0.0
     seconds: float = 0.0  # In the runtime, loading included.
+    non_finite: int = 0  # Differences with a NaN or an infinity, which the figures leave out.
 
     @property
     def fails(self) -> bool:
@@ -73,6 +74,7 @@ class Finding:
     smallest: Example | None = None  # That case, shrunk. None if it was not shrunk.
     script: str = ""  # Reproduces `smallest`, or else `example`, with the runtime alone.
     script_path: str = ""  # Where it was written, if it was.
+    detail: str = ""  # What tells it from others of these causes, as the attribute or "hung".
 
     @property
     def fails(self) -> bool:
