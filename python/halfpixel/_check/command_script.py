@@ -83,7 +83,9 @@ def script_of(command: str, folder: Path, name: str, answer: Array, comment: str
     is_float = "float" in answer.dtype.name or answer.dtype.kind == "c"
     return _SCRIPT.format(
         # Python reads an encoding from a comment in the first two lines, so those are ours.
-        comment=as_comment(f"Exits 1 unless the program's first output is the answer.\n\n{comment}"),
+        comment=as_comment(
+            f"Exits 1 unless the program's first output is the answer.\n\n{comment}"
+        ),
         command=command,
         name=name,
         slack=float(ml_dtypes.finfo(answer.dtype).eps) / 2 if is_float else 0,

@@ -113,7 +113,7 @@ class Judge:
         try:
             # Not list(): what came before an exception counts.
             for each in self.runner.run(runs):
-                outputs.append(each)  # noqa: PERF402
+                outputs.append(each)
         except (Refused, Crashed, Unreadable) as error:
             seconds = time.perf_counter() - started
             trial = self._cut_short(runs, outputs, error)
@@ -180,6 +180,7 @@ class Judge:
             total=differences.total,
             max_error=differences.max_error,
             mean_bias=differences.mean_bias,
+            non_finite=differences.non_finite,
         )
         if not labels:
             return Trial(outcome)

@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import halfpixel as hp
-from halfpixel._cli import compare_quantizers, deviation, explain, info, resize, run, taps
+from halfpixel._cli import check, compare_quantizers, deviation, explain, info, resize, run, taps
 from halfpixel._cli.options import NumberListCommand, examples
 from halfpixel._cli.terminal import NoteHandler, report
 
@@ -21,6 +21,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 app.command("resize", cls=NumberListCommand, epilog=resize.EXAMPLES)(resize.resize)
 app.command("run", epilog=run.EXAMPLES)(run.run)
 app.command("explain", cls=NumberListCommand, epilog=explain.EXAMPLES)(explain.explain)
+app.command("check", epilog=check.EXAMPLES)(check.check)
 app.command("deviation", cls=NumberListCommand, epilog=deviation.EXAMPLES)(deviation.deviation)
 app.command("taps", cls=NumberListCommand, epilog=taps.EXAMPLES)(taps.taps)
 app.command("compare-quantizers", epilog=compare_quantizers.EXAMPLES)(
@@ -40,6 +41,7 @@ def _print_version(wanted: bool) -> None:
         "resize photo.jpg small.png --sizes 224 224 --mode linear --antialias",
         "run model.onnx x.npy -o y.npy",
         "explain model.onnx --input x.npy --output y.npy",
+        "check onnxruntime",
         "info",
     )
 )
@@ -59,7 +61,8 @@ def execute(arguments: Sequence[str]) -> int:
     logging.root.addHandler(handler)
     try:
         with warnings.catch_warnings(action="ignore"):
-            status = app(list(arguments) or ["--help"], "halfpixel", standalone_mode=False)
+            words = list(arguments) or ["--help"]
+            status = app(words, "halfpixel", standalone_mode=False, obj=tuple(words))
     except typer.TyperException as error:
         report("error", error.format_message())
     except (ValueError, TypeError, OSError) as error:
@@ -75,6 +78,8 @@ def execute(arguments: Sequence[str]) -> int:
 
 
 def main() -> NoReturn:
-    # Unwind, as Ctrl-C does, so that temporary files are removed.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # Unwind, as Ctrl-C does, so that temporary files are removed and child processes end.
+    for each in signal.Signals:
+        if each.name in ("SIGTERM", "SIGHUP") and signal.getsignal(each) != signal.SIG_IGN:
+            signal.signal(each, lambda number, _: sys.exit(128 + number))
     sys.exit(execute(sys.argv[1:]))

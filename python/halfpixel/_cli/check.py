@@ -61,7 +61,7 @@ def _cases(folder: Path | None, filters: "Filters", seed: int) -> list["CaseMake
         notes.warning("--seed has no effect with --cases")
     held = read_folder(folder)
     if filters != suite.Filters():
-        held = [case for case in held if suite.matches(filters, case)]
+        held = [case for case in held if filters.admits(case)]
     return [partial(held.__getitem__, index) for index in range(len(held))]
 
 

@@ -1,6 +1,6 @@
 """halfpixel explain"""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -9,6 +9,8 @@ import numpy as np
 import typer
 
 from halfpixel import _files as files
+from halfpixel._check.results import Budget
+from halfpixel._cli.budget import FAILED, takes_budget
 from halfpixel._cli.cases import Case, by_name, find_case
 from halfpixel._cli.options import Json, Threads, examples, number_list, parse_shape
 from halfpixel._explanation import Explanation
@@ -27,7 +29,6 @@ EXAMPLES = examples(
     "explain cases/resize_0 y.txt --fail-on truncation --json",
 )
 
-_FAILED = 1
 _FORMAT_HELP = "decimal, hex, base2, raw or raw-big-endian, if the file leaves it open."
 
 
@@ -107,6 +108,7 @@ def _show(
         typer.echo("\n".join([str(explanation), *outcome]))
 
 
+@takes_budget
 def explain(
     source: Annotated[
         Path,
@@ -130,18 +132,8 @@ def explain(
             help="What the runtime gave: .npy, .pb, raw binary, or decimal or hex text.",
         ),
     ] = None,
-    strict: Annotated[bool, typer.Option("--strict", help="Pass only the verdict exact.")] = False,
-    fail_on: Annotated[
-        list[str] | None,
-        typer.Option(metavar="CAUSE", help="Fail on this cause, though allowed. May be repeated."),
-    ] = None,
-    max_error: Annotated[
-        float | None,
-        typer.Option(metavar="X", help="Pass if no element is further off, whatever the verdict."),
-    ] = None,
-    max_bias: Annotated[
-        float | None, typer.Option(metavar="X", help="Fail if the mean bias is larger.")
-    ] = None,
+    *,
+    budget: Budget,
     as_json: Json = False,
     separating_input: Annotated[
         Path | None,
@@ -190,10 +182,7 @@ def explain(
     uncertainty = next(iter(observed.values())).uncertainty
     explanation = run.explain({name: dump.array for name, dump in observed.items()}, uncertainty)
 
-    causes = [name for word in fail_on or [] for name in word.replace(",", " ").split()]
-    reasons = explanation.failures(
-        strict=strict, fail_on=causes, max_error=max_error, max_bias=max_bias
-    )
+    reasons = explanation.failures(**asdict(budget))
     notes = [note for dump in (*given.values(), *observed.values()) for note in dump.notes]
     if explanation.verdict != "exact":
         notes += _digit_notes(
@@ -211,4 +200,4 @@ def explain(
         notes.append(note)
     _show(replace(explanation, notes=notes), reasons, written, as_json)
     if reasons:
-        raise typer.Exit(_FAILED)
+        raise typer.Exit(FAILED)
