@@ -16,10 +16,10 @@ MOST_SEEDS = 750
 
 
 @pytest.fixture(params=PEERS)
-def peer(request):
+def peer(request, heavy):
     peer = PEERS[request.param]
-    if peer.heavy and not request.config.getoption("--all-peers"):
-        pytest.skip(f"{peer.distribution} is heavy; `make test-peers` runs it")
+    if peer.heavy:
+        heavy(peer.distribution)
     return peer
 
 

@@ -29,7 +29,7 @@ _LEVELS = {
     "extended": "ORT_ENABLE_EXTENDED",
     "all": "ORT_ENABLE_ALL",
 }
-_PACKAGES = {"OpenVINO": "onnxruntime-ep-openvino", "CUDA": "onnxruntime-gpu"}
+_PACKAGES = {"OpenVINO": "onnxruntime-openvino", "CUDA": "onnxruntime-gpu"}
 # Without these, OpenVINO computes in bfloat16 on a CPU that has it.
 _PROVIDER_DEFAULTS = {"OpenVINO": {"load_config": '{"CPU":{"INFERENCE_PRECISION_HINT":"f32"}}'}}
 
@@ -110,7 +110,7 @@ def _plugin_package(short: str, built_in: list[str]) -> str:
     module = f"onnxruntime_ep_{short.lower()}"
     if module.isidentifier() and importlib.util.find_spec(module):
         return module
-    hint = f"; install it with: pip install {_PACKAGES[short]}" if short in _PACKAGES else ""
+    hint = f"; in its place: pip install {_PACKAGES[short]}" if short in _PACKAGES else ""
     raise ValueError(f"it has no provider {short!r}, only {', '.join(built_in)}{hint}")
 
 
