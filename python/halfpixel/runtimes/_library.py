@@ -77,7 +77,7 @@ class Resize:
         self._changed = {
             axis
             for axis in range(self.x.ndim)
-            if (self.scales[axis], self.roi[axis]) != (1, (0, 1))
+            if self.scales[axis] != 1 or self.roi[axis] != (0, 1)
         }
         self.rounding: str = options.get("nearest_mode", "round_prefer_floor")
         self._use_common_names()
@@ -160,7 +160,7 @@ def to_nhwc(x: Array, order: list[int]) -> Array:
     return np.ascontiguousarray(np.moveaxis(x.transpose(order)[(None,) * (4 - x.ndim)], 1, -1))
 
 
-def from_nhwc(y: Array, order: list[int]) -> Array:
+def from_nhwc(y: Array, order: list[int]) -> Any:
     return np.moveaxis(y, -1, 1)[(0,) * (4 - len(order))].transpose(np.argsort(order))
 
 

@@ -1,5 +1,7 @@
 """The Python reference that the onnx package ships."""
 
+from typing import Any
+
 import onnx
 
 from halfpixel.runtimes._adapter import Driver, ModelRuntime, Run
@@ -8,8 +10,8 @@ from halfpixel.runtimes._adapter import Driver, ModelRuntime, Run
 def load(model: bytes) -> Run:
     from onnx.reference import ReferenceEvaluator
 
-    evaluator = ReferenceEvaluator(onnx.load_from_string(model))
-    return lambda inputs: list(evaluator.run(None, dict(inputs)))
+    evaluator: Any = ReferenceEvaluator(onnx.load_from_string(model))
+    return lambda inputs: evaluator.run(None, inputs)
 
 
 class OnnxReference(ModelRuntime):

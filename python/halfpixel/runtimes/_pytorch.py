@@ -35,8 +35,10 @@ def interpolate(
 ) -> Any:
     """`order` puts the resized axes last. A field in the array's type stands for bfloat16."""
     torch = import_torch()
-    tensor = torch.from_numpy(x.view(np.int16)).view(torch.bfloat16) if x.dtype.names else None
-    tensor = torch.from_numpy(x) if tensor is None else tensor
+    if x.dtype.names:
+        tensor = torch.from_numpy(x.view(np.int16)).view(torch.bfloat16)
+    else:
+        tensor = torch.from_numpy(x)
     tensor = tensor.permute(order)[(None,) * (rank - x.ndim)]
     if quantization:
         y = torch.nn.functional.interpolate(quantized(tensor, *quantization), **options).int_repr()

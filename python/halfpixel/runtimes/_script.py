@@ -160,7 +160,7 @@ def program(
 ) -> str:
     """The statements call `function`, and leave its results in `outputs`."""
     statements = [*statements, f"expected = {literal(expected)}"]
-    functions = [function, differs]
+    functions: list[Callable[..., Any]] = [function, differs]
     if coded := [y for y in expected if y.dtype.names]:
         functions.append(decoded)
         tables = {type_name(y): _table(y) for y in coded if y.itemsize == 1}
@@ -173,7 +173,7 @@ def program(
     definitions: dict[str, str] = {}
     for each in functions:
         _define(each, imports, definitions)
-    # Python reads an encoding from a comment in the first two lines, so no one else's text is there.
+    # Python reads an encoding from a comment in the first two lines, so those hold our own text.
     head = as_comment(f"Exits 1 if the outputs are not the expected ones.\n\n{header}")
     ordered = "\n".join(sorted(imports, key=lambda line: (line.startswith("from"), line)))
     return "\n\n\n".join([f"{head}\n{ordered}", *definitions.values(), body]) + "\n"

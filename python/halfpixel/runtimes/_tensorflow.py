@@ -57,12 +57,12 @@ def operate(operation: str, **arguments: Any) -> Any:
         return getattr(tf.raw_ops, operation)(**arguments).numpy()
 
 
-def resize_images(x: Array, order: list[int], operation: str, **options: Any) -> Array:
+def resize_images(x: Array, order: list[int], operation: str, **options: Any) -> Any:
     """`order` puts the resized axes last."""
     return from_nhwc(operate(operation, images=to_nhwc(x, order), **options), order)
 
 
-def crop(x: Array, order: list[int], box: list[float], **options: Any) -> Array:
+def crop(x: Array, order: list[int], box: list[float], **options: Any) -> Any:
     image = to_nhwc(x, order)
     boxes = {"boxes": [box] * len(image), "box_ind": list(range(len(image)))}
     return from_nhwc(operate("CropAndResize", image=image, **boxes, **options), order)

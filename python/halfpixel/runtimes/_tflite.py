@@ -80,7 +80,7 @@ def invoke(
 
 def resize_images(
     x: Array, order: list[int], size: list[int], quantization: Any, **options: Any
-) -> Array:
+) -> Any:
     """`order` puts the resized axes last."""
     x = to_nhwc(x, order)
     tensors = [
