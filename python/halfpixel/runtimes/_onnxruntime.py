@@ -29,7 +29,7 @@ _LEVELS = {
     "extended": "ORT_ENABLE_EXTENDED",
     "all": "ORT_ENABLE_ALL",
 }
-_PACKAGES = {"OpenVINO": "onnxruntime-ep-openvino", "CUDA": "onnxruntime-gpu"}
+_PACKAGES = {"OpenVINO": "onnxruntime-openvino", "CUDA": "onnxruntime-gpu"}
 # Without these, OpenVINO computes in bfloat16 on a CPU that has it.
 _PROVIDER_DEFAULTS = {"OpenVINO": {"load_config": '{"CPU":{"INFERENCE_PRECISION_HINT":"f32"}}'}}
 
@@ -51,12 +51,13 @@ def import_onnxruntime() -> Any:
 
 @functools.cache
 def plugin_devices(provider: str, library: str) -> list[Any]:
-    """`library` is a file, or a package that knows where its own is."""
+    """`library` is a file, or a package that knows where its own is. A CPU comes first."""
     ort = import_onnxruntime()
     if library.isidentifier():
         library = importlib.import_module(library).get_library_path()
     ort.register_execution_provider_library(provider, library)
-    return [device for device in ort.get_ep_devices() if device.ep_name == provider][:1]
+    devices = [device for device in ort.get_ep_devices() if device.ep_name == provider]
+    return sorted(devices, key=lambda device: device.device.type.name != "CPU")[:1]
 
 
 def open_session(
@@ -109,7 +110,7 @@ def _plugin_package(short: str, built_in: list[str]) -> str:
     module = f"onnxruntime_ep_{short.lower()}"
     if module.isidentifier() and importlib.util.find_spec(module):
         return module
-    hint = f"; install it with: pip install {_PACKAGES[short]}" if short in _PACKAGES else ""
+    hint = f"; in its place: pip install {_PACKAGES[short]}" if short in _PACKAGES else ""
     raise ValueError(f"it has no provider {short!r}, only {', '.join(built_in)}{hint}")
 
 
