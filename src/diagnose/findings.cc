@@ -52,17 +52,9 @@ bool is_far_fetched(const Finding& finding) {
          is_coarse(choices.weights.bits) || rank_of(choices.output.rounding) == 2;
 }
 
-bool changes_an_attribute(const Finding& finding) {
-  return std::ranges::any_of(finding.variants, is_attribute, &Variant::slot);
-}
-
-// On a few differences, whether `other` is by far the likelier.
-bool is_likelier(const Finding& other, const Finding& finding) {
-  if (finding.from_profile || is_far_fetched(other) || is_last_resort(other) ||
-      other.tolerance > finding.tolerance || other.variants.size() > finding.variants.size()) {
-    return false;
-  }
-  return is_far_fetched(finding) || (other.allowed && changes_an_attribute(finding));
+bool is_far_likelier(const Finding& other, const Finding& finding) {
+  return is_far_fetched(finding) && !finding.from_profile && !is_far_fetched(other) &&
+         other.tolerance <= finding.tolerance && other.variants.size() <= finding.variants.size();
 }
 
 bool adds_half(const Finding& finding) {
@@ -77,7 +69,7 @@ bool outdoes(const Finding& other, const Finding& finding, bool telling) {
     return true;
   }
   if (finding.allowed && !other.allowed) return false;
-  if (!telling && is_likelier(other, finding)) return true;
+  if (!telling && is_far_likelier(other, finding)) return true;
   // Where no negative value shows the truncation, (int)(v + 0.5f) is only a tie rule.
   if (adds_half(finding) && !adds_half(other) && other.tolerance <= finding.tolerance &&
       other.variants.size() <= finding.variants.size()) {
