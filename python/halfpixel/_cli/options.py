@@ -57,9 +57,9 @@ def examples(*commands: str) -> str:
     return "\n".join(["\b", "Examples:", *(f"halfpixel {command}" for command in commands)])
 
 
-def number_list(description: str) -> Any:
+def number_list(description: str, *flags: str) -> Any:
     """An option that takes any count of numbers, in a NumberListCommand."""
-    return typer.Option(metavar=_LIST_METAVAR, help=description)
+    return typer.Option(*flags, metavar=_LIST_METAVAR, help=description)
 
 
 def parse_numbers(

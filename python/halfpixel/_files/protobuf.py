@@ -38,14 +38,14 @@ def write(array: Array, file: BinaryIO) -> None:
     file.write(onnx.numpy_helper.from_array(array).SerializeToString())
 
 
-def read_model(path: Path) -> "ModelProto":
-    """With its external data, which onnx looks for beside the model."""
+def read_model(path: Path, external_data: bool = True) -> "ModelProto":
+    """onnx looks for external data beside the model."""
     import onnx
     from google.protobuf.message import DecodeError
 
     with reading(path):
         try:
-            model = onnx.load_model(path, format="protobuf")
+            model = onnx.load_model(path, format="protobuf", load_external_data=external_data)
         except DecodeError as error:
             raise ValueError("it is truncated, or is not an ONNX model") from error
         if not model.HasField("graph"):

@@ -11,10 +11,10 @@ import onnx
 from halfpixel import _files as files
 from halfpixel._files.picture import notes
 from halfpixel._files.protobuf import read_model
+from halfpixel._gold.inference import is_ours
 from halfpixel._gold.layout import DATA_SET, MODEL
 from halfpixel._gold.manifest import read_manifest
 from halfpixel._gold.wording import some_of
-from halfpixel._onnx.operators import check_supported
 from halfpixel._onnx.tensors import Array
 from halfpixel._suite import Case, case_of
 
@@ -46,11 +46,8 @@ def _models_under(folder: Path, seen: set[Path]) -> Iterator[Path]:
 
 
 def _has_only_our_operators(model: onnx.ModelProto) -> bool:
-    try:
-        check_supported(model.graph.node)
-    except ValueError:
-        return False
-    return any(node.op_type != "Constant" for node in model.graph.node)
+    nodes = [node for node in model.graph.node if node.op_type != "Constant"]
+    return bool(nodes) and all(map(is_ours, nodes))
 
 
 def _inputs(data_set: Path, model: onnx.ModelProto) -> dict[str, Array] | list[Array]:

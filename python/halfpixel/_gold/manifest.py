@@ -1,6 +1,5 @@
 """manifest.json: what each case of a gold folder is, and how to judge an output of it."""
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ from halfpixel._gold.flat import FlatCase, type_name
 from halfpixel._gold.layout import tensor_path
 from halfpixel._onnx.tensors import Array
 from halfpixel._suite import Case
+from halfpixel._text import check_format_version, parse_json
 
 MANIFEST = "manifest.json"
 FORMAT = "halfpixel-gold"
@@ -59,21 +59,10 @@ def read_manifest(folder: Path) -> dict[str, Any] | None:
     if not path.is_file():
         return None
     with reading(path):
-        try:
-            fields = json.loads(path.read_bytes())
-        except json.JSONDecodeError as error:
-            raise ValueError(
-                f"it is not JSON: {error.msg} at line {error.lineno}, column {error.colno}"
-            ) from None
-        except UnicodeDecodeError:
-            raise ValueError("it is not UTF-8 or UTF-16 text") from None
+        fields = parse_json(path.read_bytes())
         if not isinstance(fields, dict) or fields.get("format") != FORMAT:
             return None
-        if (version := fields.get("format_version")) != FORMAT_VERSION:
-            raise ValueError(
-                f"its format_version is {version!r}, but this release reads version "
-                f"{FORMAT_VERSION}; upgrade halfpixel"
-            )
+        check_format_version(str(fields.get("format_version")), FORMAT_VERSION)
         cases = fields.get("cases")
         if not isinstance(cases, list) or not all(map(_is_entry, cases)):
             raise ValueError(f"each of its cases needs a name, and the lists {', '.join(_LISTS)}")

@@ -1,0 +1,81 @@
+"""Where the cases of a gold folder come from: the suite, a shape, or a model."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from halfpixel._files.picture import notes
+from halfpixel._gold.extraction import Extraction, extract
+from halfpixel._gold.nodes import resize_node
+from halfpixel._gold.wording import some_of
+from halfpixel._suite import SUITE_VERSION, Case, Filters, generate, vectors_for
+
+_MODES = ("nearest", "linear", "cubic")
+_USUAL_TYPES = ("float32", "uint8")
+_NEAREST_ONLY = ("bool", "string")
+
+
+@dataclass(frozen=True)
+class Source:
+    cases: Iterator[Case]
+    origin: dict[str, Any]  # For the manifest.
+
+
+def _origin(filters: Filters, seed: int, **more: Any) -> dict[str, Any]:
+    return {"suite_version": SUITE_VERSION, "seed": seed, "filters": vars(filters), **more}
+
+
+def from_suite(filters: Filters, seed: int) -> Source:
+    return Source(generate(filters, seed), _origin(filters, seed))
+
+
+def from_shape(
+    shape: Sequence[int], options: Mapping[str, Any], filters: Filters, seed: int
+) -> Source:
+    """A Resize in each of the filters' modes and types."""
+    if other := [mode for mode in filters.modes if mode not in _MODES]:
+        raise ValueError(f"--shape makes a Resize, which has no mode {other[0]}")
+    if filters.operators and "Resize" not in filters.operators:
+        raise ValueError("--shape makes a Resize; for other operators, give --from MODEL.onnx")
+
+    def cases() -> Iterator[Case]:
+        for name in filters.types or _USUAL_TYPES:
+            for mode in filters.modes or (_MODES[:1] if name in _NEAREST_ONLY else _MODES):
+                case = resize_node(shape, name, {**options, "mode": mode}).case()
+                if filters.admits(case):
+                    yield from vectors_for(case, seed)
+
+    return Source(cases(), _origin(filters, seed, shape=list(shape)))
+
+
+def _cases_of(extraction: Extraction, filters: Filters, seed: int) -> Iterator[Case]:
+    skipped, usable = extraction.skipped, False
+    for node in extraction.nodes:
+        # The weights of a large model would take long to reach the filter.
+        if filters.max_elements and math.prod(node.data.shape or ()) > filters.max_elements:
+            usable = True
+            continue
+        try:
+            case = node.case()
+        except (TypeError, ValueError) as error:
+            skipped[str(error)] += node.sources
+            continue
+        usable = True
+        if filters.admits(case):
+            yield from vectors_for(case, seed)
+    reasons = [f"{some_of(names)}: {reason}" for reason, names in skipped.items()]
+    if not usable:
+        raise ValueError(f"no node of the model can be used; {'; '.join(reasons[:3])}")
+    for reason in reasons:
+        notes.warning("left out %s", reason)
+
+
+def from_model(
+    path: Path, shapes: Mapping[str, Sequence[int]], filters: Filters, seed: int
+) -> Source:
+    extraction = extract(path, shapes)
+    nodes = {node.name: node.sources for node in extraction.nodes}
+    origin = _origin(filters, seed, model=path.name, nodes=nodes)
+    return Source(_cases_of(extraction, filters, seed), origin)
