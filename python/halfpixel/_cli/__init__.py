@@ -10,7 +10,17 @@ from typing import Annotated, NoReturn
 import typer
 
 import halfpixel as hp
-from halfpixel._cli import check, compare_quantizers, deviation, explain, info, resize, run, taps
+from halfpixel._cli import (
+    check,
+    compare_quantizers,
+    deviation,
+    explain,
+    gold,
+    info,
+    resize,
+    run,
+    taps,
+)
 from halfpixel._cli.options import NumberListCommand, examples
 from halfpixel._cli.terminal import NoteHandler, report
 
@@ -21,6 +31,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 app.command("resize", cls=NumberListCommand, epilog=resize.EXAMPLES)(resize.resize)
 app.command("run", epilog=run.EXAMPLES)(run.run)
 app.command("explain", cls=NumberListCommand, epilog=explain.EXAMPLES)(explain.explain)
+app.command("gold", cls=NumberListCommand, epilog=gold.EXAMPLES)(gold.gold)
 app.command("check", epilog=check.EXAMPLES)(check.check)
 app.command("deviation", cls=NumberListCommand, epilog=deviation.EXAMPLES)(deviation.deviation)
 app.command("taps", cls=NumberListCommand, epilog=taps.EXAMPLES)(taps.taps)

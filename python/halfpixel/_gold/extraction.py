@@ -69,7 +69,9 @@ def _fix_inputs(graph: onnx.GraphProto, shapes: Mapping[str, Sequence[int]]) -> 
             if axis.dim_param in symbols:
                 axis.dim_value = symbols[axis.dim_param]
             elif index == 0 and (not axis.HasField("dim_value") or axis.dim_value < 0):
-                notes.warning("the open first axis of %r was taken as 1; --shape sets it", info.name)
+                notes.warning(
+                    "the open first axis of %r was taken as 1; --shape sets it", info.name
+                )
                 axis.dim_value = 1
     return [_text_of(info) for info in inputs.values() if Tensor(info.type).shape is None]
 
@@ -102,7 +104,9 @@ def extract(path: Path, shapes: Mapping[str, Sequence[int]]) -> Extraction:
     sites = Inference(model, path.parent).sites
     if not sites:
         raise ValueError(f"{path} has no Resize, Upsample or quantization node")
-    if still_open and any(site.inputs and (site.inputs[0] or Tensor()).shape is None for site in sites):
+    if still_open and any(
+        site.inputs and (site.inputs[0] or Tensor()).shape is None for site in sites
+    ):
         raise ValueError(
             f"{path} has open lengths; give each in place of its ?, with "
             + " ".join(f"--shape {text}" for text in still_open)

@@ -93,7 +93,7 @@ def _setting(name: str, call: Call) -> Setting:
         scale = call.arguments[1]
         return type_name(helper.tensor_dtype_to_np_dtype(value) if value else scale.dtype)
     if isinstance(default, list):
-        return [type(default[0])(item) for item in value or ()]  # type: ignore[return-value]
+        return [type(default[0])(item) for item in value or ()]
     return default if value is None else type(default)(value)
 
 

@@ -204,7 +204,11 @@ class Inference:
 
         types = self._types_by_onnx(node, inputs, site)
         is_constant = all(each.value for each in inputs.values())
-        if not is_constant or node.op_type.startswith(_RANDOM) or any(a.g.node for a in node.attribute):
+        if (
+            not is_constant
+            or node.op_type.startswith(_RANDOM)
+            or any(a.g.node for a in node.attribute)
+        ):
             return {name: Tensor(kind) for name, kind in types.items()}
         results = cache(partial(self._evaluate, node, inputs, site, list(types.values())))
         outputs = {}
@@ -260,8 +264,7 @@ class Inference:
 
 
 def _small_value(tensor: Tensor | None) -> Array | None:
-    shape = tensor and tensor.shape
-    if not tensor or not tensor.value or shape is None or math.prod(shape) > _SHAPE_LIKE:
+    if not tensor or not tensor.value or math.prod(tensor.shape or ()) > _SHAPE_LIKE:
         return None
     try:
         return tensor.value()

@@ -49,7 +49,10 @@ class OwnNode:
         results = Graph(model).run(inputs)
         for output, guess, result in zip(model.graph.output, inferred, results, strict=True):
             guesses = declared_shape(guess) or result.shape
-            shape = [n if other in (n, -1) else None for n, other in zip(result.shape, guesses, strict=True)]
+            shape = [
+                n if other in (n, -1) else None
+                for n, other in zip(result.shape, guesses, strict=True)
+            ]
             output.type.CopyFrom(helper.make_tensor_type_proto(element_type(result), shape))
         return case_of(model, inputs, self.name)
 
@@ -89,7 +92,9 @@ def model_of_sites(sites: Sequence[Site], ir_version: int = 0) -> onnx.ModelProt
     graph = helper.make_graph(nodes, "node", [x], results, constants)
     for site, node in zip(sites, nodes, strict=True):
         if site.declared and node.op_type in ("Resize", "Upsample"):  # It may settle R2.
-            info = graph.output[0] if site is sites[-1] else graph.value_info.add(name=node.output[0])
+            info = (
+                graph.output[0] if site is sites[-1] else graph.value_info.add(name=node.output[0])
+            )
             lengths = [None if length < 0 else length for length in site.declared]
             code = (site.inputs[0] or data).type.tensor_type.elem_type
             info.type.CopyFrom(helper.make_tensor_type_proto(code, lengths))

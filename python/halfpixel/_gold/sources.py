@@ -51,25 +51,29 @@ def from_shape(
 
 
 def _cases_of(extraction: Extraction, filters: Filters, seed: int) -> Iterator[Case]:
-    skipped, usable = extraction.skipped, False
+    reasons = []
+
+    def leave_out(names: list[str], reason: str) -> None:
+        reasons.append(f"{some_of(names)}: {reason}")
+        notes.warning("left out %s", reasons[-1])
+
+    for reason, names in extraction.skipped.items():
+        leave_out(names, reason)
+    unusable = 0
     for node in extraction.nodes:
         # The weights of a large model would take long to reach the filter.
         if filters.max_elements and math.prod(node.data.shape or ()) > filters.max_elements:
-            usable = True
             continue
         try:
             case = node.case()
         except (TypeError, ValueError) as error:
-            skipped[str(error)] += node.sources
-            continue
-        usable = True
-        if filters.admits(case):
-            yield from vectors_for(case, seed)
-    reasons = [f"{some_of(names)}: {reason}" for reason, names in skipped.items()]
-    if not usable:
-        raise ValueError(f"no node of the model can be used; {'; '.join(reasons[:3])}")
-    for reason in reasons:
-        notes.warning("left out %s", reason)
+            leave_out(node.sources, str(error))
+            unusable += 1
+        else:
+            if filters.admits(case):
+                yield from vectors_for(case, seed)
+    if unusable == len(extraction.nodes):
+        raise ValueError(f"no node of the model can be used; {some_of(reasons)}")
 
 
 def from_model(

@@ -1,0 +1,94 @@
+"""The bounds in a gold folder are those of the verdict `rounding`: no wider and no narrower."""
+
+import ml_dtypes
+import numpy as np
+import pytest
+
+import halfpixel as hp
+from halfpixel._explain import diagnose
+from halfpixel._gold.bounds import rounding_bounds
+from halfpixel._onnx.operators import Call
+
+FLOATS = [np.float16, ml_dtypes.bfloat16, np.float32, np.float64]
+
+
+def noise(dtype, shape=(3, 5)):
+    return np.random.default_rng(5).uniform(1, 100, shape).astype(dtype)
+
+
+def resize(x, **options):
+    return Call(hp.resize, (x,), options)
+
+
+def bounds_of(call):
+    return rounding_bounds(call, call.run()[0])
+
+
+CALLS = [
+    *(resize(noise(dtype), sizes=[4, 7], mode="linear") for dtype in FLOATS),
+    *(resize(-noise(dtype), sizes=[2, 3], mode="cubic", antialias=1) for dtype in FLOATS),
+    resize(noise(np.float32), sizes=[3, 7], mode="cubic", cubic_coeff_a=-0.6),
+    resize(noise(np.uint8), sizes=[4, 7], mode="linear"),
+    resize(-noise(np.int64), sizes=[4, 7], mode="cubic"),
+    resize(noise(np.int8), sizes=[4, 7], mode="linear", x_scale=0.1, y_scale=0.3, y_zero_point=5),
+    Call(hp.dequantize_linear, (noise(np.int8), np.float32(0.1), np.int8(3)), {}),
+    Call(hp.dequantize_linear, (noise(np.uint8), noise(np.float16, 3)), {"axis": 0}),
+    Call(hp.fake_quantize, (noise(np.float32), 0.0, 100.0, 1.0, 7.0), {"levels": 16}),
+]
+
+
+@pytest.mark.parametrize("call", CALLS)
+def test_each_end_passes_and_the_next_value_is_beyond_rounding(call):
+    def verdict(y):
+        return diagnose(call.function, y, call.arguments, call.keywords).verdict
+
+    (answer,) = call.run()
+    least, greatest = bounds_of(call)
+    assert ((least <= answer) & (answer <= greatest)).all()
+    assert (least < greatest).any()
+    for end, direction in ((least, -1), (greatest, 1)):
+        assert verdict(end) != "wrong"
+        for position in (0, answer.size // 2):
+            # All the elements are off, so that no cause fits by chance.
+            y = end.copy()
+            if y.dtype.kind in "iu":
+                y.flat[position] = int(y.flat[position]) + direction
+            else:
+                y.flat[position] = np.nextafter(y.flat[position], y.dtype.type(direction * np.inf))
+            assert verdict(y) in (("wrong", "allowed") if y.dtype.kind in "iu" else ("wrong",))
+
+
+def test_integers_lie_between_the_floor_and_the_ceiling_of_the_sum():
+    options = {"sizes": [8], "mode": "cubic"}
+    x = np.uint8([0, 0, 255, 255])
+    sums = hp.resize(x, dtype=np.float64, **options).clip(0, 255)
+    least, greatest = bounds_of(resize(x, **options))
+    assert (least.tolist(), greatest.tolist()) == (np.floor(sums).tolist(), np.ceil(sums).tolist())
+
+
+def test_copies_and_quantized_values_have_no_leeway():
+    x = noise(np.float32)
+    for call in (resize(x, sizes=[4, 7]), Call(hp.quantize_linear, (x, np.float32(0.7)), {})):
+        assert {each.tobytes() for each in bounds_of(call)} == {call.run()[0].tobytes()}
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_non_finite_answers_stand_alone_and_finite_ones_get_finite_bounds(dtype):
+    top = float(ml_dtypes.finfo(dtype).max)
+    call = resize(np.array([np.nan, 1, np.inf, 1, top, top], dtype), sizes=[15], mode="linear")
+    answer, least, greatest = (each.astype(float) for each in (*call.run(), *bounds_of(call)))
+    finite = np.isfinite(answer)
+    for end in (least, greatest):
+        assert (np.isfinite(end) == finite).all()
+        np.testing.assert_array_equal(end[~finite], answer[~finite])
+    assert least[-1] < top == greatest[-1]
+
+
+def test_the_parts_of_a_complex_number_are_bounded_apart():
+    real, imaginary = noise(np.float32), noise(np.float32).T.reshape(3, 5) * np.float32(1e4)
+    ends = [
+        bounds_of(resize(x, sizes=[4, 7], mode="linear"))
+        for x in (real + 1j * imaginary, real, imaginary)
+    ]
+    for both, first, second in zip(*ends, strict=True):
+        assert (both == first + 1j * second).all()
