@@ -17,7 +17,7 @@ _C_TYPES = {str: "const char *", int: "int64_t ", float: "double "}
 _C_LISTS = {int: "gold_integers ", float: "gold_reals "}
 
 _OPENING = """\
-/* Gold vectors, written by halfpixel. It compiles as C99 and as C++20. */
+/* Gold vectors, written by halfpixel. It compiles as C99 and as C++. */
 #ifndef HALFPIXEL_GOLD_H
 #define HALFPIXEL_GOLD_H
 

@@ -4,7 +4,6 @@ import hashlib
 import os
 import secrets
 import shutil
-import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -77,9 +76,8 @@ def _own_entries(folder: Path, stage: Path | None = None) -> list[str]:
 
 
 def _move_all(moves: list[tuple[Path, Path]]) -> None:
-    """All of them or none. Ctrl-C waits until that is so."""
+    """All of them or none, even on Ctrl-C."""
     done = []
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM))
     try:
         for source, target in moves:
             done.append((source, target))
@@ -89,8 +87,6 @@ def _move_all(moves: list[tuple[Path, Path]]) -> None:
             if not os.path.lexists(source):
                 target.rename(source)
         raise
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 def _exchange(folder: Path, stage: Path, new: Path) -> None:
