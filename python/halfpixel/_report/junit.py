@@ -80,4 +80,5 @@ def render(check: Check) -> str:
         _add_runtime(root, runtime, check)
     _set_counts(root, tests="testcase", failures="failure", errors="error")
     ElementTree.indent(root)
-    return ElementTree.tostring(root, "utf-8", xml_declaration=True).decode() + "\n"
+    encoded: bytes = ElementTree.tostring(root, "utf-8", xml_declaration=True)
+    return encoded.decode() + "\n"
