@@ -17,6 +17,7 @@
 #include "rounding_bounds.h"
 #include "running.h"
 #include "studies.h"
+#include "suite.h"
 
 namespace halfpixel::binding {
 namespace {
@@ -69,6 +70,7 @@ void define_module(nb::module_& module) {
   define_quantize(module);
   define_fake_quantize(module);
   define_studies(module);
+  define_suite(module);
   define_diagnosis(module);
   define_rounding_bounds(module);
 }

@@ -5,21 +5,13 @@
 #include <string_view>
 
 #include "core/element_type.h"
+#include "core/resize_names.h"
 #include "dtypes.h"
 #include "parameters.h"
 #include "running.h"
 
 namespace halfpixel::binding {
 namespace {
-
-constexpr auto kModes = std::to_array<std::string_view>({"nearest", "linear", "cubic"});
-constexpr auto kTransformations = std::to_array<std::string_view>(
-    {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "asymmetric",
-     "tf_half_pixel_for_nn", "align_corners", "tf_crop_and_resize"});
-constexpr auto kNearestModes = std::to_array<std::string_view>(
-    {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil", "opset10"});
-constexpr auto kPolicies =
-    std::to_array<std::string_view>({"stretch", "not_larger", "not_smaller"});
 
 nb::object only_value(nb::handle ndarray, const Argument& argument) {
   if (const npy_intp count = PyArray_SIZE(as_array(ndarray)); count != 1) {

@@ -129,7 +129,7 @@ class Graph:
 
     def starting_values(self, inputs: Inputs) -> dict[str, Array]:
         """The initializers and the checked inputs, by name."""
-        given = self._by_name(inputs)
+        given = self.by_name(inputs)
         for name in given:
             if name not in self.input_names:
                 raise ValueError(f"the model has no input {name!r}; it has {self.input_names}")
@@ -142,7 +142,7 @@ class Graph:
             name: self._checked(name, _input_array(name, value)) for name, value in given.items()
         }
 
-    def _by_name(self, inputs: Inputs) -> Mapping[str, Any]:
+    def by_name(self, inputs: Inputs) -> Mapping[str, Any]:
         if isinstance(inputs, Mapping):
             return inputs
         listed = inputs if isinstance(inputs, Sequence) else [inputs]

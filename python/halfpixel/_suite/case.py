@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import onnx
 
+from halfpixel import _native
 from halfpixel._conventions import Like, convention
 from halfpixel._onnx.graph import Graph, Inputs
 from halfpixel._onnx.judging import Run
 from halfpixel._onnx.operators import Call
 from halfpixel._onnx.tensors import Array
-from halfpixel._suite.models import Operation
+from halfpixel._suite.models import Operation, model_of, operation_of
+from halfpixel._suite.native import from_native, to_native, typed
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +32,49 @@ class Case(Operation):
 
     def answer(self, like: Like | None = None) -> dict[str, Array]:
         return answer(self.model, self.inputs, like)
+
+
+def _case(
+    operation: Operation,
+    traits: tuple[list[str], ...],
+    name: str,
+    model: onnx.ModelProto,
+    inputs: Mapping[str, Array],
+    expected: Mapping[str, Array],
+) -> Case:
+    features, rules, left_open = map(tuple, traits)
+    return Case(
+        **vars(operation),
+        name=name,
+        model=model,
+        inputs=inputs,
+        expected=expected,
+        features=features,
+        rules=rules,
+        left_open=left_open,
+    )
+
+
+def case_of_native(native: _native.Operation, name: str) -> Case:
+    operation, traits = from_native(native), native.traits()
+    is_text = operation.data.dtype == object
+    output = "Y" if "X" in operation.operands else "y"
+    names = (output, "y_scale", "y_zero_point")
+    expected = {key: typed(y, is_text) for key, y in zip(names, native.answer(), strict=False)}
+    # A declared length would settle the doubt, or make a runtime refuse the model.
+    model, inputs = model_of(operation, name, expected, "output-length" not in traits[-1])
+    return _case(operation, traits, name, model, inputs, expected)
+
+
+def case_of(model: onnx.ModelProto, inputs: Inputs, name: str = "") -> Case:
+    """For any model that the backend runs. The operation is that of its first output."""
+    graph = Graph(model)
+    given = graph.by_name(inputs)
+    run = Run(graph, given, threads=1)
+    operation = operation_of(run, graph.output_names[0])
+    arrays = {key: run.values[key] for key in graph.input_names if key in given}
+    traits = to_native(operation).traits()
+    return _case(operation, traits, name, model, arrays, outputs_of(run, threads=1))
 
 
 def answer(

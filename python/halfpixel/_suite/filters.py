@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 
+from halfpixel import _native
+from halfpixel._suite.models import Operation
+from halfpixel._suite.native import to_native
+
 OPERATORS = (
     "Resize",
     "Upsample",
@@ -43,3 +47,10 @@ class Filters:
                     raise ValueError(f"there is no {kind} {name!r}; use {', '.join(known)}")
         if self.max_elements is not None and self.max_elements < 1:
             raise ValueError(f"the most elements is {self.max_elements}; it must be at least 1")
+
+    def admits(self, case: Operation) -> bool:
+        return self.native().admits(to_native(case))
+
+    def native(self) -> _native.Filters:
+        most = None if self.max_elements is None else min(self.max_elements, 2**63 - 1)
+        return _native.Filters(self.operators, self.types, self.modes, self.layouts, most)

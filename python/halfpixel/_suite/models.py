@@ -9,7 +9,7 @@ import onnx
 from onnx import helper, numpy_helper
 
 from halfpixel._onnx.judging import Run
-from halfpixel._onnx.schemas import OPENVINO
+from halfpixel._onnx.schemas import MICROSOFT, OPENVINO
 from halfpixel._onnx.tensors import Array, element_type
 
 QUANTIZED_RESIZE = "QuantizedResize"
@@ -18,7 +18,7 @@ _RESIZE_OPERANDS = ("X", "roi", "scales", "sizes")
 _SIDES = {"x": ("x_scale", "x_zero_point"), "y": ("y_scale", "y_zero_point")}
 # The first with initializers that are no graph inputs.
 _OLDEST_IR_VERSION = 4
-# For the Constant nodes beside a FakeQuantize.
+# For the Constant nodes beside a node of another domain.
 _PLAIN_OPSET = 13
 
 
@@ -37,6 +37,12 @@ class Operation:
         return next(iter(self.operands.values()))
 
 
+def _other_domain(operation: Operation) -> str | None:
+    if operation.operator == "FakeQuantize":
+        return OPENVINO
+    return MICROSOFT if operation.opset == 1 else None  # ONNX's own have no opset 1.
+
+
 def _resize_node(operation: Operation, source: str, target: str) -> onnx.NodeProto:
     names = ["scales"] if operation.opset < 11 else _RESIZE_OPERANDS[1:]
     inputs = [source, *(name if name in operation.operands else "" for name in names)]
@@ -50,7 +56,7 @@ def _nodes(operation: Operation, outputs: list[str]) -> list[onnx.NodeProto]:
     if operation.operator in ("Resize", "Upsample"):
         return [_resize_node(operation, "X", outputs[0])]
     if operation.operator != QUANTIZED_RESIZE:
-        domain = OPENVINO if operation.operator == "FakeQuantize" else None
+        domain = _other_domain(operation)
         inputs = list(operation.operands)
         return [
             helper.make_node(
@@ -89,26 +95,28 @@ def model_of(
         [_declaration(key, array, declares_lengths) for key, array in outputs.items()],
         [] if as_nodes else fixed,
     )
-    foreign = operation.operator == "FakeQuantize"
-    standard = helper.make_opsetid("", _PLAIN_OPSET if foreign else operation.opset)
+    domain = _other_domain(operation)
+    standard = helper.make_opsetid("", _PLAIN_OPSET if domain else operation.opset)
     model = helper.make_model(
         graph,
-        opset_imports=[standard] + [helper.make_opsetid(OPENVINO, 1)] * foreign,
+        opset_imports=[standard, helper.make_opsetid(domain, 1)] if domain else [standard],
         ir_version=max(helper.find_min_ir_version_for([standard]), _OLDEST_IR_VERSION),
         producer_name="halfpixel",
     )
     return model, inputs
 
 
-def operation_of(run: Run) -> Operation:
-    """That which gives the model's first output, with the answers of earlier nodes as operands."""
-    nodes, _ = run.unit(run.graph.output_names[0])
+def operation_of(run: Run, output: str) -> Operation:
+    """That which gives a tensor, with the answers of earlier nodes as its operands."""
+    nodes, _ = run.unit(output)
     main = next((node for node in nodes if node.op_type == "Resize"), nodes[0])
     operands = main.operands(run.values)
     for node in nodes:
         if node is not main:
             operands |= list(node.operands(run.values).items())[1:]
     operands[next(iter(operands))] = run.values[nodes[0].inputs[0]]
+    if len(nodes) > 1:  # A unit's zero point stands for its output_dtype too.
+        operands.setdefault("y_zero_point", np.zeros((), run.values[output].dtype))
 
     parameters = {name for node in nodes for name in node.inputs[1:]}
     delivery = "initializer"
