@@ -16,8 +16,9 @@ constexpr double kFarthest = 0x1p50;
 // Two cases of R3 are others in disguise, whatever the arithmetic.
 CoordinateTransformation plain_transformation(const ResizeSpec& spec, const AxisSpec& axis,
                                               SameShape same_shape) {
-  const bool untouched = axis.scale == 1 && axis.roi_start == 0 && axis.roi_end == 1;
-  if (untouched && same_shape != SameShape::resample) return asymmetric;
+  const bool untouched = same_shape != SameShape::resample && axis.scale == 1 &&
+                         axis.roi_start == 0 && axis.roi_end == 1;
+  if (untouched) return asymmetric;
   if (spec.transformation != pytorch_half_pixel) return spec.transformation;
   return axis.output_length == 1 ? asymmetric : half_pixel;
 }
@@ -154,7 +155,10 @@ Coordinate AxisCoordinates::at(std::int64_t j) const {
     c.ratio = {line_.step * j + line_.start, line_.denominator};
     if (choices_.stored_as != Precision::exact) c.binary = c.ratio.nearest(choices_.stored_as);
   }
-  if (c.binary && !(std::abs(*c.binary) < (crops_ ? HUGE_VAL : kFarthest))) {
+  const bool extrapolates = crops_ && choices_.extrapolates;
+  // Only a crop's exact coordinate can be that far out.
+  const double size = c.binary ? *c.binary : crops_ && !extrapolates ? c.ratio.nearest() : 0;
+  if (!(std::abs(size) < (extrapolates ? HUGE_VAL : kFarthest))) {
     throw Error("resize: the coordinate of output " + std::to_string(j) +
                 " overflows in the convention's precision");
   }
@@ -171,7 +175,7 @@ Coordinate AxisCoordinates::at(std::int64_t j) const {
 
 std::optional<Coordinate> AxisCoordinates::inside(std::int64_t j) const {
   Coordinate c = at(j);
-  if (!crops_) return c;
+  if (!crops_ || !choices_.extrapolates) return c;
   const std::int64_t last = axis_.input_length - 1;
   const bool outside = c.binary ? *c.binary < 0 || *c.binary > static_cast<double>(last)
                                 : c.ratio.top < 0 || c.ratio.top > last * c.ratio.bottom;

@@ -110,6 +110,9 @@ struct CoordinateChoices {
 
   NearestTies nearest_ties = NearestTies::as_given;
 
+  // edge-handling: if not, an output outside a crop is resampled like any other.
+  bool extrapolates = true;
+
   bool operator==(const CoordinateChoices&) const = default;
 };
 

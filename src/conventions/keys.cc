@@ -109,6 +109,7 @@ void add_coordinate_keys(const GroupKeys<CoordinateChoices>& add) {
   add("phase_rounding", kFixed, &Of::phase_rounding, roundings());
   add("nearest_ties", "tie-rule", &Of::nearest_ties,
       Named<NearestTies>{{"as_given", "half_even", "half_away"}});
+  add("extrapolates", "edge-handling", &Of::extrapolates, Flag{});
 }
 
 void add_weight_keys(const GroupKeys<WeightChoices>& add) {

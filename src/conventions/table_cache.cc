@@ -14,7 +14,7 @@ namespace {
 auto key_of(const ResizeSpec& spec, std::size_t index, const Choices& choices) {
   const AxisSpec& axis = spec.axes[index];
   return std::tuple(index, choices.coordinates, choices.weights, choices.output.zero_weights_count,
-                    axis.scale == 1 && choices.geometry.same_shape != SameShape::resample,
+                    choices.geometry.same_shape != SameShape::resample && axis.scale == 1,
                     spec.mode, spec.transformation, spec.nearest_mode, spec.antialias,
                     spec.exclude_outside, axis.input_length, axis.output_length, axis.scale,
                     axis.resized_length, axis.roi_start, axis.roi_end, spec.cubic_coeff_a);

@@ -67,6 +67,9 @@ class Builder {
       add_each(Slot::policy, AspectRatioPolicy::not_smaller, options.keep_aspect_ratio_policy,
                [](Hypothesis& to, auto value) { to.choices.attributes.aspect_policy = value; });
     }
+    if (std::ranges::any_of(options.axes, [](std::int64_t axis) { return axis < 0; })) {
+      add(Slot::axes).drops_negative_axes = true;
+    }
     if (!options.scales.empty()) {
       add_each(Slot::output_length, OutputLength::rounded, OutputLength::larger,
                [](Hypothesis& to, auto value) { to.choices.geometry.output_length = value; });
@@ -84,6 +87,12 @@ class Builder {
              [](Hypothesis& to, auto value) { to.choices.geometry.scale = value; });
     add_each(Slot::edge, Edge::symmetric, Edge::clamp,
              [](Hypothesis& to, auto value) { to.choices.weights.edge = value; });
+    if (!call_.geometry.crops) return;
+    add(Slot::outside).choices.coordinates.extrapolates = false;
+    if (axes.size() == 4 && axes[1].resized && !axes[3].resized) {
+      add(Slot::outside) = {.choices = {.coordinates = {.extrapolates = false}},
+                            .fills_as_planar = true};
+    }
   }
 
   void add_attributes() {
@@ -246,6 +255,9 @@ class Builder {
     }
     if (!call_.extent.all_finite) {
       add(Slot::zero_weights).choices.output.zero_weights_count = true;
+    }
+    if (call_.kind == Operator::dynamic_quantize) {
+      for (const std::uint8_t zero : {255, 0}) add(Slot::nan_range).zero_point_of_nan_range = zero;
     }
     if (!call_.output.is_int()) return;
     // Without negative values, this is half_up.

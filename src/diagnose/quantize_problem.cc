@@ -54,6 +54,9 @@ class QuantizeModel final : public Model {
     for (const Elements& parameter : call.parameters) parameters_.push_back(parameter.data());
     if (call.kind != Operator::dynamic_quantize) return;
     chosen_ = evaluator_.choose_quantization(range);
+    if (range.has_nan && hypothesis.zero_point_of_nan_range) {
+      chosen_ = {std::nanf(""), *hypothesis.zero_point_of_nan_range};
+    }
     parameters_ = {&chosen_.scale, &chosen_.zero_point};
   }
   QuantizeModel(const QuantizeModel&) = delete;
@@ -121,7 +124,7 @@ class QuantizeModel final : public Model {
     const double bound = rounding_error(facts_of(ElementType::float32), 6) * chosen_.scale;
     const bool near = tolerance == Tolerance::honest && std::isfinite(bound) &&
                       std::abs(double{scale} - chosen_.scale) <= bound;
-    return (near || scale == chosen_.scale) &&
+    return (near || scale == chosen_.scale || (std::isnan(scale) && std::isnan(chosen_.scale))) &&
            call_.observed_zero_point.value_or(chosen_.zero_point) == chosen_.zero_point;
   }
 

@@ -95,6 +95,15 @@ ResizeGeometry geometry_of(const ResizeSpec& spec) {
   return geometry;
 }
 
+ResizeGeometry without_extrapolation(ResizeGeometry geometry) {
+  geometry.crops = false;
+  for (AxisGeometry& axis : geometry.axes) {
+    axis.inside_begin = 0;
+    axis.inside_end = axis.output_length;
+  }
+  return geometry;
+}
+
 std::vector<std::string> scale_texts(const ResizeSpec& spec) {
   std::vector<std::string> texts;
   texts.reserve(spec.axes.size());

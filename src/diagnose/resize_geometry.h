@@ -49,6 +49,9 @@ struct ResizeGeometry {
 
 ResizeGeometry geometry_of(const ResizeSpec& spec);
 
+// As if no output were outside the crop.
+ResizeGeometry without_extrapolation(ResizeGeometry geometry);
+
 // Each axis's scale, as in "5/2".
 std::vector<std::string> scale_texts(const ResizeSpec& spec);
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "conventions/rounding.h"
+#include "diagnose/planar_fill.h"
 #include "diagnose/rounding_bound.h"
 
 namespace halfpixel::diagnose {
@@ -128,7 +129,9 @@ class ResizeModel final : public Model {
   }
 
   [[nodiscard]] RoundingBound make_bound(ElementType working) const {
-    return {geometry_of(evaluator_.spec()), working, hypothesis_.choices.weights.edge};
+    ResizeGeometry geometry = geometry_of(evaluator_.spec());
+    if (!hypothesis_.choices.coordinates.extrapolates) geometry = without_extrapolation(geometry);
+    return {std::move(geometry), working, hypothesis_.choices.weights.edge};
   }
 
   [[nodiscard]] ElementType own_working_type() const {
@@ -289,41 +292,13 @@ class ResizeModel final : public Model {
   std::vector<Pick> picks_;
 };
 
-void skip_axis(std::size_t axis, const Shape& shape, ResizeOptions& options) {
-  const auto is_it = [&](std::int64_t each) {
-    return (each + shape.size()) % shape.size() == axis;
-  };
-  const std::size_t i = options.axes.empty()
-                            ? axis
-                            : std::ranges::find_if(options.axes, is_it) - options.axes.begin();
-  if (i < options.sizes.size()) options.sizes[i] = shape[axis];
-  if (i < options.scales.size()) options.scales[i] = 1;
-  options.declared_shape.clear();
-}
-
 }  // namespace
-
-ResizeEvaluator evaluator_of(ResizeSetting& setting, const Hypothesis& hypothesis,
-                             const TensorLayout& input) {
-  ResizeOptions options = setting.options;
-  options.mode = hypothesis.mode.value_or(options.mode);
-  if (hypothesis.extrapolates_zero) options.extrapolation_value = 0;
-  if (hypothesis.choices.attributes.aspect_policy ||
-      hypothesis.choices.geometry.output_length != conventions::OutputLength::larger) {
-    options.declared_shape.clear();
-  }
-  if (hypothesis.skipped_axis) skip_axis(*hypothesis.skipped_axis, input.shape, options);
-  // Most tables serve one hypothesis, and a cache that kept them all would be slow to search.
-  constexpr int kEvaluatorsPerCache = 128;
-  if (setting.evaluators++ % kEvaluatorsPerCache == 0) {
-    setting.tables = std::make_unique<conventions::TableCache>();
-  }
-  return {input, options, hypothesis.choices, setting.tables.get()};
-}
 
 std::unique_ptr<Model> resize_model(ResizeSetting& setting, const Hypothesis& hypothesis,
                                     const Elements& input) {
-  return std::make_unique<ResizeModel>(setting, hypothesis, input);
+  auto model = std::make_unique<ResizeModel>(setting, hypothesis, input);
+  if (!hypothesis.fills_as_planar) return model;
+  return filled_as_planar(std::move(model), evaluator_of(setting, hypothesis, input.layout()));
 }
 
 }  // namespace halfpixel::diagnose

@@ -221,7 +221,9 @@ bool may_be_contiguous(Judge& judge, Model& model) {
 std::optional<Stretch> find_unwritten(Judge& judge, const Hypothesis& hypothesis) {
   const std::unique_ptr<Model> model = judge.model(hypothesis);
   try {
-    if (!model || !may_be_contiguous(judge, *model)) return {};
+    if (!model || !model->admits_whole(judge.observed(), Tolerance::honest) ||
+        !may_be_contiguous(judge, *model))
+      return {};
     return Survey(judge, *model, judge.output_of(hypothesis, *model)).run();
   } catch (const Error&) {
     return {};  // Its weights sum to zero somewhere.

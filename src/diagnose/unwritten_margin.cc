@@ -156,6 +156,7 @@ class CornerSearch {
     try {
       const std::unique_ptr<Model> model =
           judge_.problem().model(hypothesis, judge_.problem().input());
+      if (!model->admits_whole(observed_, Tolerance::honest)) return;
       Shape lengths = grown(*model, skipped_axis);
       const std::int64_t volume = volume_of(lengths);
       const auto margin = static_cast<double>(observed_.size() - volume);

@@ -85,6 +85,12 @@ void copy_slot(Slot slot, const Hypothesis& source, Hypothesis& target) {
     case cubic_coeff_a: to.attributes.cubic_coeff_a = from.attributes.cubic_coeff_a; break;
     case mode: target.mode = source.mode; break;
     case policy: to.attributes.aspect_policy = from.attributes.aspect_policy; break;
+    case axes: target.drops_negative_axes = source.drops_negative_axes; break;
+    case nan_range: target.zero_point_of_nan_range = source.zero_point_of_nan_range; break;
+    case outside:
+      to.coordinates.extrapolates = from.coordinates.extrapolates;
+      target.fills_as_planar = source.fills_as_planar;
+      break;
     case extrapolation: target.extrapolates_zero = source.extrapolates_zero; break;
     case axis: target.axis = source.axis; break;
     case saturate: target.saturate = source.saturate; break;
@@ -139,8 +145,10 @@ std::string_view cause_name(const Variant& variant) {
     case range: return "saturation-range";
     case overflow: return "overflow";
     case nan:
+    case nan_range:
     case zero_weights: return "nan-handling";
-    case edge: return "edge-handling";
+    case edge:
+    case outside: return "edge-handling";
     case precision: return "other-precision";
     case step:
     case phase: return "fixed-point-coordinate";

@@ -20,11 +20,16 @@ struct Hypothesis {
   bool extrapolates_zero = false;
   std::optional<std::int64_t> axis{};
   std::optional<bool> saturate{};
+  bool drops_negative_axes = false;
   // This axis is left as it is, so the output is too short or too long. No variant sets it.
   std::optional<std::size_t> skipped_axis{};
 
   // Coordinates come from some float32 formula, so each that is near a tie may fall either way.
   bool free_ties = false;
+  // An NHWC crop is extrapolated at the positions that would be outside if it were NCHW.
+  bool fills_as_planar = false;
+  // A NaN makes DynamicQuantizeLinear's range and scale NaN, and then this is the zero point.
+  std::optional<std::uint8_t> zero_point_of_nan_range{};
 
   bool operator==(const Hypothesis&) const = default;
 };
@@ -45,6 +50,7 @@ enum class Slot : std::uint8_t {
   overflow,
   nan,
   zero_weights,
+  nan_range,
   nearest_mode,
   transformation,
   antialias,
@@ -52,10 +58,12 @@ enum class Slot : std::uint8_t {
   cubic_coeff_a,
   mode,
   policy,
+  axes,
   extrapolation,
   axis,
   saturate,
   edge,
+  outside,
   nearest_ties,
   weight_bits,
   step,
@@ -83,7 +91,9 @@ constexpr bool is_attribute(Slot slot) {
   return slot >= Slot::nearest_mode && slot <= Slot::saturate;
 }
 
-constexpr bool sets_shape(Slot slot) { return slot == Slot::output_length || slot == Slot::policy; }
+constexpr bool sets_shape(Slot slot) {
+  return slot == Slot::output_length || slot == Slot::policy || slot == Slot::axes;
+}
 
 // Whether the slot says how numbers are kept, as against what is computed.
 constexpr bool is_arithmetic(Slot slot) {

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "conventions/rounding.h"
+#include "core/layout.h"
 #include "core/text.h"
 
 namespace halfpixel::diagnose {
@@ -44,6 +45,7 @@ std::string text_of(NearestMode mode) { return std::string(name_of(mode)); }
 std::string text_of(bool flag) { return flag ? "1" : "0"; }
 std::string text_of(double value) { return number_text(value); }
 std::string text_of(std::int64_t value) { return to_string(value); }
+std::string text_of(const Shape& values) { return to_text(values); }
 
 std::string text_of(AspectRatioPolicy policy) {
   return word(policy, {"stretch", "not_larger", "not_smaller"});
@@ -84,6 +86,11 @@ Cause describe_attribute(const Variant& variant, const Call& call) {
                        given.keep_aspect_ratio_policy);
     case Slot::extrapolation:
       return attribute<double>("extrapolation_value", "R3", 0, given.extrapolation_value);
+    case Slot::axes: {
+      Shape kept = given.axes;
+      std::erase_if(kept, [](std::int64_t axis) { return axis < 0; });
+      return attribute("axes", "R2", std::optional(kept), given.axes);
+    }
     case Slot::axis: return attribute("axis", "", change.axis, call.axis);
     default: return attribute("saturate", "Q3", change.saturate, call.saturate);
   }
@@ -277,6 +284,12 @@ Cause describe_formula(const Variant& variant, const Call& call, const char* las
                      "It turned NaN into " +
                          word(choices.output.nan, {"the lowest value.", "the highest value.",
                                                    "zero.", "the zero point."}));
+    case Slot::nan_range: return because("Q5", "It let a NaN into the range, so the scale is NaN.");
+    case Slot::outside:
+      return because("R3", variant.change.fills_as_planar
+                               ? "It put the extrapolation value where it belongs in NCHW, though "
+                                 "the tensor is NHWC."
+                               : "Outside the crop it resampled, and did not extrapolate.");
     case Slot::zero_weights:
       return because("R7", "It multiplied a NaN or an infinity by a weight of zero.");
     default:

@@ -1,0 +1,60 @@
+// The options of a Resize as a hypothesis has them.
+#include <algorithm>
+#include <vector>
+
+#include "diagnose/resize_model.h"
+
+namespace halfpixel::diagnose {
+namespace {
+
+void skip_axis(std::size_t axis, const Shape& shape, ResizeOptions& options) {
+  const auto is_it = [&](std::int64_t each) {
+    return (each + shape.size()) % shape.size() == axis;
+  };
+  const std::size_t i = options.axes.empty()
+                            ? axis
+                            : std::ranges::find_if(options.axes, is_it) - options.axes.begin();
+  if (i < options.sizes.size()) options.sizes[i] = shape[axis];
+  if (i < options.scales.size()) options.scales[i] = 1;
+}
+
+void drop_negative_axes(const Shape& shape, ResizeOptions& options) {
+  const Shape axes = options.axes;
+  // The lists have a value for each axis, or in the roi's case two rounds of them.
+  const auto drop = [&](auto& values) {
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (axes[i % axes.size()] >= 0) values[kept++] = values[i];
+    }
+    values.resize(kept);
+  };
+  drop(options.axes);
+  drop(options.scales);
+  drop(options.sizes);
+  drop(options.roi);
+  if (options.axes.empty()) options.scales.assign(shape.size(), 1);
+}
+
+}  // namespace
+
+conventions::ResizeEvaluator evaluator_of(ResizeSetting& setting, const Hypothesis& hypothesis,
+                                          const TensorLayout& input) {
+  ResizeOptions options = setting.options;
+  options.mode = hypothesis.mode.value_or(options.mode);
+  if (hypothesis.extrapolates_zero) options.extrapolation_value = 0;
+  if (hypothesis.skipped_axis) skip_axis(*hypothesis.skipped_axis, input.shape, options);
+  if (hypothesis.drops_negative_axes) drop_negative_axes(input.shape, options);
+  if (hypothesis.choices.attributes.aspect_policy || hypothesis.skipped_axis ||
+      hypothesis.drops_negative_axes ||
+      hypothesis.choices.geometry.output_length != conventions::OutputLength::larger) {
+    options.declared_shape.clear();
+  }
+  // Most tables serve one hypothesis, and a cache that kept them all would be slow to search.
+  constexpr int kEvaluatorsPerCache = 128;
+  if (setting.evaluators++ % kEvaluatorsPerCache == 0) {
+    setting.tables = std::make_unique<conventions::TableCache>();
+  }
+  return {input, options, hypothesis.choices, setting.tables.get()};
+}
+
+}  // namespace halfpixel::diagnose
