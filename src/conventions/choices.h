@@ -229,6 +229,7 @@ struct QuantizerChoices {
   bool fused_dequantize = false;
   // other-precision: a quantizer's input, or DequantizeLinear's result, passes through this.
   Precision reals_stored_as = Precision::exact;
+  Precision quotient_stored_as = Precision::exact;  // other-precision: x/scale does.
 
   bool operator==(const QuantizerChoices&) const = default;
 };

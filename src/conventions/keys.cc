@@ -159,6 +159,7 @@ void add_quantizer_keys(const GroupKeys<QuantizerChoices>& add) {
       Named<Lowering>{{"none", "formula", "decomposed", "centred", "fused"}});
   add("fused_dequantize", "other-precision", &Of::fused_dequantize, Flag{});
   add("reals_stored_as", "other-precision", &Of::reals_stored_as, precisions());
+  add("quotient_stored_as", "other-precision", &Of::quotient_stored_as, precisions());
 }
 
 void add_output_keys(const GroupKeys<OutputChoices>& add) {

@@ -71,10 +71,10 @@ std::vector<Choice> Convention::choices() const {
 
 conventions::Choices conventions::choices_for(const Convention& convention,
                                               const TensorLayout& input,
-                                              const ResizeOptions& options) {
+                                              const ResizeOptions& options, Fidelity fidelity) {
   const Definition& definition = convention.definition();
   if (definition.profile == nullptr) return definition.choices;
-  return definition.profile->resize(ResizeCall(definition.profile->name, input, options));
+  return definition.profile->resize(ResizeCall(definition.profile->name, input, options, fidelity));
 }
 
 }  // namespace halfpixel

@@ -19,6 +19,10 @@ enum class Package : std::uint8_t { onnxruntime, openvino, tvm, pytorch, tflite,
 
 class ResizeCall;
 
+// Whether a profile must give its package's bits, or may give the nearest row that it has for a
+// type or a corner that it does not model. Such a guess is of use only where it is then tested.
+enum class Fidelity : std::uint8_t { vouched, guessed };
+
 struct Profile {
   Package package;
   std::string_view name;
@@ -37,7 +41,8 @@ struct Definition {
 // Each throws Error, with the reason, where a profile does not model the call. `options.like` is
 // not read. `dynamic` tells DynamicQuantizeLinear from the QuantizeLinear that it ends with.
 Choices choices_for(const Convention& convention, const TensorLayout& input,
-                    const ResizeOptions& options);
-Choices choices_for(const Convention& convention, const QuantizeSpec& spec, bool dynamic = false);
+                    const ResizeOptions& options, Fidelity fidelity = Fidelity::vouched);
+Choices choices_for(const Convention& convention, const QuantizeSpec& spec, bool dynamic = false,
+                    Fidelity fidelity = Fidelity::vouched);
 
 }  // namespace halfpixel::conventions

@@ -134,8 +134,10 @@ QuantizeFormula QuantizeFormula::uncentred() const {
 // Q1
 double QuantizeFormula::quotient(double x, double scale) const {
   const Arithmetic in(precision_);
-  if (!quantizer_.reciprocal || precision_ == Precision::exact) return in.divide(in(x), in(scale));
-  return in.multiply(in(x), in.divide(1, in(scale)));
+  const bool divides = !quantizer_.reciprocal || precision_ == Precision::exact;
+  return round_to(
+      divides ? in.divide(in(x), in(scale)) : in.multiply(in(x), in.divide(1, in(scale))),
+      quantizer_.quotient_stored_as);
 }
 
 // For a zero point that is added before the rounding.
@@ -152,13 +154,13 @@ double QuantizeFormula::shifted_quotient(double x, double scale, double zero_poi
 double QuantizeFormula::level_between(double x, double low, double high, double steps) const {
   const Arithmetic in(precision_);
   const double width = in.add(high, -low);
-  // The other forms clamp, which needs bounds in order.
-  if (quantizer_.lowering <= Lowering::formula || !(low < high)) {  // Q6
+  // The other forms divide by the width.
+  if (quantizer_.lowering <= Lowering::formula || !std::islessgreater(low, high)) {  // Q6
     if (x <= std::min(low, high)) return 0;
     if (x > std::max(low, high)) return steps;
     return whole(in.multiply(quotient(in.add(x, -low), width), steps));
   }
-  const double clamped = std::clamp(x, low, high);
+  const double clamped = std::max(std::min(x, high), low);  // All is `low` if the bounds fall.
   const double slope = in.divide(steps, width);
   const double level = quantizer_.lowering == Lowering::fused
                            ? in.fused(clamped, slope, in.divide(in.multiply(-low, steps), width))
@@ -251,7 +253,7 @@ double QuantizeFormula::fake_quantize(double x, const FakeQuantizeBounds<double>
   const double high = in(bounds.input_high);
   const double bottom = in(bounds.output_low);
   const double top = in(bounds.output_high);
-  const bool clamps = quantizer_.lowering > Lowering::formula && low < high;
+  const bool clamps = quantizer_.lowering > Lowering::formula && std::islessgreater(low, high);
   if (std::isnan(x)) {
     if (output_.nan == NanTo::zero || output_.nan == NanTo::zero_point) return 0;
     if (output_.nan == NanTo::highest) x = kInfinity;

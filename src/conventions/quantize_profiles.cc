@@ -20,8 +20,9 @@ using Types = std::initializer_list<ElementType>;
 // A call as a profile sees it.
 class QuantizeCall {
  public:
-  QuantizeCall(const Profile& profile, const QuantizeSpec& spec, bool dynamic)
-      : profile_(profile), spec_(spec), dynamic_(dynamic) {}
+  QuantizeCall(const Profile& profile, const QuantizeSpec& spec, bool dynamic,
+               Fidelity fidelity = Fidelity::vouched)
+      : profile_(profile), spec_(spec), dynamic_(dynamic), fidelity_(fidelity) {}
 
   [[nodiscard]] const QuantizeSpec& spec() const { return spec_; }
   [[nodiscard]] bool dequantizes() const { return spec_.operation == Operation::dequantize; }
@@ -33,7 +34,7 @@ class QuantizeCall {
   [[nodiscard]] bool per_tensor() const { return axes_with_own_scales() == 0; }
 
   void require(bool modelled, std::string_view what) const {
-    if (modelled) return;
+    if (modelled || fidelity_ == Fidelity::guessed) return;
     const std::string_view name = dynamic_        ? "dynamic_quantize_linear"
                                   : is_fake()     ? "fake_quantize"
                                   : dequantizes() ? "dequantize_linear"
@@ -88,6 +89,7 @@ class QuantizeCall {
   const Profile& profile_;
   const QuantizeSpec& spec_;
   bool dynamic_;
+  Fidelity fidelity_;
 };
 
 const Choices kFloat32Dequantize{.quantizer = {.precision = Precision::float32}};
@@ -187,10 +189,11 @@ bool is_identity(std::span<const double> parameters) {
 
 }  // namespace
 
-Choices choices_for(const Convention& convention, const QuantizeSpec& spec, bool dynamic) {
+Choices choices_for(const Convention& convention, const QuantizeSpec& spec, bool dynamic,
+                    Fidelity fidelity) {
   const Definition& definition = convention.definition();
   if (definition.profile == nullptr) return definition.choices;
-  const QuantizeCall call(*definition.profile, spec, dynamic);
+  const QuantizeCall call(*definition.profile, spec, dynamic, fidelity);
   switch (definition.profile->package) {
     case Package::onnxruntime: return onnxruntime(call);
     case Package::openvino: return openvino(call);

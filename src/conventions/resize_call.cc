@@ -29,8 +29,8 @@ std::string text_of(const AttributeChoices& attribute) {
 }  // namespace
 
 ResizeCall::ResizeCall(std::string_view profile, const TensorLayout& layout,
-                       const ResizeOptions& given)
-    : input(checked_with_strides(layout)), options(given), profile_(profile) {
+                       const ResizeOptions& given, Fidelity fidelity)
+    : input(checked_with_strides(layout)), options(given), profile_(profile), fidelity_(fidelity) {
   for (const AxisSpec& axis : read_resize_options(input, options).axes) {
     shape.push_back(axis.output_length);
     scales.push_back(Ratio::of(axis.scale).nearest());
@@ -48,10 +48,15 @@ void ResizeCall::refuse(const std::string& what, const std::string& why) const {
               why);
 }
 
+void ResizeCall::doubt(const std::string& what, const std::string& why) const {
+  if (fidelity_ == Fidelity::vouched) refuse(what, why);
+}
+
 bool ResizeCall::is_integer() const { return facts_of(input.type).is_int(); }
 
 void ResizeCall::require_type(std::initializer_list<ElementType> types,
                               std::string_view kernel) const {
+  if (fidelity_ == Fidelity::guessed) return;
   const std::string start = "resize: the profile " + std::string(profile_) + " does not model ";
   const std::string name(facts_of(input.type).name);
   if (std::ranges::count(types, input.type) == 0) {
@@ -95,7 +100,7 @@ void ResizeCall::require_sizes() const {
 void ResizeCall::require_whole_extrapolation() const {
   const TypeFacts type = facts_of(input.type);
   const double value = options.extrapolation_value;
-  if (uses(CoordinateTransformation::tf_crop_and_resize) &&
+  if (fidelity_ == Fidelity::vouched && uses(CoordinateTransformation::tf_crop_and_resize) &&
       std::clamp(std::trunc(value), static_cast<double>(type.lowest()),
                  static_cast<double>(type.highest())) != value) {
     refuse("an extrapolation_value of " + number_text(value),

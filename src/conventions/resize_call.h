@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "conventions/choices.h"
+#include "conventions/profiles.h"
 #include "halfpixel/resize_options.h"
 
 namespace halfpixel::conventions {
@@ -16,13 +17,17 @@ namespace halfpixel::conventions {
 class ResizeCall {
  public:
   // Throws Error on bad options.
-  ResizeCall(std::string_view profile, const TensorLayout& layout, const ResizeOptions& given);
+  ResizeCall(std::string_view profile, const TensorLayout& layout, const ResizeOptions& given,
+             Fidelity fidelity);
 
   // The output's shape if the options are read with these choices.
   [[nodiscard]] Shape output_shape(const Choices& choices) const;
 
   // "resize: the profile pillow does not model `what`; `why`".
   [[noreturn]] void refuse(const std::string& what, const std::string& why) const;
+
+  // The same, unless a guess will do.
+  void doubt(const std::string& what, const std::string& why) const;
 
   // Each refuses what is otherwise. The output must be of the input's type.
   void require_type(std::initializer_list<ElementType> types, std::string_view kernel = {}) const;
@@ -81,6 +86,7 @@ class ResizeCall {
 
  private:
   std::string_view profile_;
+  Fidelity fidelity_;
 };
 
 // The Resize half of each profile.

@@ -77,7 +77,8 @@ void ResizeModel::resolve_quantization(const ResizeSpec& spec, const ResizeOptio
   }
   if (options.output_quantization &&
       (dequantizes || quantizer.reciprocal || quantizer.precision ||
-       quantizer.lowering != Lowering::none || quantizer.reals_stored_as != Precision::exact)) {
+       quantizer.lowering != Lowering::none || quantizer.reals_stored_as != Precision::exact ||
+       quantizer.quotient_stored_as != Precision::exact)) {
     output.quantize_separately(output_type, choices, options.output_quantization->scale);
     step = {1, 1};
   }

@@ -2,13 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <initializer_list>
-#include <limits>
 #include <utility>
-
-#include "conventions/rounding.h"
-#include "diagnose/rounding_bound.h"
 
 namespace halfpixel::diagnose {
 namespace {
@@ -40,6 +35,7 @@ class Builder {
     }
     add_quantizer();
     add_output();
+    if (call_.kind == Operator::dynamic_quantize) add_dynamic();
     std::erase_if(entries_, [&](const Entry& entry) {
       return entry.variant.change == Hypothesis{} || is_ordinary(entry.variant, call_);
     });
@@ -68,7 +64,10 @@ class Builder {
                [](Hypothesis& to, auto value) { to.choices.attributes.aspect_policy = value; });
     }
     if (std::ranges::any_of(options.axes, [](std::int64_t axis) { return axis < 0; })) {
-      add(Slot::axes).drops_negative_axes = true;
+      add(Slot::axes).axes = AxesReading::without_negative;
+    }
+    if (axes.size() > 2 && (axes[0].resized || axes[1].resized || !options.axes.empty())) {
+      add(Slot::axes).axes = AxesReading::spatial;
     }
     if (!options.scales.empty()) {
       add_each(Slot::output_length, OutputLength::rounded, OutputLength::larger,
@@ -242,6 +241,13 @@ class Builder {
       add(Slot::precision).choices.quantizer.reals_stored_as = precision;
     }
     for (const std::int64_t axis : call_.other_axes) add(Slot::axis).axis = axis;
+    if (call_.kind == Operator::fake_quantize) {
+      add(Slot::levels).levels = call_.levels + 1;
+      add(Slot::levels).levels = call_.levels - 1;
+    }
+    if (call_.kind == Operator::quantize) {
+      add(Slot::precision).choices.quantizer.quotient_stored_as = Precision::float16;
+    }
     if (!call_.output.is_small_float()) return;
     add(Slot::saturate).saturate = !call_.saturate;
     add(Slot::overflow).choices.output.overflow = Overflow::carry;
@@ -256,14 +262,12 @@ class Builder {
     if (!call_.extent.all_finite) {
       add(Slot::zero_weights).choices.output.zero_weights_count = true;
     }
-    if (call_.kind == Operator::dynamic_quantize) {
-      for (const std::uint8_t zero : {255, 0}) add(Slot::nan_range).zero_point_of_nan_range = zero;
-    }
     if (!call_.output.is_int()) return;
     // Without negative values, this is half_up.
     if (call_.output.lowest() < 0 || call_.has_zero_point) {
       add(Slot::rounding).choices.output = {.rounding = Rounding::toward_zero, .plus_half = true};
     }
+    if (call_.input.is_int() && call_.input.bits > 32) add(Slot::input_overflow).wraps_input = true;
     if (call_.has_zero_point) add(Slot::range).choices.output.clamps_first = true;
     for (const Range range : {Range::narrow, Range::non_negative, Range::half, Range::other_sign}) {
       add(Slot::range).choices.output.range = range;
@@ -277,128 +281,20 @@ class Builder {
     }
   }
 
+  void add_dynamic() {
+    add(Slot::reciprocal).dynamic.reciprocals = true;
+    add(Slot::nan).dynamic.nan_zero_point = 0;
+    add(Slot::dynamic_range).dynamic.nan_enters_range = true;
+    add(Slot::dynamic_range).dynamic.scale_of_zeros = 0;
+    add(Slot::dynamic_range).dynamic.scale_of_zeros = 1.0F / 255;
+  }
+
   const Call& call_;
   std::vector<Entry> entries_;
 };
 
-bool holds(Precision precision, int digits) {
-  return facts_of(type_of(precision)).precision >= digits;
-}
-
-// Free ties would pass for any pattern of ties, beside a choice that also decides them.
-bool decides_ties(const Hypothesis& hypothesis, const Call& call) {
-  const CoordinateChoices& coordinates = hypothesis.choices.coordinates;
-  const std::optional<NearestMode>& mode = hypothesis.choices.attributes.nearest_mode;
-  return coordinates.nearest_ties != NearestTies::as_given || coordinates.phase_bits ||
-         coordinates.step_bits ||
-         (mode && std::max(*mode, call.options.nearest_mode) <= NearestMode::round_prefer_ceil);
-}
-
 }  // namespace
 
 std::vector<Entry> catalogue(const Call& call) { return Builder(call).build(); }
-
-bool may_matter(const Variant& variant, const Hypothesis& rest, const Call& call) {
-  if (!call.is_resize()) return true;
-  const ResizeMode used = rest.mode.value_or(call.options.mode);
-  const bool nearest = used == ResizeMode::nearest;
-  const bool copies =
-      nearest && (call.geometry.copies ||
-                  (call.geometry.input_type == call.geometry.output_type &&
-                   !call.options.input_quantization && !call.options.output_quantization));
-  const Choices& choices = variant.change.choices;
-  if (nearest && ((variant.change.free_ties && decides_ties(rest, call)) ||
-                  (rest.free_ties && decides_ties(variant.change, call)))) {
-    return false;
-  }
-  using enum Slot;
-  switch (variant.slot) {
-    case nearest_mode:
-      return nearest && rest.choices.coordinates.nearest_ties == NearestTies::as_given;
-    case nearest_ties: return nearest && !rest.choices.attributes.nearest_mode;
-    case cubic_coeff_a: return used == ResizeMode::cubic;
-    case float_coordinate:
-      if (rest.choices.coordinates.step_bits) return false;
-      if (variant.change.free_ties) return nearest || call.geometry.crops;
-      return nearest || choices.coordinates.nearest_tolerance == 0;
-    case step: return rest.choices.coordinates.precision == Precision::exact;
-    case antialias:
-    case exclude_outside:
-    case edge:
-    case zero_weights:
-    case weight_bits:
-    case between: return !nearest;
-    // These can change even an element that is only copied, on its way through another type.
-    case precision:
-    case range: return true;
-    case rounding:
-    case overflow: return !copies || call.geometry.crops;
-    default: return true;
-  }
-}
-
-double largest_effect(const Variant& variant, const Hypothesis& rest, const Call& call) {
-  constexpr double kAny = std::numeric_limits<double>::infinity();
-  if (!call.is_resize() || call.has_ties()) return kAny;
-  double axes = 0;
-  double outputs = 0;
-  double taps = 0;
-  for (const AxisGeometry& axis : call.geometry.axes) {
-    if (!axis.resized) continue;
-    axes += 1;
-    outputs += static_cast<double>(axis.output_length + axis.input_length);
-    taps += 2 / std::min(axis.scale, 1.0);
-  }
-  const auto unit = [](Precision precision) {
-    return std::ldexp(1.0, -facts_of(type_of(precision)).precision);
-  };
-  const auto share = [&](double count, const std::optional<int>& bits) {
-    return call.extent.largest * std::ldexp(count, -bits.value_or(0));
-  };
-  const Choices& choices = variant.change.choices;
-  const bool may_saturate = rest.mode.value_or(call.geometry.mode) == ResizeMode::cubic ||
-                            rest.choices.output.range != Range::full;
-  double effect = kAny;
-  switch (variant.slot) {
-    case Slot::float_coordinate:
-      effect = share(outputs, 0) *
-               (unit(choices.coordinates.precision) + unit(choices.coordinates.stored_as));
-      if (choices.coordinates.formula == CoordinateFormula::accumulate) effect *= outputs;
-      break;
-    case Slot::step: effect = share(outputs, choices.coordinates.step_bits); break;
-    case Slot::phase: effect = share(2 * axes, choices.coordinates.phase_bits); break;
-    case Slot::weight_bits: effect = share(taps, choices.weights.bits); break;
-    case Slot::precision:
-      effect =
-          share(4 * taps, 0) * (unit(choices.weights.precision) + unit(choices.sums.precision));
-      break;
-    case Slot::between:
-      if (!call.input.is_int()) return kAny;
-      if (!choices.sums.between_saturates || !may_saturate) effect = axes;
-      break;
-    default: return kAny;
-  }
-  const double ratio =
-      call.geometry.input_quantization.scale / call.geometry.output_quantization.scale;
-  return effect * ratio + (call.output.is_int() ? 1 : 0);
-}
-
-bool is_ordinary(const Variant& variant, const Call& call) {
-  if (!call.is_resize() || !call.output.is_float()) return false;
-  const int digits =
-      facts_of(working_type(call.geometry.input_type, call.geometry.output_type)).precision;
-  const int wide = std::max(digits, facts_of(ElementType::float32).precision);
-  const Choices& choices = variant.change.choices;
-  switch (variant.slot) {
-    case Slot::float_coordinate:
-      return !call.has_ties() && holds(choices.coordinates.precision, wide) &&
-             holds(choices.coordinates.stored_as, wide) &&
-             choices.coordinates.formula != CoordinateFormula::accumulate;
-    case Slot::precision:
-      return holds(choices.weights.precision, wide) && holds(choices.sums.precision, digits);
-    case Slot::between: return holds(choices.sums.between_precision, digits);
-    default: return false;
-  }
-}
 
 }  // namespace halfpixel::diagnose

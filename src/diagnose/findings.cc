@@ -220,8 +220,10 @@ std::vector<Finding> Findings::best() const {
     if (std::ranges::none_of(found_, beats)) kept.push_back(finding);
   }
   std::ranges::stable_sort(kept, {}, [](const Finding& finding) {
-    return std::tuple(finding.variants.size(), !finding.allowed, ranks_of(finding),
-                      finding.tolerance);
+    // An odd setting is as much of a coincidence as one more cause.
+    const bool odd = is_far_fetched(finding) && !finding.allowed;
+    return std::tuple(finding.variants.size() + (odd ? 1 : 0), odd, !finding.allowed,
+                      ranks_of(finding), finding.tolerance);
   });
   return kept;
 }

@@ -35,20 +35,39 @@ void drop_negative_axes(const Shape& shape, ResizeOptions& options) {
   if (options.axes.empty()) options.scales.assign(shape.size(), 1);
 }
 
+// Lists that `axes` has shortened would not be for the axes that they seem to be.
+void keep_to_spatial_axes(const Shape& shape, ResizeOptions& options) {
+  if (options.scales.size() + options.sizes.size() != shape.size()) {
+    throw Error("resize: without axes, the lists are too short");
+  }
+  options.axes.clear();
+  for (const std::size_t axis : {0, 1}) {
+    skip_axis(axis, shape, options);
+    if (options.roi.size() != 2 * shape.size()) continue;
+    options.roi[axis] = 0;
+    options.roi[shape.size() + axis] = 1;
+  }
+}
+
 }  // namespace
 
-conventions::ResizeEvaluator evaluator_of(ResizeSetting& setting, const Hypothesis& hypothesis,
-                                          const TensorLayout& input) {
-  ResizeOptions options = setting.options;
+ResizeOptions options_of(const Hypothesis& hypothesis, ResizeOptions options, const Shape& shape) {
   options.mode = hypothesis.mode.value_or(options.mode);
   if (hypothesis.extrapolates_zero) options.extrapolation_value = 0;
-  if (hypothesis.skipped_axis) skip_axis(*hypothesis.skipped_axis, input.shape, options);
-  if (hypothesis.drops_negative_axes) drop_negative_axes(input.shape, options);
+  if (hypothesis.skipped_axis) skip_axis(*hypothesis.skipped_axis, shape, options);
+  if (hypothesis.axes == AxesReading::without_negative) drop_negative_axes(shape, options);
+  if (hypothesis.axes == AxesReading::spatial) keep_to_spatial_axes(shape, options);
   if (hypothesis.choices.attributes.aspect_policy || hypothesis.skipped_axis ||
-      hypothesis.drops_negative_axes ||
+      hypothesis.axes != AxesReading::as_given ||
       hypothesis.choices.geometry.output_length != conventions::OutputLength::larger) {
     options.declared_shape.clear();
   }
+  return options;
+}
+
+conventions::ResizeEvaluator evaluator_of(ResizeSetting& setting, const Hypothesis& hypothesis,
+                                          const TensorLayout& input) {
+  const ResizeOptions options = options_of(hypothesis, setting.options, input.shape);
   // Most tables serve one hypothesis, and a cache that kept them all would be slow to search.
   constexpr int kEvaluatorsPerCache = 128;
   if (setting.evaluators++ % kEvaluatorsPerCache == 0) {

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "conventions/profiles.h"
 #include "core/operator.h"
 #include "diagnose/elements.h"
 #include "diagnose/resize_geometry.h"
@@ -68,6 +69,7 @@ struct Call {
   std::int64_t axis = 0;
   std::vector<std::int64_t> other_axes{};  // Those that the scale's shape would also suit.
   bool saturate = true;
+  std::int64_t levels = 0;
 
   [[nodiscard]] bool is_resize() const { return kind == Operator::resize; }
   [[nodiscard]] bool rounds_sums() const {
@@ -90,8 +92,10 @@ class Problem {
   // suit the call.
   virtual std::unique_ptr<Model> model(const Hypothesis& hypothesis, const Elements& data) = 0;
 
-  // Throws Error if the profile does not model the call.
-  [[nodiscard]] virtual conventions::Choices choices_of(const Convention& profile) const = 0;
+  // For the call as `reading` has it. Throws Error if the profile does not model that.
+  [[nodiscard]] virtual conventions::Choices choices_of(const Convention& profile,
+                                                        const Hypothesis& reading,
+                                                        conventions::Fidelity fidelity) const = 0;
 
   // Moves some of a trial input to where this call is sensitive.
   virtual void aim(Elements& data, std::uint64_t seed) const = 0;

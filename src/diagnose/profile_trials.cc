@@ -10,7 +10,8 @@ std::vector<Variant> ProfileTrials::try_all() {
   for (const std::string_view name : Convention::profile_names()) {
     Hypothesis hypothesis;
     try {
-      hypothesis.choices = judge_.problem().choices_of(Convention::profile(name));
+      hypothesis.choices = judge_.problem().choices_of(Convention::profile(name), {},
+                                                       conventions::Fidelity::vouched);
     } catch (const Error&) {
       continue;  // The package has no such call.
     }
@@ -38,6 +39,37 @@ void ProfileTrials::try_one(std::string_view name, const Hypothesis& hypothesis,
   findings_.offer(unusual, Tolerance::honest, true);
   // Honest arithmetic too decides how far a NaN spreads.
   if (findings_.all().empty()) findings_.offer(split(hypothesis), Tolerance::honest, true);
+}
+
+void ProfileTrials::try_guesses(const std::vector<Entry>& catalogue) {
+  const bool floats = judge_.problem().call().output.is_float();
+  if (any_exact() || !loose_.empty() || (floats && findings_.answer_is_honest())) return;
+  std::vector<Hypothesis> readings(1);
+  for (const Entry& entry : catalogue) {
+    const Hypothesis& change = entry.variant.change;
+    if (entry.variant.slot == Slot::axes || change.fills_as_planar || change.wraps_input) {
+      readings.push_back(change);
+    }
+  }
+  for (const Hypothesis& reading : readings) {
+    for (const std::string_view name : Convention::profile_names()) try_guess(name, reading);
+  }
+}
+
+void ProfileTrials::try_guess(std::string_view name, const Hypothesis& reading) {
+  Hypothesis hypothesis;
+  try {
+    hypothesis.choices = judge_.problem().choices_of(Convention::profile(name), reading,
+                                                     conventions::Fidelity::guessed);
+  } catch (const Error&) {
+    return;  // The package has no such call.
+  }
+  for (const Variant& variant : split(reading)) apply(variant, hypothesis);
+  const Call& call = judge_.problem().call();
+  std::vector<Variant> unusual = split(hypothesis);
+  std::erase_if(unusual, [&](const Variant& variant) { return is_ordinary(variant, call); });
+  findings_.offer(unusual, Tolerance::exact);
+  if (call.output.is_float()) findings_.offer(unusual, Tolerance::honest);
 }
 
 std::vector<ProfileFit> ProfileTrials::fits() {

@@ -16,6 +16,10 @@ class ProfileTrials {
   // Offers the causes of those that fit. Returns the variants of all that model the call.
   std::vector<Variant> try_all();
 
+  // Where none fits: each package's nearest arithmetic, on the call as each of the catalogue's
+  // misreadings has it. That finds more causes at once than the search can.
+  void try_guesses(const std::vector<Entry>& catalogue);
+
   [[nodiscard]] bool any_exact() const { return !exact_.empty(); }
 
   // Those that fit bit for bit; failing that, those that fit to within rounding. Where the answer
@@ -25,6 +29,8 @@ class ProfileTrials {
  private:
   void try_one(std::string_view name, const Hypothesis& hypothesis,
                const std::vector<Variant>& unusual);
+
+  void try_guess(std::string_view name, const Hypothesis& reading);
 
   Judge& judge_;
   Findings& findings_;

@@ -10,6 +10,7 @@
 #include "conventions/rounding.h"
 #include "core/quantize_spec.h"
 #include "core/text.h"
+#include "diagnose/dynamic_lapses.h"
 #include "diagnose/random.h"
 #include "diagnose/rounding_bound.h"
 #include "diagnose/worked_element.h"
@@ -25,7 +26,8 @@ QuantizeSpec spec_of(const QuantizeCall& call, const Hypothesis& hypothesis) {
   const auto layout = [&](std::size_t i) { return call.parameters[i].layout(); };
   if (call.kind == Operator::dynamic_quantize) return read_dynamic_quantize(input);
   if (call.kind == Operator::fake_quantize) {
-    return read_fake_quantize(input, {layout(0), layout(1), layout(2), layout(3)}, call.levels);
+    return read_fake_quantize(input, {layout(0), layout(1), layout(2), layout(3)},
+                              hypothesis.levels.value_or(call.levels));
   }
   QuantizeOptions options = call.options;
   options.packing = Packing::byte_each;
@@ -53,11 +55,13 @@ class QuantizeModel final : public Model {
         evaluator_(spec_, hypothesis.choices) {
     for (const Elements& parameter : call.parameters) parameters_.push_back(parameter.data());
     if (call.kind != Operator::dynamic_quantize) return;
-    chosen_ = evaluator_.choose_quantization(range);
-    if (range.has_nan && hypothesis.zero_point_of_nan_range) {
-      chosen_ = {std::nanf(""), *hypothesis.zero_point_of_nan_range};
-    }
+    chosen_ = with_lapses(evaluator_.choose_quantization(range), range, hypothesis.dynamic);
     parameters_ = {&chosen_.scale, &chosen_.zero_point};
+    if (!hypothesis.dynamic.reciprocals || std::isnan(chosen_.scale) || range.low == range.high)
+      return;
+    static constexpr float kOne = 1;
+    quotients_ = quotients_by_reciprocal(input, range);
+    parameters_.front() = &kOne;
   }
   QuantizeModel(const QuantizeModel&) = delete;
   QuantizeModel& operator=(const QuantizeModel&) = delete;
@@ -67,11 +71,11 @@ class QuantizeModel final : public Model {
   [[nodiscard]] const Shape& shape() const override { return input_.shape(); }
 
   [[nodiscard]] std::uint64_t bits_at(std::int64_t position) const override {
-    return evaluator_.bits_at(input_.data(), parameters_, position);
+    return evaluator_.bits_at(dividends(), parameters_, position);
   }
 
   void run(Elements& output) const override {
-    evaluator_.run(input_.data(), parameters_, output.data(), call_.execution);
+    evaluator_.run(dividends(), parameters_, output.data(), call_.execution);
   }
 
   // An absent zero point is 0.
@@ -129,12 +133,17 @@ class QuantizeModel final : public Model {
   }
 
  private:
+  [[nodiscard]] const std::byte* dividends() const {
+    return quotients_ ? quotients_->data() : input_.data();
+  }
+
   const QuantizeCall& call_;
   const Elements& input_;
   QuantizeSpec spec_;
   TypeFacts output_;
   QuantizeEvaluator evaluator_;
   DynamicQuantization chosen_;
+  std::optional<Elements> quotients_;  // If set, they stand for the input, with a scale of 1.
   std::vector<const void*> parameters_;
 };
 
@@ -150,6 +159,7 @@ class QuantizeProblem final : public Problem {
     call_.output = answer_.scalar();
     call_.has_zero_point = given_.parameters.size() == 2 || is_dynamic();
     call_.saturate = given_.options.saturate;
+    call_.levels = given_.levels;
     call_.axis = given_.options.axis;
     const auto rank = std::ssize(given_.input.shape());
     if (given_.kind == Operator::fake_quantize || is_dynamic() || given_.parameters[0].size() < 2) {
@@ -169,8 +179,10 @@ class QuantizeProblem final : public Problem {
         given_, hypothesis, data, &data == &given_.input ? range_ : range_of(given_, data));
   }
 
-  [[nodiscard]] conventions::Choices choices_of(const Convention& profile) const override {
-    return conventions::choices_for(profile, exact_.spec(), is_dynamic());
+  [[nodiscard]] conventions::Choices choices_of(const Convention& profile,
+                                                const Hypothesis& /*reading*/,
+                                                conventions::Fidelity fidelity) const override {
+    return conventions::choices_for(profile, exact_.spec(), is_dynamic(), fidelity);
   }
 
   // Quantizers differ at their thresholds, and within a few units of the last place of them.

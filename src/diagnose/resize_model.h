@@ -17,6 +17,9 @@ struct ResizeSetting {
   int evaluators = 0;
 };
 
+// Throws Error if the hypothesis does not suit them. Its `choices` are still to be applied.
+ResizeOptions options_of(const Hypothesis& hypothesis, ResizeOptions options, const Shape& shape);
+
 conventions::ResizeEvaluator evaluator_of(ResizeSetting& setting, const Hypothesis& hypothesis,
                                           const TensorLayout& input);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <utility>
 
 #include "conventions/profiles.h"
@@ -25,6 +26,13 @@ void estimate_work(Call& call) {
     weights += taps * std::min(static_cast<double>(axis.output_length) / kLongAxis, 1.0);
   }
   call.work_per_probe = call.work_per_element + kReadsPerWeight * weights;
+}
+
+Elements wrapped_to_int32(Elements data) {
+  for (std::int64_t position = 0; position < data.size(); ++position) {
+    data.set_bits(position, std::int64_t{static_cast<std::int32_t>(data.bits(position))});
+  }
+  return data;
 }
 
 class ResizeProblem final : public Problem {
@@ -52,11 +60,14 @@ class ResizeProblem final : public Problem {
   [[nodiscard]] const Elements& answer() const override { return answer_; }
 
   std::unique_ptr<Model> model(const Hypothesis& hypothesis, const Elements& data) override {
-    return resize_model(setting_, hypothesis, data);
+    return resize_model(setting_, hypothesis, hypothesis.wraps_input ? wrapped(data) : data);
   }
 
-  [[nodiscard]] conventions::Choices choices_of(const Convention& profile) const override {
-    return conventions::choices_for(profile, given_, setting_.options);
+  [[nodiscard]] conventions::Choices choices_of(const Convention& profile,
+                                                const Hypothesis& reading,
+                                                conventions::Fidelity fidelity) const override {
+    return conventions::choices_for(profile, given_,
+                                    options_of(reading, setting_.options, given_.shape), fidelity);
   }
 
   // Any data will do: what sets two Resizes apart lies in the coordinates and the weights.
@@ -92,12 +103,19 @@ class ResizeProblem final : public Problem {
   [[nodiscard]] std::string other_outputs() const override { return {}; }
 
  private:
+  // The first is of the call's own input.
+  const Elements& wrapped(const Elements& data) {
+    if (wrapped_.empty()) wrapped_.push_back(wrapped_to_int32(input_));
+    return &data == &input_ ? wrapped_.front() : wrapped_.emplace_back(wrapped_to_int32(data));
+  }
+
   Elements input_;
   TensorLayout given_;
   Elements answer_;
   ResizeSetting setting_;
   conventions::ResizeEvaluator exact_;
   Call call_;
+  std::deque<Elements> wrapped_;
 };
 
 }  // namespace

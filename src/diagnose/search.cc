@@ -42,6 +42,7 @@ class Search {
 
   SearchOutcome run() && {
     for (const Variant& variant : profiles_.try_all()) id_of(variant);
+    profiles_.try_guesses(entries_);
     expand({});
     if (has(Tolerance::exact) ? seeks_rivals() : !floats_are_explained()) {
       try_plain_sets(2);

@@ -37,6 +37,7 @@ void copy_arithmetic(Slot slot, const Choices& from, Choices& to) {
       to.quantizer.precision = from.quantizer.precision;
       to.quantizer.fused_dequantize = from.quantizer.fused_dequantize;
       to.quantizer.reals_stored_as = from.quantizer.reals_stored_as;
+      to.quantizer.quotient_stored_as = from.quantizer.quotient_stored_as;
       if (from.sums.precision != conventions::Precision::exact) to.sums.order = from.sums.order;
       break;
     case Slot::weight_bits:
@@ -69,14 +70,20 @@ void copy_slot(Slot slot, const Hypothesis& source, Hypothesis& target) {
     case same_shape: to.geometry.same_shape = from.geometry.same_shape; break;
     case scale: to.geometry.scale = from.geometry.scale; break;
     case zero_point: to.quantizer.zero_point = from.quantizer.zero_point; break;
-    case reciprocal: to.quantizer.reciprocal = from.quantizer.reciprocal; break;
+    case reciprocal:
+      to.quantizer.reciprocal = from.quantizer.reciprocal;
+      target.dynamic.reciprocals = source.dynamic.reciprocals;
+      break;
     case lowering: to.quantizer.lowering = from.quantizer.lowering; break;
     case range:
       to.output.range = from.output.range;
       to.output.clamps_first = from.output.clamps_first;
       break;
     case overflow: to.output.overflow = from.output.overflow; break;
-    case nan: to.output.nan = from.output.nan; break;
+    case nan:
+      to.output.nan = from.output.nan;
+      target.dynamic.nan_zero_point = source.dynamic.nan_zero_point;
+      break;
     case zero_weights: to.output.zero_weights_count = from.output.zero_weights_count; break;
     case nearest_mode: to.attributes.nearest_mode = from.attributes.nearest_mode; break;
     case transformation: to.attributes.transformation = from.attributes.transformation; break;
@@ -85,8 +92,13 @@ void copy_slot(Slot slot, const Hypothesis& source, Hypothesis& target) {
     case cubic_coeff_a: to.attributes.cubic_coeff_a = from.attributes.cubic_coeff_a; break;
     case mode: target.mode = source.mode; break;
     case policy: to.attributes.aspect_policy = from.attributes.aspect_policy; break;
-    case axes: target.drops_negative_axes = source.drops_negative_axes; break;
-    case nan_range: target.zero_point_of_nan_range = source.zero_point_of_nan_range; break;
+    case axes: target.axes = source.axes; break;
+    case levels: target.levels = source.levels; break;
+    case input_overflow: target.wraps_input = source.wraps_input; break;
+    case dynamic_range:
+      target.dynamic.nan_enters_range = source.dynamic.nan_enters_range;
+      target.dynamic.scale_of_zeros = source.dynamic.scale_of_zeros;
+      break;
     case outside:
       to.coordinates.extrapolates = from.coordinates.extrapolates;
       target.fills_as_planar = source.fills_as_planar;
@@ -143,9 +155,10 @@ std::string_view cause_name(const Variant& variant) {
     case rounding: return is_truncation(choices.output.rounding) ? "truncation" : "tie-rule";
     case nearest_ties: return "tie-rule";
     case range: return "saturation-range";
-    case overflow: return "overflow";
+    case overflow:
+    case input_overflow: return "overflow";
     case nan:
-    case nan_range:
+    case dynamic_range:
     case zero_weights: return "nan-handling";
     case edge:
     case outside: return "edge-handling";

@@ -12,6 +12,24 @@
 
 namespace halfpixel::diagnose {
 
+// Which axes a Resize's lists are taken to be for.
+enum class AxesReading : std::uint8_t {
+  as_given,
+  without_negative,  // Those that `axes` names by a negative number are left alone.
+  spatial,           // `axes` is not read, and the first two are left alone.
+};
+
+// Where DynamicQuantizeLinear departs from Q5 in choosing its scale and zero point.
+struct DynamicLapses {
+  // The scale is range·(1/255), the zero point −low·(1/scale), and the quotient x·255·(1/range).
+  bool reciprocals = false;
+  bool nan_enters_range = false;
+  float scale_of_zeros = 1;  // In place of a scale of 0.
+  std::uint8_t nan_zero_point = 255;
+
+  bool operator==(const DynamicLapses&) const = default;
+};
+
 struct Hypothesis {
   conventions::Choices choices{};
 
@@ -20,7 +38,8 @@ struct Hypothesis {
   bool extrapolates_zero = false;
   std::optional<std::int64_t> axis{};
   std::optional<bool> saturate{};
-  bool drops_negative_axes = false;
+  std::optional<std::int64_t> levels{};
+  AxesReading axes = AxesReading::as_given;
   // This axis is left as it is, so the output is too short or too long. No variant sets it.
   std::optional<std::size_t> skipped_axis{};
 
@@ -28,8 +47,8 @@ struct Hypothesis {
   bool free_ties = false;
   // An NHWC crop is extrapolated at the positions that would be outside if it were NCHW.
   bool fills_as_planar = false;
-  // A NaN makes DynamicQuantizeLinear's range and scale NaN, and then this is the zero point.
-  std::optional<std::uint8_t> zero_point_of_nan_range{};
+  bool wraps_input = false;  // 64-bit integers become int32 on their way in.
+  DynamicLapses dynamic{};
 
   bool operator==(const Hypothesis&) const = default;
 };
@@ -48,9 +67,10 @@ enum class Slot : std::uint8_t {
   lowering,
   range,
   overflow,
+  input_overflow,
   nan,
   zero_weights,
-  nan_range,
+  dynamic_range,
   nearest_mode,
   transformation,
   antialias,
@@ -61,6 +81,7 @@ enum class Slot : std::uint8_t {
   axes,
   extrapolation,
   axis,
+  levels,
   saturate,
   edge,
   outside,

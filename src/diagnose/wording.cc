@@ -65,6 +65,21 @@ Cause attribute(const char* name, const char* rule, const std::optional<Value>& 
           .value = value};
 }
 
+Cause describe_axes(AxesReading reading, const Call& call) {
+  Shape used = call.options.axes;
+  std::erase_if(used, [](std::int64_t axis) { return axis < 0; });
+  if (reading != AxesReading::spatial) {
+    return attribute("axes", "R2", std::optional(used), call.options.axes);
+  }
+  used.resize(call.geometry.axes.size() - 2);
+  std::iota(used.begin(), used.end(), 2);
+  return {.rule = "R2",
+          .sentence = "It resized only the axes " + text_of(used) +
+                      ", as if the first two were always the batch and the channels.",
+          .attribute = "axes",
+          .value = text_of(used)};
+}
+
 Cause describe_attribute(const Variant& variant, const Call& call) {
   const Hypothesis& change = variant.change;
   const conventions::AttributeChoices& used = change.choices.attributes;
@@ -86,11 +101,8 @@ Cause describe_attribute(const Variant& variant, const Call& call) {
                        given.keep_aspect_ratio_policy);
     case Slot::extrapolation:
       return attribute<double>("extrapolation_value", "R3", 0, given.extrapolation_value);
-    case Slot::axes: {
-      Shape kept = given.axes;
-      std::erase_if(kept, [](std::int64_t axis) { return axis < 0; });
-      return attribute("axes", "R2", std::optional(kept), given.axes);
-    }
+    case Slot::axes: return describe_axes(change.axes, call);
+    case Slot::levels: return attribute("levels", "Q6", change.levels, call.levels);
     case Slot::axis: return attribute("axis", "", change.axis, call.axis);
     default: return attribute("saturate", "Q3", change.saturate, call.saturate);
   }
@@ -142,6 +154,9 @@ std::string precision_sentence(const Choices& choices, const Call& call) {
     return (call.kind == Operator::dequantize ? "Its result passed through "
                                               : "Its input passed through ") +
            text_of(kept) + ".";
+  }
+  if (const Precision kept = choices.quantizer.quotient_stored_as; kept != Precision::exact) {
+    return "Its quotient passed through " + text_of(kept) + ".";
   }
   if (!call.is_resize()) {
     return (call.kind == Operator::dequantize ? "It multiplied in " : "It divided in ") +
@@ -214,6 +229,7 @@ std::string range_sentence(conventions::Range range, const TypeFacts& type) {
 
 Cause describe_formula(const Variant& variant, const Call& call, const char* last_rule) {
   const Choices& choices = variant.change.choices;
+  const DynamicLapses& dynamic = variant.change.dynamic;
   const char* const quantizer_rule = call.is_resize() ? "R8" : last_rule;
   switch (variant.slot) {
     case Slot::output_length:
@@ -245,6 +261,11 @@ Cause describe_formula(const Variant& variant, const Call& call, const char* las
                            "It left out the zero point.",
                            "It added the zero point before rounding, in a fused multiply-add."}));
     case Slot::reciprocal:
+      if (dynamic.reciprocals) {
+        return because("Q5",
+                       "It multiplied by the reciprocals of 255, of the scale and of the range, "
+                       "instead of dividing.");
+      }
       return because(call.is_resize() ? "R8" : "Q1",
                      "It multiplied by the reciprocal of the scale instead of dividing.");
     case Slot::lowering:
@@ -280,11 +301,19 @@ Cause describe_formula(const Variant& variant, const Call& call, const char* las
                            "Just past the largest value, it gave NaN where the rounding carried, "
                            "and saturated where it did not."}));
     case Slot::nan:
+      if (dynamic.nan_zero_point == 0)
+        return because("Q5", "It turned a zero point of NaN into 0.");
       return because(call.is_resize() ? "R7" : last_rule,
                      "It turned NaN into " +
                          word(choices.output.nan, {"the lowest value.", "the highest value.",
                                                    "zero.", "the zero point."}));
-    case Slot::nan_range: return because("Q5", "It let a NaN into the range, so the scale is NaN.");
+    case Slot::dynamic_range:
+      return because("Q5",
+                     dynamic.nan_enters_range
+                         ? "It let a NaN into the range, so the scale is NaN."
+                         : "Where the scale comes out 0, which makes the quotients NaN, it took " +
+                               number_text(dynamic.scale_of_zeros) + " for it, not 1.");
+    case Slot::input_overflow: return because("R6", "It kept only the low 32 bits of each input.");
     case Slot::outside:
       return because("R3", variant.change.fills_as_planar
                                ? "It put the extrapolation value where it belongs in NCHW, though "

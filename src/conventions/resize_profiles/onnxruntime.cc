@@ -21,14 +21,14 @@ std::uint64_t kernel_axes(const ResizeCall& call) {
 
 void require_sound_crop(const ResizeCall& call, bool channels_last, const Choices& choices) {
   if (channels_last) {
-    call.refuse("a crop of NHWC with antialias or cubic",
-                "the package extrapolates the wrong outputs");
+    call.doubt("a crop of NHWC with antialias or cubic",
+               "the package extrapolates the wrong outputs");
   }
   const Shape output = call.output_shape(choices);
   for (std::size_t axis = 0; axis < call.rank(); ++axis) {
     if (call.cropped[axis] && call.scales[axis] != 1 && output[axis] == call.input.shape[axis]) {
-      call.refuse("antialias in a crop that keeps a length",
-                  "the package both copies and crops that axis");
+      call.doubt("antialias in a crop that keeps a length",
+                 "the package both copies and crops that axis");
     }
   }
 }

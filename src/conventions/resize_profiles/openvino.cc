@@ -61,8 +61,8 @@ Choices openvino_resize(const ResizeCall& call) {
   }
   if (call.is_nearest()) {
     if (call.requantizes()) {
-      call.refuse("nearest with a change of scale or zero point",
-                  "the package's optimiser rewrites the two quantizers");
+      call.doubt("nearest with a change of scale or zero point",
+                 "the package's optimiser rewrites the two quantizers");
     }
     return choices;
   }

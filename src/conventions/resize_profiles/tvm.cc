@@ -27,7 +27,7 @@ Choices tvm_resize(const ResizeCall& call) {
   if (call.rank() < 3 || call.rank() > 5 || call.scales[0] != 1 || call.scales[1] != 1) {
     call.refuse("this layout", "the package resizes the axes after the first two, at ranks 3 to 5");
   }
-  if (!call.options.axes.empty()) call.refuse("axes", "the package does not read the attribute");
+  if (!call.options.axes.empty()) call.doubt("axes", "the package does not read the attribute");
 
   Choices choices;
   call.ignore_antialias_and_policy(choices);
@@ -44,11 +44,11 @@ Choices tvm_resize(const ResizeCall& call) {
     choices.output = {.rounding = Rounding::toward_zero, .overflow = Overflow::wrap};
   }
   if (call.is_cubic() && call.is_8_bit() && !call.is_quantized()) {
-    call.refuse("cubic on 8 bits", "what the package makes of an overshoot is undefined");
+    call.doubt("cubic on 8 bits", "what the package makes of an overshoot is undefined");
   }
   if (call.is_cubic() &&
       *std::min_element(call.input.shape.begin() + 2, call.input.shape.end()) < 3) {
-    call.refuse("cubic on a length below 3", "the package's simplifier merges the weights");
+    call.doubt("cubic on a length below 3", "the package's simplifier merges the weights");
   }
   const Shape output = call.output_shape(choices);
   if ((call.uses(align_corners) || call.uses(tf_crop_and_resize)) &&
