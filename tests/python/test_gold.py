@@ -124,7 +124,7 @@ def test_like_may_give_another_length(cli):
         ("--operator Conv", "there is no operator 'Conv'; use Resize"),
         ("--type float", "there is no type 'float'"),
         ("--format vhdl", "there is no format 'vhdl'; use onnx, raw, hex, c"),
-        ("--operator QuantizeLinear --mode cubic", "no case passes the filters"),
+        ("--operator FakeQuantize --type uint8", "no case passes the filters"),
         ("--like nobody", "neither a file nor a profile"),
         ("--seed -1", "--seed"),
         ("--sizes 4", "give --shape too"),

@@ -1,5 +1,7 @@
 """The bounds in a gold folder are those of the verdict `rounding`: no wider and no narrower."""
 
+from itertools import cycle
+
 import ml_dtypes
 import numpy as np
 import pytest
@@ -37,8 +39,8 @@ CALLS = [
 ]
 
 
-@pytest.mark.parametrize("call", CALLS)
-def test_each_end_passes_and_the_next_value_is_beyond_rounding(call):
+@pytest.mark.parametrize(("call", "direction"), list(zip(CALLS, cycle([1, -1]))))
+def test_each_end_passes_and_the_next_value_is_wrong(call, direction):
     def verdict(y):
         return diagnose(call.function, y, call.arguments, call.keywords).verdict
 
@@ -46,16 +48,14 @@ def test_each_end_passes_and_the_next_value_is_beyond_rounding(call):
     least, greatest = bounds_of(call)
     assert ((least <= answer) & (answer <= greatest)).all()
     assert (least < greatest).any()
-    for end, direction in ((least, -1), (greatest, 1)):
-        assert verdict(end) != "wrong"
-        for position in (0, answer.size // 2):
-            # All the elements are off, so that no cause fits by chance.
-            y = end.copy()
-            if y.dtype.kind in "iu":
-                y.flat[position] = int(y.flat[position]) + direction
-            else:
-                y.flat[position] = np.nextafter(y.flat[position], y.dtype.type(direction * np.inf))
-            assert verdict(y) in (("wrong", "allowed") if y.dtype.kind in "iu" else ("wrong",))
+    assert "wrong" not in (verdict(least), verdict(greatest))
+    # A search that ends in `wrong` is slow, so each call tries one end.
+    beyond = greatest if direction > 0 else least
+    if answer.dtype.kind in "iu":
+        beyond.flat[5] = int(beyond.flat[5]) + direction
+    else:
+        beyond.flat[5] = np.nextafter(beyond.flat[5], answer.dtype.type(direction * np.inf))
+    assert verdict(beyond) == "wrong"
 
 
 def test_integers_lie_between_the_floor_and_the_ceiling_of_the_sum():

@@ -59,7 +59,7 @@ def test_version_1_is_still_what_is_written():
     write_folder(Path("v"), read_folder(VERSION_1), {}, ["raw", "hex"])
     old, new = contents(VERSION_1), contents("v")
     assert manifest(VERSION_1)["cases"][0].items() <= manifest("v")["cases"][0].items()
-    for name in old.keys() - {"manifest.json", "SHA256SUMS"}:
+    for name in old.keys() - {"manifest.json", "SHA256SUMS", ".gitattributes"}:
         assert new[name].startswith(old[name]) if "params" in name else new[name] == old[name]
     assert tensor("v/test_ramp/y_max.pb").tolist() == [0, 3, 8, 10]
 

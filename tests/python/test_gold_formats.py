@@ -14,7 +14,7 @@ from gold_folders import manifest, tensor
 from halfpixel._files.dumps import Expected, read_dump
 from halfpixel._gold.formats import hex_lines, raw_bytes
 from halfpixel._gold.writer import write_folder
-from halfpixel._suite import OPERATORS, TYPES, Filters, case_at, select
+from halfpixel._suite import OPERATORS, Filters, generate
 
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "gold.md"
 READER, LISTER = re.findall(r"^```c\n(.*?)^```$", PAGE.read_text("utf-8"), re.MULTILINE | re.DOTALL)
@@ -65,14 +65,14 @@ def run(program, folder):
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    """A few small cases of every operator and of every type."""
-    filters = [Filters(operators=(name,), max_elements=600) for name in OPERATORS]
-    indices = {index for each in filters for index in select(each)[:8]}
-    for name in TYPES:
-        indices.update(select(Filters(types=(name, "float32"), max_elements=600))[:1])
-        indices.update(select(Filters(types=(name,), max_elements=600))[:1])
+    """A small case of each operator with each of its types and attributes."""
+    chosen = {}
+    for case in generate(Filters(max_elements=200)):
+        types = [array.dtype for array in (case.data, *case.expected.values())]
+        for trait in (*types, *case.attributes, case.delivery):
+            chosen.setdefault((case.operator, trait), case)
     path = tmp_path_factory.mktemp("gold")
-    write_folder(path, map(case_at, sorted(indices)), {}, ["raw", "hex", "c"])
+    write_folder(path, dict.fromkeys(chosen.values()), {}, ["raw", "hex", "c"])
     return path
 
 

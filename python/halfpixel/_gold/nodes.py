@@ -9,6 +9,7 @@ import onnx
 from onnx import helper, numpy_helper
 
 from halfpixel._gold.inference import Site, Tensor
+from halfpixel._limits import check_claimed_shape
 from halfpixel._onnx.graph import Graph
 from halfpixel._onnx.operators import Node
 from halfpixel._onnx.schemas import domain_name, find_schema
@@ -110,6 +111,7 @@ def model_of_sites(sites: Sequence[Site], ir_version: int = 0) -> onnx.ModelProt
 
 def resize_node(shape: Sequence[int], type_name: str, options: Mapping[str, Any]) -> OwnNode:
     """`options` are resize's keywords, less those at their defaults."""
+    check_claimed_shape(shape, 1)
     attributes = {name: value for name, value in options.items() if name not in _OPERAND_TYPES}
     stated = [*attributes, attributes.get("coordinate_transformation_mode")]
     opset = [_PLAIN_OPSET, *(version for name, version in _OPSETS.items() if name in stated)][-1]
@@ -118,7 +120,10 @@ def resize_node(shape: Sequence[int], type_name: str, options: Mapping[str, Any]
         Tensor(helper.make_tensor_type_proto(onnx.TensorProto.DataType.Value(code), shape))
     ]
     for name, dtype in _OPERAND_TYPES.items():
-        array = np.array(options.get(name, []), dtype)
+        try:
+            array = np.array(options.get(name, []), dtype)
+        except OverflowError:
+            raise ValueError(f"--{name} has a value that needs more than 64 bits") from None
         # Resize-11 has no optional roi and scales.
         is_given = array.size or (opset < _PLAIN_OPSET and name != "sizes")
         inputs.append(Tensor(value=array.copy) if is_given else None)
