@@ -29,7 +29,7 @@ static int differs(const gold_case *c, const char *name, const gold_tensor *t) {
   static char data[1 << 20], path[256];
   sprintf(path, "%s/%s.bin", c->name, name);
   FILE *file = fopen(path, "rb");
-  if (!file) return t->type && t->data != c->y.data;
+  if (!file) return t->type != NULL;
   size_t bytes = fread(data, 1, sizeof data, file);
   fclose(file);
   return !t->type || bytes != t->bytes || (bytes && memcmp(data, t->data, bytes));

@@ -63,7 +63,9 @@ def _write_case(
     write_files(folder, onnx_files(case))
     # Not in the data set's folder, or in one of their own: runners take those for test data.
     write_files(folder, ((f"{name}.pb", tensor_bytes(each, name)) for name, each in bounds.items()))
-    write_files(folder, flat_files(case, flat, flat.outputs | bounds, formats))
+    # A bench opens the same files for every case.
+    results = flat.outputs | (bounds or dict.fromkeys(("y_min", "y_max"), flat.outputs["y"]))
+    write_files(folder, flat_files(case, flat, results, formats))
     if header:
         header.add(case, flat, flat.outputs | bounds)
     return entry_of(case, flat, bool(bounds))
