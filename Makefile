@@ -3,7 +3,7 @@
 #   make test        every C++ and Python test, but those that need the heavy packages
 #   make test-peers  each profile against its real package; it installs several GB
 #   make sweep       all 2^32 float32 inputs through the quantization kernels; it takes minutes
-#   make demo        resize a photograph, beside ONNX Runtime
+#   make demo        resize a photograph beside ONNX Runtime, then check that runtime
 #   make bench       the benchmarks; pass options as ARGS="..."
 #   make lint        formatters, linters and type checks
 #   make clean       remove all that the others made in this folder

@@ -1,7 +1,9 @@
-"""Shrinks a photograph with halfpixel and with ONNX Runtime, and compares time and pixels."""
+"""Shrinks a photograph beside ONNX Runtime, and then checks that runtime on some gold cases."""
 
 import os
 import statistics
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -17,6 +19,7 @@ import halfpixel as hp
 
 SIZE = (224, 224)
 RESULT = Path(__file__).resolve().parent.parent / "build" / "demo.png"
+CHECKED_CASES = 200
 
 Resize = Callable[[], NDArray[Any]]
 
@@ -54,7 +57,7 @@ def median_milliseconds(calls: list[Resize]) -> list[float]:
     return [statistics.median(times) for times in samples]
 
 
-def main() -> None:
+def compare_on_a_photograph() -> None:
     photo = data.astronaut()  # type: ignore[no-untyped-call]
 
     def halfpixel() -> NDArray[Any]:
@@ -73,9 +76,23 @@ def main() -> None:
         f"  halfpixel     {ours:7.3f} ms   correctly rounded\n"
         f"  ONNX Runtime  {min(theirs):7.3f} ms   {np.count_nonzero(error)} of {error.size} pixels "
         f"are off ({np.mean(error > 0):.1%}), by up to {error.max()}\n"
-        f"Wrote {RESULT}"
+        f"Wrote {RESULT}\n"
     )
 
 
+def check_onnx_runtime() -> None:
+    arguments = ["check", "onnxruntime", "--limit", str(CHECKED_CASES)]
+    print("$ halfpixel", *arguments, flush=True)
+    page = RESULT.with_suffix(".html")
+    page.unlink(missing_ok=True)
+    arguments += ["--report", str(page), "--scripts", str(RESULT.with_name("demo-findings"))]
+    status = subprocess.run([sys.executable, "-m", "halfpixel", *arguments], check=False).returncode
+    # Status 1 is for faults in the runtime, which the demo is there to show.
+    if status not in (0, 1) or not page.exists():
+        sys.exit("The check could not be made.")
+    print(f"\nThe verdict is on ONNX Runtime. For pictures of each finding, open {page}")
+
+
 if __name__ == "__main__":
-    main()
+    compare_on_a_photograph()
+    check_onnx_runtime()

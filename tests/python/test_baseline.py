@@ -65,7 +65,7 @@ def test_a_new_case_does_not_hide_behind_a_known_cause(capsys):
     write(first_run())
     assert not passes(runtime(outcome("a", "wrong", "overflow"), outcome("c", "wrong", "overflow")))
     output = capsys.readouterr().out
-    assert "Resize: overflow, 2 cases (1 new), off by up to 1\n                  c\n" in output
+    assert "Resize: overflow, 2 cases (1 new), off by up to 1 (c)\n" in output
     assert "fails: 1 new failure in npu; 1 known failure in the baseline known.json" in output
 
 

@@ -34,7 +34,7 @@ ALL_REFUSED = check(runtime(outcome("a", "unsupported", message="no kernel")))
 
 # It begins and ends with words, which must arrive.
 AWKWARD = (
-    "head</pre><b id='x'>\"&amp; ]]> | *a* _b_ [c](d) `e` [red]:x: {{ 7*7 }}\x1b[2J\0\ud800tail"
+    "head</pre><b id='x'>\"&amp; ]]> | *a* _b_ [c](d) `e` [red]:x:{{ 7*7 }}\x1b[2J\0\ud800tail"
 )
 SHOWN = AWKWARD.replace("\x1b", r"\x1b").replace("\0", r"\x00").replace("\ud800", r"\ud800")
 
@@ -62,7 +62,7 @@ def with_text(text):
         example=shown,
         smallest=replace(shown, worked_element=text),
         script=text,
-        script_path=text,
+        script_path=f"{text}/a.py",
     )
     result = replace(result, findings=(finding,))
     return check(result, suite_version=None, seed=None, folder=text, command=text)
@@ -102,10 +102,9 @@ def test_the_summary(summary):
         "6 cases of suite version 1, seed 0\n\n"
         "npu 1.0 (optimization all)\n"
         "  1 exact, 1 allowed, 1 wrong, 2 unsupported, 1 crashed; 1.5 s\n"
-        "  fails  wrong    Resize: scale-from-sizes, 1 case, off by up to 4\n"
-        "                  c\n"
-        "  fails  crashed  Resize, 1 case\n"
-        "                  d: it died of SIGSEGV\n"
+        "  fails  wrong    Resize: scale-from-sizes, 1 case, off by up to 4 (c)\n"
+        "  fails  crashed  Resize, 1 case (d)\n"
+        "                  it died of SIGSEGV\n"
         "  passes allowed  Resize: truncation, 1 case, off by up to 1\n\n"
         "fails: 2 cases in npu\n"
     )
@@ -121,7 +120,11 @@ def test_the_summary_says_which_budget_failed(summary):
     over = outcome("a", "allowed", "truncation", failures=("the bias is 0.5",))
     text = summary(check(runtime(over), budget=Budget(fail_on=("tie-rule",), max_bias=0.0)))
     assert "with --fail-on tie-rule --max-bias 0\n" in text
-    assert "a: the bias is 0.5\n" in text
+    assert "  the bias is 0.5\n" in text
+
+
+def test_the_summary_says_where_the_scripts_are(summary):
+    assert "\nwrote 1 script in found\n" in summary(with_text("found"))
 
 
 def test_the_summary_stays_short(summary):
@@ -176,7 +179,7 @@ def test_every_type_is_shown(array, values):
         shown = example(result.outcomes[0], expected=array, observed=np.asarray(observed))
         finding = replace(result.findings[0], example=shown, smallest=shown)
         found = check(replace(result, findings=(finding,)))
-        assert re.search(r"<b>answer</b> \w+ (scalar|\d)", html.render(found))
+        assert f"<b>answer</b> {array.dtype.name.replace('object', 'string')}" in html.render(found)
     smallest = json.loads(json_report.render(found))["runtimes"][0]["findings"][0]["smallest"]
     assert smallest["expected"]["values"] == values
 
@@ -212,6 +215,7 @@ def test_markdown():
     text = markdown.render(MIXED)
     assert "| npu | 1.0 | optimization all | 1 | 1 | 0 | 1 | 2 | 1 |\n" in text
     assert (
+        "| Resize | 6 | **crashed 1/4, wrong 1/4** |\n"
         "| Resize: mode linear | 3 | allowed 1/2 |\n"
         "| Resize: mode nearest | 2 | **crashed 1/2, wrong 1/2** |\n"
         "| Resize: opset 9 | 1 | – |\n"
@@ -255,7 +259,7 @@ def test_the_page_gives_the_script_unchanged():
 
 
 def test_the_page_escapes():
-    awkward, plain = (Page(html.render(with_text(text))) for text in (AWKWARD, "a: b"))
+    awkward, plain = (Page(html.render(with_text(text))) for text in (AWKWARD, "plain"))
     assert awkward.structure == plain.structure
     assert SHOWN in awkward.text
     assert not re.search("[\0\x1b]", awkward.text)

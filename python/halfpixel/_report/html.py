@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import jinja2
@@ -10,8 +11,16 @@ from markupsafe import Markup
 import halfpixel as hp
 from halfpixel._check.results import VERDICTS, Check, Example, Finding, RuntimeResult
 from halfpixel._report import pictures, wording
-from halfpixel._report.matrix import Row, rows_of
-from halfpixel._report.tensors import Listing, attribute_value, differing, listing_of
+from halfpixel._report.matrix import groups_of, rows_counting
+from halfpixel._report.tensors import (
+    Listing,
+    attribute_value,
+    differing,
+    listing_of,
+    type_and_shape,
+)
+
+_MOST_PARAMETERS = 12
 
 
 @dataclass(frozen=True)
@@ -32,18 +41,9 @@ def _links(column: int, runtime: RuntimeResult) -> dict[tuple[str, str], _Link]:
     for finding in runtime.findings:
         link = _Link(_anchor(column, finding), wording.title_of(finding))
         for outcome in finding.outcomes:
-            for feature in outcome.features or [outcome.operator]:
+            for feature in rows_counting(outcome):
                 counts[feature, finding.verdict][link] += 1
     return {key: links.most_common(1)[0][0] for key, links in counts.items()}
-
-
-def _groups(rows: list[Row]) -> dict[str, list[tuple[str, Row]]]:
-    """The feature "Resize: mode linear" is the row "mode linear" of the group "Resize"."""
-    groups = defaultdict(list)
-    for row in rows:
-        group, _, label = row.feature.partition(": ")
-        groups[group].append((label or "all", row))
-    return dict(groups)
 
 
 def _attributes(example: Example) -> str:
@@ -51,13 +51,24 @@ def _attributes(example: Example) -> str:
     return ", ".join([f"opset {example.opset}", *pairs])
 
 
-def _listings(example: Example) -> list[Listing]:
+def _operands(example: Example) -> str:
+    """Parameters by their values, and data by its type and shape."""
+    parts = []
+    for index, (name, array) in enumerate(example.inputs.items()):
+        values = " ".join(text for row in listing_of(name, array).rows for text, _ in row)
+        is_parameter = index > 0 and 0 < array.size <= _MOST_PARAMETERS
+        parts.append(f"{name} {values if is_parameter else type_and_shape(array)}")
+    return "; ".join(parts)
+
+
+def _listings(example: Example) -> list[list[Listing]]:
+    """The inputs, and then the outputs."""
     expected, observed = example.expected, example.observed
     inputs = [listing_of(name, array) for name, array in example.inputs.items()]
     if observed is None:
-        return [*inputs, listing_of("answer", expected)]
+        return [inputs, [listing_of("answer", expected)]]
     marks = differing(expected, observed) if expected.shape == observed.shape else None
-    return [*inputs, listing_of("answer", expected, marks), listing_of("output", observed, marks)]
+    return [inputs, [listing_of("answer", expected, marks), listing_of("output", observed, marks)]]
 
 
 def _pictures(example: Example) -> list[pictures.Picture]:
@@ -77,7 +88,8 @@ def _shown(value: Any) -> Any:
     return wording.printable_lines(value) if is_plain_text else value
 
 
-def render(check: Check) -> str:
+@cache
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("halfpixel._report"),
         autoescape=True,
@@ -94,13 +106,19 @@ def render(check: Check) -> str:
         "colours": pictures,
         "anchor": _anchor,
         "attributes_of": _attributes,
+        "operands_of": _operands,
         "listings_of": _listings,
         "pictures_of": _pictures,
         "script_uri": _script_uri,
     }
-    return environment.get_template("check.html").render(
+    return environment
+
+
+def render(check: Check) -> str:
+    template = _environment().get_template("check.html")
+    return template.render(
         check=check,
         version=hp.__version__,
-        groups=_groups(rows_of(check)),
+        groups=groups_of(check),
         links=[_links(column, runtime) for column, runtime in enumerate(check.runtimes)],
     )

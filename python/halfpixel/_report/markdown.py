@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from halfpixel._check.results import VERDICTS, Check
 from halfpixel._report import wording
-from halfpixel._report.matrix import Cell, rows_of
+from halfpixel._report.matrix import Cell, groups_of
 from halfpixel._text import one_line, printable
 
 # An underscore inside a word is no markup, and names are full of them.
@@ -37,7 +37,9 @@ def render(check: Check) -> str:
         for runtime in check.runtimes
     ]
     matrix = [
-        [_escaped(row.feature), f"{row.cases:,}", *map(_cell, row.cells)] for row in rows_of(check)
+        [_escaped(row.feature), f"{row.cases:,}", *map(_cell, row.cells)]
+        for rows in groups_of(check)
+        for row in rows
     ]
     findings = [
         [

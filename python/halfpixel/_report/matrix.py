@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from halfpixel._check.results import Check, RuntimeResult, Verdict
+from halfpixel._check.results import Check, Outcome, RuntimeResult, Verdict
 
 _WORST_FIRST: tuple[Verdict, ...] = ("crashed", "wrong", "allowed", "rounding", "exact")
 
@@ -23,6 +23,10 @@ class Cell:
         return next((name for name in _WORST_FIRST if self.counts[name]), "unsupported")
 
     @property
+    def faulty_share(self) -> float:
+        return (self.counts["wrong"] + self.counts["crashed"]) / max(self.taken, 1)
+
+    @property
     def tallies(self) -> list[tuple[Verdict, int]]:
         """The worst verdict and its count. A crash does not hide the wrong outputs beside it."""
         shown: list[Verdict] = [self.worst]
@@ -33,21 +37,25 @@ class Cell:
 
 @dataclass(frozen=True)
 class Row:
-    feature: str
+    feature: str  # As "Resize: mode linear", or "Resize" for all of its cases.
     cells: list[Cell]  # One for each runtime.
+
+    @property
+    def operator(self) -> str:
+        return self.feature.partition(": ")[0]
+
+    @property
+    def label(self) -> str:
+        return self.feature.partition(": ")[2] or self.feature
 
     @property
     def cases(self) -> int:
         return max(cell.counts.total() for cell in self.cells)
 
 
-def cells_of(runtime: RuntimeResult) -> dict[str, Cell]:
-    """By feature. A case with no features counts under its operator."""
-    cells: dict[str, Cell] = defaultdict(Cell)
-    for outcome in runtime.outcomes:
-        for feature in set(outcome.features or [outcome.operator]):
-            cells[feature].counts[outcome.verdict] += 1
-    return {feature: cells[feature] for feature in sorted(cells, key=_natural_order)}
+def rows_counting(outcome: Outcome) -> set[str]:
+    """Each operator has a row for all of its cases."""
+    return {outcome.operator, *outcome.features}
 
 
 def _natural_order(feature: str) -> tuple[str, str]:
@@ -55,7 +63,19 @@ def _natural_order(feature: str) -> tuple[str, str]:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(8), feature).lower(), feature
 
 
-def rows_of(check: Check) -> list[Row]:
+def cells_of(runtime: RuntimeResult) -> dict[str, Cell]:
+    cells: dict[str, Cell] = defaultdict(Cell)
+    for outcome in runtime.outcomes:
+        for feature in rows_counting(outcome):
+            cells[feature].counts[outcome.verdict] += 1
+    return {feature: cells[feature] for feature in sorted(cells, key=_natural_order)}
+
+
+def groups_of(check: Check) -> list[list[Row]]:
+    """The rows of each operator, its own first. The operator with the most cases leads."""
     columns = [cells_of(runtime) for runtime in check.runtimes]
-    features = sorted({feature for column in columns for feature in column}, key=_natural_order)
-    return [Row(name, [column.get(name, Cell()) for column in columns]) for name in features]
+    groups = defaultdict(list)
+    for name in sorted({name for column in columns for name in column}, key=_natural_order):
+        row = Row(name, [column.get(name, Cell()) for column in columns])
+        groups[row.operator].append(row)
+    return sorted(groups.values(), key=lambda rows: -rows[0].cases)

@@ -66,7 +66,7 @@ def plain_values(array: Array) -> list[Any]:
 
 def type_and_shape(array: Array) -> str:
     name = "string" if _is_text(array) else array.dtype.name
-    return f"{name} {'×'.join(map(str, array.shape)) or 'scalar'}"
+    return f"{name}{list(array.shape) or ''}"
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The summary in the terminal: a few lines for each runtime, and one verdict."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -10,7 +11,8 @@ from halfpixel._check.results import JUDGED, Check, Finding, RuntimeResult
 from halfpixel._report import wording
 from halfpixel._text import one_line
 
-_MOST_FINDINGS = 12
+_MOST_FAILING = 12
+_MOST_PASSING = 5
 _MOST_REFUSALS = 3
 _LONGEST_MESSAGE = 160
 _STYLES = {"fails": "bold red", "known": "yellow", "passes": "green"}
@@ -27,23 +29,21 @@ def _brief(message: str) -> str:
 
 def _finding_lines(finding: Finding) -> Iterator[Text]:
     status = wording.status_of(finding)
+    first = next((outcome for outcome in finding.outcomes if outcome.fails), None)
     yield Text.assemble(
         (f"  {status:<7}", _STYLES[status]),
         f"{finding.verdict:<9}",
         (one_line(wording.title_of(finding)), "bold"),
         f", {wording.extent_of(finding)}",
+        (f" ({one_line(first.case)})" if first else "", "dim"),
     )
-    if status != "fails":
+    if first is None:
         return
-    first = next(outcome for outcome in finding.outcomes if outcome.fails)
-    details = [one_line(first.case)]
+    # A wrong output needs no reason to fail.
     if finding.verdict not in JUDGED:
-        details[0] += f": {_brief(first.message)}"
+        yield Text(f"{'':18}{_brief(first.message)}", "dim")
     elif finding.verdict != "wrong":
-        details[0] += f": {_brief(first.failures[0])}"
-    if finding.script_path:
-        details.append(one_line(finding.script_path))
-    yield Text(" " * 18 + ", ".join(details), "dim")
+        yield Text(f"{'':18}{_brief(first.failures[0])}", "dim")
 
 
 def _runtime_lines(runtime: RuntimeResult) -> Iterator[Text]:
@@ -54,9 +54,11 @@ def _runtime_lines(runtime: RuntimeResult) -> Iterator[Text]:
     )
     yield Text(f"  {wording.counts_phrase(runtime.counts) or 'no cases'}; {runtime.seconds:.1f} s")
     findings = wording.ordered_findings(runtime)
-    for finding in findings[:_MOST_FINDINGS]:
+    failing = sum(finding.fails for finding in findings)
+    shown = _MOST_FAILING if failing > _MOST_FAILING else failing + _MOST_PASSING
+    for finding in findings[:shown]:
         yield from _finding_lines(finding)
-    if rest := findings[_MOST_FINDINGS:]:
+    if rest := findings[shown:]:
         failing = sum(finding.fails for finding in rest)
         more = wording.count_of(len(rest), "more finding")
         yield Text(f"  and {more}, {failing or 'none'} failing; --report FILE.html shows all")
@@ -68,12 +70,18 @@ def _runtime_lines(runtime: RuntimeResult) -> Iterator[Text]:
         yield Text(f"  note: {one_line(note)}")
 
 
+def _scripts(check: Check) -> list[str]:
+    paths = [finding.script_path for runtime in check.runtimes for finding in runtime.findings]
+    folders = Counter(Path(path).parent for path in paths if path)
+    return [f"{wording.count_of(count, 'script')} in {folder}" for folder, count in folders.items()]
+
+
 def show(check: Check, written: Sequence[Path] = ()) -> None:
     budget = wording.budget_phrase(check.budget)
     lines = [Text(one_line(wording.source_phrase(check) + (f", with {budget}" if budget else "")))]
     for runtime in check.runtimes:
         lines += [Text(), *_runtime_lines(runtime)]
-    lines += [Text(), *(Text(one_line(f"wrote {path}")) for path in written)]
+    lines += [Text(), *(Text(one_line(f"wrote {what}")) for what in [*_scripts(check), *written])]
     status = "passes" if check.passed else "fails"
     lines.append(
         Text.assemble((status, _STYLES[status]), ": ", one_line(wording.conclusion(check)))

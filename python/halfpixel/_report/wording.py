@@ -92,8 +92,12 @@ def extent_of(finding: Finding) -> str:
         phrase += f" ({failing:,} new)"
     elif 0 < failing < len(outcomes):
         phrase += f" ({failing:,} failing)"
+    if finding.verdict == "rounding":  # Its errors tell only how large the data is.
+        return phrase
     if error := max((outcome.max_error for outcome in outcomes), default=0):
         phrase += f", off by up to {error:.3g}"
+    if any(outcome.non_finite for outcome in outcomes):
+        phrase += ", with NaNs or infinities"
     return phrase
 
 
