@@ -13,6 +13,7 @@ from halfpixel._check.results import VERDICTS, Check, Example, Finding, RuntimeR
 from halfpixel._report import pictures, wording
 from halfpixel._report.matrix import groups_of, rows_counting
 from halfpixel._report.tensors import (
+    Array,
     Listing,
     attribute_value,
     differing,
@@ -51,12 +52,18 @@ def _attributes(example: Example) -> str:
     return ", ".join([f"opset {example.opset}", *pairs])
 
 
+def _given(example: Example) -> dict[str, Array]:
+    """The data comes first. An empty parameter is an absent one."""
+    inputs = enumerate(example.inputs.items())
+    return {name: array for index, (name, array) in inputs if index == 0 or array.size}
+
+
 def _operands(example: Example) -> str:
     """Parameters by their values, and data by its type and shape."""
     parts = []
-    for index, (name, array) in enumerate(example.inputs.items()):
+    for index, (name, array) in enumerate(_given(example).items()):
         values = " ".join(text for row in listing_of(name, array).rows for text, _ in row)
-        is_parameter = index > 0 and 0 < array.size <= _MOST_PARAMETERS
+        is_parameter = index > 0 and array.size <= _MOST_PARAMETERS
         parts.append(f"{name} {values if is_parameter else type_and_shape(array)}")
     return "; ".join(parts)
 
@@ -64,7 +71,7 @@ def _operands(example: Example) -> str:
 def _listings(example: Example) -> list[list[Listing]]:
     """The inputs, and then the outputs."""
     expected, observed = example.expected, example.observed
-    inputs = [listing_of(name, array) for name, array in example.inputs.items()]
+    inputs = [listing_of(name, array) for name, array in _given(example).items()]
     if observed is None:
         return [inputs, [listing_of("answer", expected)]]
     marks = differing(expected, observed) if expected.shape == observed.shape else None
