@@ -9,6 +9,7 @@ from findings import check, outcome, runtime
 from halfpixel._report import Reporter
 
 FILE = Path("known.json")
+X, Y = "truncation", "tie-rule"
 STRICT = {"failures": ("only exact passes",)}
 
 # Every later release must read this.
@@ -53,7 +54,7 @@ def test_writing_accepts_the_failures():
 
 
 def test_the_file_depends_on_the_failures_alone():
-    a, b = outcome("a", "wrong", "x", "y"), outcome("b", "wrong", "y", "x", seconds=3)
+    a, b = outcome("a", "wrong", X, Y), outcome("b", "wrong", Y, X, seconds=3)
     write(runtime(a, b), runtime(b, name="gpu"))
     before = FILE.read_bytes()
     FILE.unlink()
@@ -76,26 +77,26 @@ def case(verdict, *causes, **fields):
 @pytest.mark.parametrize(
     ("before", "after", "is_known"),
     [
-        (case("wrong", "x"), case("wrong", "y"), False),
-        (case("wrong", "x"), case("wrong", "x", "y"), False),
-        (case("wrong", "x"), case("wrong", "unexplained"), False),
-        (case("wrong", "x"), case("crashed"), False),
-        (case("wrong", "x"), case("unsupported"), False),
-        (case("crashed"), case("wrong", "x"), False),
+        (case("wrong", X), case("wrong", Y), False),
+        (case("wrong", X), case("wrong", X, Y), False),
+        (case("wrong", X), case("wrong", "unexplained"), False),
+        (case("wrong", X), case("crashed"), False),
+        (case("wrong", X), case("unsupported"), False),
+        (case("crashed"), case("wrong", X), False),
         (case("unsupported"), case("crashed"), False),
-        (case("allowed", "x"), case("wrong", "x"), False),
-        (case("rounding"), case("allowed", "x"), False),
-        (case("wrong", "x"), case("wrong", "x", max_error=2.5), False),
-        (case("wrong", "x"), case("wrong", "x", non_finite=1), False),
+        (case("allowed", X), case("wrong", X), False),
+        (case("rounding"), case("allowed", X), False),
+        (case("wrong", X), case("wrong", X, max_error=2.5), False),
+        (case("wrong", X), case("wrong", X, non_finite=1), False),
         (case("wrong", "unexplained"), case("wrong", "unexplained", max_error=200), False),
         (case("wrong", "unexplained"), case("wrong", "unexplained", differing=0), False),
-        (case("wrong", "x"), case("wrong", "x", max_error=1.01), True),
-        (case("wrong", "x", max_error=0), case("wrong", "x", max_error=0), True),
-        (case("wrong", "x", max_error=1e308), case("wrong", "x", max_error=1e308), True),
-        (case("wrong", "x", non_finite=1), case("wrong", "x", non_finite=1), True),
-        (case("wrong", "x", "y"), case("allowed", "y"), True),
-        (case("wrong", "x", rivals=("y",)), case("wrong", "y", rivals=("x",)), True),
-        (case("wrong", "unexplained"), case("wrong", "x"), True),
+        (case("wrong", X), case("wrong", X, max_error=1.01), True),
+        (case("wrong", X, max_error=0), case("wrong", X, max_error=0), True),
+        (case("wrong", X, max_error=1e308), case("wrong", X, max_error=1e308), True),
+        (case("wrong", X, non_finite=1), case("wrong", X, non_finite=1), True),
+        (case("wrong", X, Y), case("allowed", Y), True),
+        (case("wrong", X, rivals=(Y,)), case("wrong", Y, rivals=(X,)), True),
+        (case("wrong", "unexplained"), case("wrong", X), True),
         (case("wrong", "unwritten-output"), case("wrong", "unexplained", max_error=1e30), True),
         (case("rounding"), case("rounding", max_error=5), True),
         (case("unsupported"), case("unsupported"), True),
@@ -143,15 +144,15 @@ def test_stale_entries_are_noted(capsys):
 
 def test_an_update_keeps_what_did_not_run():
     write(first_run(), first_run(name="gpu"))
-    write(runtime(outcome("a"), outcome("c", "wrong", "x")))
+    write(runtime(outcome("a"), outcome("c", "wrong", X)))
     assert (listed(), listed("gpu")) == (["b", "c"], ["a", "b"])
-    write(runtime(outcome("d", "wrong", "x")), seed=1)
+    write(runtime(outcome("d", "wrong", X)), seed=1)
     assert (listed(), listed("gpu")) == (["d"], ["a", "b"])
 
 
 def test_with_both_options_the_older_file_judges():
     write(first_run())
-    worse = check(runtime(outcome("c", "wrong", "x")))
+    worse = check(runtime(outcome("c", "wrong", X)))
     assert not Reporter(baseline=FILE, write_baseline=FILE).publish(worse)
     assert listed() == ["a", "b", "c"]
 
@@ -168,6 +169,8 @@ def test_with_both_options_the_older_file_judges():
         ('["overflow"]', '"overflow"', "must be a list"),
         ('{"b": null}', '["b"]', "must be an object"),
         ('"b"', '"a"', "has the case 'a' in two findings"),
+        ("overflow", "Overflow", "'Overflow', which is not the name of a cause"),
+        ("2.0", "Infinity", "takes a largest error, or null"),
         ("2.0", "NaN", "takes a largest error, or null"),
     ],
 )

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 from halfpixel._check.results import JUDGED, UNEXPLAINED, VERDICTS, Check, Outcome, RuntimeResult
 from halfpixel._files.access import reading
+from halfpixel._native import cause_names
 from halfpixel._report.wording import count_of
 from halfpixel._text import check_format_version, parse_json, to_json
 
@@ -108,8 +109,10 @@ def _read_finding(value: Any, place: str) -> Iterator[tuple[str, _Known]]:
         )
     listed = _expect(list, fields.get("causes"), f"{place}.causes")
     causes = tuple(sorted(_expect(str, name, f"an item of {place}.causes") for name in listed))
+    if unknown := set(causes) - {*cause_names(), UNEXPLAINED}:
+        raise ValueError(f"{place}.causes has {min(unknown)!r}, which is not the name of a cause")
     for name, limit in _expect(dict, fields.get("cases"), f"{place}.cases").items():
-        if limit is not None and not (type(limit) in (int, float) and limit >= 0):
+        if limit is not None and not (type(limit) in (int, float) and 0 <= limit < math.inf):
             raise ValueError(f"{place}: {name} has {limit!r}, but takes a largest error, or null")
         yield name, _Known(verdict, causes, limit)
 
