@@ -44,9 +44,8 @@ def core() -> Any:
 
 
 def compiled(model: bytes, device: str, precision: str) -> Any:
+    # Its threads are left alone: limited to one, it turns some refusals into empty outputs.
     settings = {"INFERENCE_PRECISION_HINT": precision}
-    if device == "CPU":
-        settings["INFERENCE_NUM_THREADS"] = "1"
     return core().compile_model(core().read_model(model), device, settings)
 
 
