@@ -1,7 +1,7 @@
 #include "rounding_bounds.h"
 
 #include <algorithm>
-#include <optional>
+#include <memory>
 #include <utility>
 
 #include "core/float_environment.h"
@@ -35,12 +35,13 @@ nb::object to_array(const Elements& elements) {
 template <class MakeProblem>
 nb::object range_of(const RawCall& raw, const MakeProblem& make_problem) {
   const Array answer({"rounding", "answer", raw.values[0]}, Access::read);
-  std::optional<diagnose::RoundingRange> range;
+  std::unique_ptr<diagnose::RoundingRange> range;
   without_gil([&] {
     const DefaultFloatEnvironment environment;
-    range = diagnose::rounding_range(*make_problem(elements_of(answer)));
+    range = std::make_unique<diagnose::RoundingRange>(
+        diagnose::rounding_range(*make_problem(elements_of(answer))));
   });
-  return nb::make_tuple(to_array(range.value().least), to_array(range.value().greatest));
+  return nb::make_tuple(to_array(range->least), to_array(range->greatest));
 }
 
 nb::object of_resize(const RawCall& raw) {
