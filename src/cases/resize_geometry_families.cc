@@ -246,6 +246,31 @@ Operation long_axes(Draw& draw) {
   return finish(draft, draw);
 }
 
+// Enough work for a kernel to split into tiles or among threads, or to overflow a 16-bit counter.
+Operation large_tensors(Draw& draw) {
+  struct Job {
+    Shape shape, axes, sizes;
+    bool antialias = false;
+  };
+  const auto job = draw.in_turn<Job>({
+      {{1, 3, 30, 40}, {2, 3}, {60, 80}},
+      {{1, 135, 240, 3}, {1, 2}, {56, 56}},
+      {{1, 3, 120, 160}, {2, 3}, {37, 49}, true},
+      {{2, 5, 17, 33}, {2, 3}, {33, 35}},
+      {{1, 1, 1, 3}, {2, 3}, {1, 66001}},
+      {{1, 1, 4, 1500}, {2, 3}, {2, 7}, true},
+  });
+  const ResizeMode mode = draw.in_turn({linear, job.antialias ? cubic : nearest});
+  ResizeDraft draft = draw_picture(draw, mode);
+  if (draw.percent(40)) draft.type = ElementType::uint8;
+  draft.shape = job.shape;
+  draft.options.axes = job.axes;
+  draft.options.sizes = job.sizes;
+  draft.options.antialias = draft.options.exclude_outside = job.antialias;
+  draft.data = Data::noise;
+  return finish(draft, draw);
+}
+
 // Upsample and Resize-10.
 Operation old_opsets(Draw& draw) {
   const int opset = draw.in_turn({10, 9, 7, 10});
@@ -270,6 +295,7 @@ constexpr auto kFamilies = std::to_array<Family>({
     {"resize_short", 84, short_axes},
     {"resize_degenerate", 24, degenerate_shapes},
     {"resize_long", 28, long_axes},
+    {"resize_large", 12, large_tensors},
     {"resize_old", 48, old_opsets},
 });
 

@@ -176,6 +176,13 @@ void add_quantization_edits(Edits& edits, const Operation& node) {
       }
     }
   }
+  // A cut across blocks must start on a block, so none of those leaves a short last one alone.
+  if (const std::int64_t block = node.attribute("block_size", std::int64_t{0}); block > 0) {
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+      const Span last{shape[axis] / block * block, shape[axis]};
+      edits.emplace_back([=](Operation& smaller) { cut_quantization(smaller, axis, last); });
+    }
+  }
   edits.emplace_back([](Operation& smaller) {  // One axis, and scalars for parameters.
     const auto is_single = [](const Operand& operand) { return operand.tensor.size() == 1; };
     if (!std::all_of(smaller.operands.begin() + 1, smaller.operands.end(), is_single)) return;

@@ -1,4 +1,4 @@
-"""ONNX's own node tests for the operators that the backend runs."""
+"""The backend on ONNX's own node tests."""
 
 import inspect
 import re
@@ -6,34 +6,12 @@ import re
 import numpy as np
 import onnx
 import pytest
-from onnx.backend.test.case import node as node_cases
-from onnx.backend.test.case.node import (
-    dequantizelinear,
-    dynamicquantizelinear,
-    quantizelinear,
-    resize,
-    upsample,
-)
 from onnx.backend.test.runner import Runner
+from onnx_cases import CASES, QUANTIZATION_CASES, QUANTIZATION_MODULES, RESIZE_MODULES
 from packaging.version import Version
 
 import halfpixel as hp
 from halfpixel import backend
-
-# Importing an operator's module registers its cases. collect_testcases() would import every
-# operator's, which is slow.
-CASES = [
-    case
-    for case in node_cases._NodeTestCases
-    if case.model.graph.node[0].op_type in ("Resize", "Upsample")
-]
-# An _expanded case has the operator's function body instead, made of operators that we do not run.
-QUANTIZATION_CASES = [
-    case
-    for case in node_cases._NodeTestCases
-    if case.model.graph.node[0].op_type
-    in ("QuantizeLinear", "DequantizeLinear", "DynamicQuantizeLinear")
-]
 
 # Up to 1.23, these two demand the fractional resized length that R3 has. onnx 1.24 changed their
 # expected values, at the same opset, to those of the whole length. No one answer passes both.
@@ -50,8 +28,8 @@ CONTRADICTS_R3 = pytest.mark.xfail(
 @pytest.mark.parametrize(
     ("cases", "modules", "least"),
     [
-        (CASES, (resize, upsample), 40),
-        (QUANTIZATION_CASES, (quantizelinear, dequantizelinear, dynamicquantizelinear), 26),
+        (CASES, RESIZE_MODULES, 40),
+        (QUANTIZATION_CASES, QUANTIZATION_MODULES, 26),
     ],
     ids=["resize", "quantization"],
 )

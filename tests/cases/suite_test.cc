@@ -1,0 +1,149 @@
+#include "cases/suite.h"
+
+#include <gtest/gtest.h>
+
+#include <cfenv>
+#include <map>
+#include <set>
+#include <string>
+#include <variant>
+
+#include "halfpixel/error.h"
+#include "reference/quantize.h"
+#include "reference/resize.h"
+
+namespace halfpixel::cases {
+namespace {
+
+// FNV-1a, over values and not memory, so that it means the same on every machine.
+class Hash {
+ public:
+  void add(std::uint64_t word) {
+    for (int byte = 0; byte < 8; ++byte) {
+      value_ = (value_ ^ ((word >> (8 * byte)) & 0xff)) * 0x100000001b3;
+    }
+  }
+  void add(std::int64_t number) { add(static_cast<std::uint64_t>(number)); }
+  void add(char letter) { add(std::int64_t{letter}); }
+  void add(double number) { add(std::bit_cast<std::uint64_t>(number)); }
+  void add(const std::ranges::range auto& items) {
+    add(std::int64_t{std::ssize(items)});
+    for (const auto& item : items) add(item);
+  }
+  void add(const Tensor& tensor) {
+    add(facts_of(tensor.layout().type).name);
+    add(tensor.shape());
+    for (std::int64_t i = 0; i < tensor.size(); ++i) add(tensor.bits(i));
+  }
+  void add(const Case& made) {
+    const Operation& operation = made.operation;
+    add(made.name);
+    add(operator_name(operation));
+    add(Shape{operation.opset, static_cast<int>(operation.delivery), operation.is_text ? 1 : 0});
+    for (const auto& [name, attribute] : operation.attributes) {
+      add(name);
+      std::visit([&](const auto& value) { add(value); }, attribute);
+    }
+    for (const auto& [name, tensor] : operation.operands) {
+      add(name);
+      add(tensor);
+    }
+    add(answer(operation));
+  }
+
+  [[nodiscard]] std::uint64_t value() const { return value_; }
+
+ private:
+  std::uint64_t value_ = 0xcbf29ce484222325;
+};
+
+std::uint64_t hash_of_suite(std::uint64_t seed) {
+  Hash hash;
+  for (std::int64_t index = 0; index < suite_size(); ++index) hash.add(case_at(index, seed));
+  return hash.value();
+}
+
+std::string family_of(const Case& made) { return made.name.substr(0, made.name.rfind('_')); }
+
+Tensor by_reference(const Operation& operation, const std::vector<Tensor>& outputs) {
+  const Tensor& x = operation.data();
+  Tensor y(outputs[0].layout().type, outputs[0].shape());
+  if (operation.kind == Operator::resize) {
+    EXPECT_EQ(reference::resize_output(x.layout(), resize_options(operation)).shape, y.shape());
+    reference::resize(x.data(), x.layout(), resize_options(operation), y.data());
+    return y;
+  }
+  const QuantizeSpec spec = quantize_spec(operation);
+  std::vector<const void*> parameters;
+  for (std::size_t i = 1; i < operation.operands.size(); ++i) {
+    parameters.push_back(operation.operands[i].tensor.data());
+  }
+  if (operation.kind == Operator::dynamic_quantize) {
+    const DynamicQuantization chosen = reference::choose_quantization(spec, x.data());
+    EXPECT_EQ(outputs.at(1).value(0), chosen.scale);
+    EXPECT_EQ(outputs.at(2).value(0), chosen.zero_point);
+    parameters = {outputs[1].data(), outputs[2].data()};
+  }
+  reference::quantize(spec, x.data(), parameters, y.data());
+  return y;
+}
+
+// Users keep folders and baselines of a version. To change these, raise kSuiteVersion.
+constexpr std::uint64_t kHashOfSeed0 = 0x1f67c6d027320e8d;
+constexpr std::uint64_t kHashOfSeed1 = 0x2b902ae811e685a6;
+
+TEST(Suite, HasTheFrozenBytes) {
+  ASSERT_EQ(kSuiteVersion, 1);
+  EXPECT_EQ(hash_of_suite(0), kHashOfSeed0);
+  EXPECT_EQ(hash_of_suite(1), kHashOfSeed1);
+}
+
+TEST(Suite, IgnoresTheHostsRoundingMode) {
+  ASSERT_EQ(std::fesetround(FE_UPWARD), 0);
+  const std::uint64_t hash = hash_of_suite(0);
+  std::fesetround(FE_TONEAREST);
+  EXPECT_EQ(hash, kHashOfSeed0);
+}
+
+TEST(Suite, EveryAnswerIsTheReferences) {
+  for (std::int64_t index = 0; index < suite_size(); ++index) {
+    const Case made = case_at(index, 0);
+    SCOPED_TRACE(made.name);
+    const std::vector<Tensor> outputs = answer(made.operation);
+    EXPECT_TRUE(same_bits(outputs[0], by_reference(made.operation, outputs)));
+  }
+}
+
+TEST(Suite, AnySeedGivesValidCasesOfTheSameNames) {
+  for (std::int64_t index = 0; index < suite_size(); ++index) {
+    const std::string name = case_at(index, 0).name;
+    for (const std::uint64_t seed : {std::uint64_t{2}, ~std::uint64_t{0}}) {
+      const Case made = case_at(index, seed);
+      EXPECT_EQ(made.name, name);
+      EXPECT_NO_THROW(answer(made.operation)) << name << ", seed " << seed;
+    }
+  }
+}
+
+TEST(Suite, StartsWithOneCaseOfEachFamily) {
+  std::set<std::string> names;
+  std::map<std::string, std::int64_t> first_of_family;
+  for (std::int64_t index = 0; index < suite_size(); ++index) {
+    const Case made = case_at(index, 0);
+    names.insert(made.name);
+    first_of_family.emplace(family_of(made), index);
+  }
+  EXPECT_EQ(std::ssize(names), suite_size());
+  EXPECT_GE(suite_size(), 2000);
+  for (const auto& [family, index] : first_of_family) {
+    EXPECT_LT(index, std::ssize(first_of_family)) << family;
+  }
+}
+
+TEST(Suite, RefusesAnIndexOutsideIt) {
+  EXPECT_THROW(case_at(-1, 0), Error);
+  EXPECT_THROW(case_at(suite_size(), 0), Error);
+}
+
+}  // namespace
+}  // namespace halfpixel::cases

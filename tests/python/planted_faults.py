@@ -1,0 +1,175 @@
+"""Stand-in runtimes with one fault each. Run this file for the table in docs/suite.md."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from onnx_cases import CASES, QUANTIZATION_CASES
+
+import halfpixel as hp
+from halfpixel import _suite as suite
+from halfpixel._onnx.operators import Call
+
+RESIZE = (hp.resize,)
+QUANTIZE = (hp.quantize_linear, hp.dynamic_quantize_linear)
+DEQUANTIZE = (hp.dequantize_linear,)
+
+Probe = tuple[suite.Case, Call]
+
+
+@dataclass(frozen=True)
+class Fault:
+    cause: str
+    description: str
+    operators: tuple[Callable, ...]
+    run: Callable[[Call], np.ndarray]
+
+
+def like(**choices):
+    convention = hp.convention(choices)
+    return lambda call: call.run(1, convention)[0]
+
+
+def writes_only_the_input_planes(call):
+    y = call.run(1)[0]
+    x = call.arguments[0]
+    if y.size and y.ndim == 4:
+        y.reshape(-1, *y.shape[2:])[x.shape[0] * x.shape[1] :] = 0
+    return y
+
+
+def nearest_by(nearest_mode, index_of):
+    """Takes sample index_of(p, q) for the coordinate p/q."""
+
+    def run(call):
+        (y,), options = call.arguments, call.keywords
+        if (
+            options.get("mode", "nearest") != "nearest"
+            or options.get("nearest_mode", "round_prefer_floor") != nearest_mode
+            or options.keys() & {"roi", "y_scale"}
+            or y.dtype == object
+            or not call.run(1)[0].size
+        ):
+            return call.run(1)[0]
+        for table in hp.tap_tables(y, **options):
+            ratios = (taps.coordinate.as_integer_ratio() for taps in table.outputs)
+            y = np.take(y, [index_of(p, q) for p, q in ratios], table.axis, mode="clip")
+        return y
+
+    return run
+
+
+FAULTS = [
+    Fault(*row)
+    for row in [
+        ("scale-from-sizes", "m/n for the scale", RESIZE, like(scale="from_sizes")),
+        ("stored-scale", "The scale's binary value", RESIZE, like(scale="stored")),
+        ("output-length", "A float32 product", RESIZE, like(output_length="float32_product")),
+        ("integer-length", "m for L", RESIZE, like(integer_length=True)),
+        ("float-coordinate", "float32", RESIZE, like(coordinate_precision="float32")),
+        ("fixed-point-coordinate", "A 16-bit step", RESIZE, like(step_bits=16)),
+        ("other-attribute", "Ignores `antialias`", RESIZE, like(antialias=False)),
+        ("same-shape-copy", "Copies the tensor", RESIZE, like(same_shape="copy_tensor")),
+        ("edge-handling", "Mirrors the edge", RESIZE, like(edge="symmetric")),
+        ("truncation", "In Resize", RESIZE, like(rounding="toward_zero")),
+        ("truncation", "In a quantizer", QUANTIZE, like(rounding="toward_zero")),
+        ("tie-rule", "Ties up, in Resize", RESIZE, like(rounding="half_up")),
+        ("tie-rule", "Ties away from zero, in a quantizer", QUANTIZE, like(rounding="half_away")),
+        ("fixed-point-weights", "11 bits", RESIZE, like(weight_bits=11)),
+        ("rounds-between-passes", "To the tensor's type", RESIZE, like(between_bits=0)),
+        ("other-precision", "float16 sums", RESIZE, like(sum_precision="float16")),
+        (
+            "other-precision",
+            "Always divides in float32",
+            QUANTIZE,
+            like(quantizer_precision="float32"),
+        ),
+        ("reciprocal-scale", "x·(1/scale)", QUANTIZE, like(reciprocal_scale=True)),
+        (
+            "zero-point-before-rounding",
+            "round(x/scale + z)",
+            QUANTIZE,
+            like(zero_point="before_rounding"),
+        ),
+        ("fake-quantize-lowering", "By Q6's formula", QUANTIZE, like(lowering="formula")),
+        ("ignores-zero-point", "In a quantized Resize", RESIZE, like(zero_point="ignored")),
+        ("ignores-zero-point", "In DequantizeLinear", DEQUANTIZE, like(zero_point="ignored")),
+        ("overflow", "A cubic overshoot wraps round", RESIZE, like(overflow="wrap")),
+        ("overflow", "A quantizer converts through int32", QUANTIZE, like(overflow="int32")),
+        ("saturation-range", "Resize clamps int8 at 0", RESIZE, like(range="non_negative")),
+        ("saturation-range", "A quantizer stops at −127", QUANTIZE, like(range="narrow")),
+        ("nan-handling", "Zero weights spread NaN", RESIZE, like(zero_weights_count=True)),
+        ("nan-handling", "NaN quantizes to 0", QUANTIZE, like(nan_to="zero")),
+        (
+            "unwritten-output",
+            "Writes only as many planes as the input has",
+            RESIZE,
+            writes_only_the_input_planes,
+        ),
+        (
+            "other-attribute",
+            "`round_prefer_floor` as (p + ⌊q/2⌋) div q",
+            RESIZE,
+            nearest_by("round_prefer_floor", lambda p, q: (p + q // 2) // q),
+        ),
+        (
+            "unexplained",
+            "`round_prefer_ceil` as (p + ⌊(q + 1)/2⌋) div q",
+            RESIZE,
+            nearest_by("round_prefer_ceil", lambda p, q: (p + (q + 1) // 2) // q),
+        ),
+    ]
+]
+
+
+@cache
+def gold_probes() -> list[Probe]:
+    return [(case, case.call()) for case in suite.generate()]
+
+
+@cache
+def onnx_probes() -> list[Probe]:
+    """They are held to the answer, like ours, so that no case catches a runtime with no fault."""
+    cases = [
+        suite.case_of(case.model, case.data_sets[0][0], case.name)
+        for case in CASES + QUANTIZATION_CASES
+    ]
+    return [(case, case.call()) for case in cases]
+
+
+def fails_onnx_comparison(y: np.ndarray, expected: np.ndarray) -> bool:
+    """With the tolerances of ONNX's runner. Integers must be equal."""
+    if y.shape != expected.shape or y.dtype.kind in "biuO":
+        return not np.array_equal(y, expected)
+    with np.errstate(all="ignore"):
+        y, expected = y.astype(complex), expected.astype(complex)
+        return not np.allclose(y, expected, rtol=1e-3, atol=1e-7, equal_nan=True)
+
+
+def catches(fault: Fault, probes: Sequence[Probe]) -> Iterator[tuple[suite.Case, np.ndarray]]:
+    for case, call in probes:
+        if call.function not in fault.operators:
+            continue
+        # A runtime does not take its lengths from the model's declaration.
+        keywords = {key: value for key, value in call.keywords.items() if key != "_declared_shape"}
+        y = fault.run(Call(call.function, call.arguments, keywords))
+        expected = next(iter(case.expected.values()))
+        if y.shape == expected.shape and y.tobytes() == expected.tobytes():
+            continue
+        if fails_onnx_comparison(y, expected):
+            yield case, y
+
+
+def table() -> str:
+    lines = ["| cause | planted as | gold cases | ONNX's cases |", "|---|---|---|---|"]
+    for fault in FAULTS:
+        gold, theirs = (
+            sum(1 for _ in catches(fault, each())) for each in (gold_probes, onnx_probes)
+        )
+        lines.append(f"| `{fault.cause}` | {fault.description} | {gold} | {theirs} |")
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    print(table())
