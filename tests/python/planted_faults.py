@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from onnx_cases import CASES, QUANTIZATION_CASES
 
 import halfpixel as hp
 from halfpixel import _suite as suite
 from halfpixel._onnx.operators import Call
+from onnx_cases import CASES, QUANTIZATION_CASES
 
 RESIZE = (hp.resize,)
 QUANTIZE = (hp.quantize_linear, hp.dynamic_quantize_linear)

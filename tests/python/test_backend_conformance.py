@@ -7,11 +7,11 @@ import numpy as np
 import onnx
 import pytest
 from onnx.backend.test.runner import Runner
-from onnx_cases import CASES, QUANTIZATION_CASES, QUANTIZATION_MODULES, RESIZE_MODULES
 from packaging.version import Version
 
 import halfpixel as hp
 from halfpixel import backend
+from onnx_cases import CASES, QUANTIZATION_CASES, QUANTIZATION_MODULES, RESIZE_MODULES
 
 # Up to 1.23, these two demand the fractional resized length that R3 has. onnx 1.24 changed their
 # expected values, at the same opset, to those of the whole length. No one answer passes both.

@@ -8,12 +8,12 @@ import numpy as np
 import onnx
 import pytest
 from onnx import helper, numpy_helper
-from planted_faults import gold_probes
 
 import halfpixel as hp
 from halfpixel import _suite as suite
 from halfpixel._onnx.operators import Call
 from halfpixel._suite.models import Operation, model_of
+from planted_faults import gold_probes
 
 
 @pytest.fixture(scope="module")

@@ -3,10 +3,10 @@
 from itertools import islice
 
 import pytest
-from planted_faults import FAULTS, catches, gold_probes, onnx_probes
 
 import halfpixel as hp
 from halfpixel import _native
+from planted_faults import FAULTS, catches, gold_probes, onnx_probes
 
 MISSED_BY_ONNX = {
     ("stored-scale", "The scale's binary value"),
