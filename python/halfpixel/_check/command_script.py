@@ -70,6 +70,13 @@ def _forms_of(answer: Array) -> dict[str, bytes]:
     }
 
 
+def _printing_error(answer: Array) -> float:
+    """The relative error of a decimal that still stands for the same float."""
+    if "float" not in answer.dtype.name and answer.dtype.kind != "c":
+        return 0
+    return float(ml_dtypes.finfo(answer.dtype).eps) / 2  # type: ignore[no-untyped-call]
+
+
 def script_of(command: str, folder: Path, name: str, answer: Array, comment: str) -> str:
     """`folder` holds 0/`name`, 1/`name` and so on, for the runs."""
     paths = sorted(filter(Path.is_file, folder.rglob("*")))
@@ -80,7 +87,6 @@ def script_of(command: str, folder: Path, name: str, answer: Array, comment: str
         for key, data in contents.items():
             # A ZipInfo has a fixed date, so the script is the same in every run.
             packed.writestr(zipfile.ZipInfo(key), data, zipfile.ZIP_DEFLATED)
-    is_float = "float" in answer.dtype.name or answer.dtype.kind == "c"
     return _SCRIPT.format(
         # Python reads an encoding from a comment in the first two lines, so those are ours.
         comment=as_comment(
@@ -88,6 +94,6 @@ def script_of(command: str, folder: Path, name: str, answer: Array, comment: str
         ),
         command=command,
         name=name,
-        slack=float(ml_dtypes.finfo(answer.dtype).eps) / 2 if is_float else 0,
+        slack=_printing_error(answer),
         archive=base64.encodebytes(archive.getvalue()).decode(),
     )

@@ -127,7 +127,7 @@ def finding_of(group: Group, judge: Judge, seconds: float | None) -> Finding:
         group.label.causes,
         tuple(trial.outcome for trial in group.trials),
         _example(example),
-        smallest and _example(smallest),
+        _example(smallest) if smallest else None,
         judge.runner.script(shown.runs, shown.outcome.message),
         detail=group.label.detail,
     )

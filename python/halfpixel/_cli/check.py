@@ -4,7 +4,7 @@ import os
 import shlex
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -190,7 +190,7 @@ def check(
         for name, command in zip(_numbered("command"), commands or (), strict=False):
             runners.append(CommandRunner(name, command, output_format, processes, timeout))
         for name, folder in zip(_numbered("outputs"), outputs or (), strict=False):
-            runners.append(FolderRunner(name, folder, output_format))
+            runners.append(FolderRunner(name, folder, output_format, cases))
         if not (makers := _cases(cases, filters, seed)[:limit]):
             raise ValueError("no case passes the filters")
         with progress_bar() as progress:
@@ -201,7 +201,10 @@ def check(
             results = write_scripts(results, scripts or _SCRIPTS)
         except (OSError, ValueError) as error:  # It is no reason to lose the verdict.
             notes.warning("no scripts were written (%s); name a folder with --scripts", error)
-    source = (str(cases), None, None) if cases else ("", SUITE_VERSION, seed)
-    line = shlex.join(["halfpixel", *context.obj])
-    if not reporter.publish(Check(results, budget, *source, command=line)):
+    found = Check(results, budget, command=shlex.join(["halfpixel", *context.obj]))
+    if cases:
+        found = replace(found, folder=str(cases))
+    else:
+        found = replace(found, suite_version=SUITE_VERSION, seed=seed)
+    if not reporter.publish(found):
         raise typer.Exit(FAILED)

@@ -1,0 +1,166 @@
+"""`check` on programs, and on outputs that were made elsewhere."""
+
+import json
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from check_cases import checked, resize_case, verdicts, write_cases
+from halfpixel import _suite as suite
+from halfpixel._check.judging import Judge
+from halfpixel._check.output_files import FolderRunner
+from halfpixel._check.results import Budget
+from halfpixel._gold.formats import write_formats
+
+ANSWER = "{case}/test_data_set_0/output_0.pb"
+
+
+def by_command(cli, command, status, options="--no-shrink"):
+    return checked(cli, f"--command {shlex.quote(command)} --cases cases {options}", status)
+
+
+def answer_of(case):
+    return case.expected["Y"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        f"cp {ANSWER} {{output}}",
+        f"cp {ANSWER} {{output}}.pb",
+        f"cp {ANSWER} {{output}}/output_0.pb",
+        "cp -r {case} {output}",
+        "cat {case}/y.bin > {output}",
+        'cp "{case}/y.hex" "{output}"',
+        "mkdir {output} && cp {case}/y.hex {output}",
+    ],
+)
+def test_a_program_may_write_its_output_in_any_form(cli, command):
+    # As raw bytes, these are the text "5555".
+    digits = np.full((1, 1, 1, 1), ord("5"), np.uint8)
+    write_cases(resize_case("floats"), resize_case("digits", x=digits, scale=2))
+    assert set(verdicts(by_command(cli, command, 0)).values()) == {"exact"}
+
+
+@pytest.mark.parametrize(
+    ("command", "verdict", "words"),
+    [
+        ("echo no cubic; exit 77", "unsupported", "no cubic"),
+        ("echo oops >&2; exit 3", "crashed", "status 3. It printed:\noops"),
+        ("sh -c 'kill -SEGV $$'; exit $?", "crashed", "SIGSEGV"),
+        ("sleep 600", "crashed", "no output in 0.5 s"),
+        ("true", "crashed", "wrote no output"),
+        ("head -c 10 {case}/y.bin > {output}.bin", "wrong", "{output}.bin: it holds 2 float32"),
+        ("touch {output}", "wrong", "empty"),
+    ],
+)
+def test_a_program_that_gives_no_answer_does_not_pass(cli, command, verdict, words):
+    write_cases(resize_case())
+    options = "--no-shrink --timeout 0.5" if "sleep" in command else "--no-shrink"
+    case = by_command(cli, command + " # {case} {output}", 1, options)["cases"]["case"]
+    assert case["verdict"] == verdict
+    assert words in case["message"]
+
+
+def test_a_program_runs_three_times_with_other_data_between(cli):
+    write_cases(resize_case())
+    command = "cksum < {case}/x.bin >> inputs; cp {case}/y.bin {output}"
+    by_command(cli, command, 0)
+    by_command(cli, command, 0, "--once")
+    first, other, again, once = Path("inputs").read_text().splitlines()
+    assert first == again == once != other
+
+
+def test_names_stay_text_in_a_command(cli, monkeypatch):
+    (scratch := Path("a b;$(touch c)").resolve()).mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(scratch))
+    name = "-x; touch d '$(touch e)' {output}"
+    write_cases(resize_case(name))
+    assert verdicts(by_command(cli, "cp {case}/y.bin {output}", 0)) == {name: "exact"}
+    assert sorted(path.name for path in Path().iterdir()) == [scratch.name, "cases"]
+
+
+@pytest.mark.parametrize(
+    "mended",
+    ["cp $1/y.bin $2", "cp $1/y.hex $2", "od -An -v -f $1/y.bin > $2", "cp -r $1 $2"],
+)
+def test_the_script_of_a_program_fails_until_it_is_mended(cli, monkeypatch, mended):
+    monkeypatch.setenv("TMPDIR", str(Path.cwd()))
+    write_cases(resize_case(mode="linear"))
+    Path("device").write_text("tr '\\101-\\103' '\\104' < $1/y.bin > $2")
+    (finding,) = by_command(cli, "sh device {case} {output}", 1)["findings"]
+    command = [sys.executable, "-I", "-S", finding["script_path"]]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert (result.returncode, "is not the answer" in result.stderr) == (1, True)
+    Path("device").write_text(mended)
+    assert subprocess.run(command, capture_output=True, check=False).returncode == 0
+
+
+def test_outputs_made_elsewhere(cli):
+    cases = {name: resize_case(name) for name in ("flat", "nested", "off", "absent", "torn")}
+    write_cases(*cases.values())
+    y = answer_of(cases["flat"])
+    Path("out/nested").mkdir(parents=True)
+    np.save("out/flat.npy", y)
+    Path("out/nested/y.txt").write_text("\r\n".join(map(str, y.flat)), encoding="utf-16")
+    cases["off"].answer({"scale": "from_sizes"})["Y"].tofile("out/off.bin")
+    Path("out/torn.npy").write_bytes(Path("out/flat.npy").read_bytes()[:-9])
+
+    runtime = checked(cli, "--cases cases --outputs out", 1)
+    assert verdicts(runtime) == {
+        "absent": "unsupported",
+        "flat": "exact",
+        "nested": "exact",
+        "off": "wrong",
+        "torn": "wrong",
+    }
+    assert runtime["cases"]["off"]["causes"] == ["scale-from-sizes"]
+    assert "1 of the cases have no output" in runtime["notes"][0]
+    assert not Path("halfpixel-findings").exists()
+
+
+def test_a_copied_answer_does_not_hide_the_output_beside_it(cli):
+    case = resize_case()
+    write_cases(case)
+    write_cases(case, folder="out")
+    (answer_of(case) + 1).tofile("out/case/y.bin")
+    assert verdicts(checked(cli, "--cases cases --outputs out", 1)) == {"case": "wrong"}
+
+
+def test_refusals_pass_unless_they_are_all_or_the_check_is_strict(cli):
+    write_cases(resize_case("a"), resize_case("b"))
+    Path("out").mkdir()
+    cli.judges("check --cases cases --outputs out", 1)
+    np.save("out/a.npy", answer_of(resize_case()))
+    cli.judges("check --cases cases --outputs out", 0)
+    cli.judges("check --cases cases --outputs out --strict", 1)
+    cli.judges("check --cases cases --outputs out --strict --write-baseline known.json", 0)
+    cli.judges("check --cases cases --outputs out --strict --baseline known.json", 0)
+
+
+def test_one_failing_runtime_fails_the_check(cli):
+    write_cases(resize_case())
+    commands = "--command 'cp {case}/y.bin {output}' --command 'false {case} {output}'"
+    report = json.loads(cli.judges(f"check {commands} --cases cases --no-shrink --json", 1))
+    passed = {runtime["name"]: runtime["passed"] for runtime in report["runtimes"]}
+    assert passed == {"command": True, "command-2": False}
+
+
+def test_filters_narrow_a_folder(cli):
+    write_cases(resize_case("bytes", np.uint8), resize_case("floats"))
+    runtime = checked(cli, "--cases cases --outputs cases --type uint8", 0)
+    assert verdicts(runtime) == {"bytes": "exact"}
+
+
+@pytest.mark.parametrize("form", ["raw", "hex"])
+@pytest.mark.parametrize("name", [name for name in suite.TYPES if name != "string"])
+def test_what_gold_writes_reads_back_as_exact(tmp_path, name, form):
+    case = next(suite.generate(suite.Filters(types=(name,), max_elements=2000)))
+    write_formats(tmp_path / case.name, case, [form])
+    judge = Judge(FolderRunner("outputs", tmp_path, None, None), Budget(), again=False)
+    outcome = judge.trial(case).outcome
+    assert outcome.verdict == "exact", outcome.message

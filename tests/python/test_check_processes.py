@@ -1,0 +1,163 @@
+"""`check` on packages: child processes that die, hang or are interrupted, and bad arguments."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from check_cases import checked, resize_case, verdicts, write_cases
+
+
+@pytest.fixture
+def plugin(tmp_path_factory, monkeypatch):
+    """Installs the runtime `stand-in`, as far as entry points can tell."""
+    site = tmp_path_factory.mktemp("site")
+    (info := site / "stand_in-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: stand-in\nVersion: 1\n")
+    (info / "entry_points.txt").write_text(
+        "[halfpixel.runtimes]\nstand-in = stand_in_runtime:StandIn\n"
+    )
+    monkeypatch.syspath_prepend(site)
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def recorded_pids():
+    return [pid for path in Path().glob("pids-*") for pid in path.read_text().split()]
+
+
+def has_ended(pid):
+    """A container may have nothing that reaps orphans."""
+    try:
+        return Path("/proc", pid, "stat").read_text().rpartition(") ")[2].startswith("Z")
+    except (FileNotFoundError, ProcessLookupError):
+        return True
+
+
+def test_each_way_to_fail_is_a_verdict_and_the_run_goes_on(cli, plugin):
+    expected = {
+        "exit": "crashed",
+        "hang": "crashed",
+        "nothing": "wrong",
+        "raise": "crashed",
+        "refuse": "unsupported",
+        "segfault": "crashed",
+        "well": "exact",
+    }
+    write_cases(*map(resize_case, expected))
+    runtime = checked(cli, "stand-in --cases cases --timeout 2 --no-shrink -j 1", 1)
+    assert verdicts(runtime) == expected
+    assert (runtime["version"], runtime["settings"]) == ("7.1", {"start": "well"})
+    for name, words in [
+        ("exit", "exited with status 0"),
+        ("hang", "no output in 2 s"),
+        ("raise", "KeyError: 'lost'"),
+        ("refuse", "no such kernel"),
+        ("segfault", "SIGSEGV"),
+        ("segfault", "about to fall"),
+    ]:
+        assert words in runtime["cases"][name]["message"]
+    crashes = {each["detail"]: each["cases"] for each in runtime["findings"] if not each["causes"]}
+    assert crashes == {"died": ["exit", "segfault"], "hung": ["hang"], "failed": ["raise"]}
+    assert len(recorded_pids()) == 2
+    eventually(lambda: all(map(has_ended, recorded_pids())))
+
+
+def test_a_crash_that_an_earlier_case_caused_is_said_to_be_so(cli, plugin):
+    write_cases(resize_case("poison"), resize_case("victim"))
+    runtime = checked(cli, "stand-in --cases cases -j 1", 1)
+    assert verdicts(runtime) == {"poison": "exact", "victim": "crashed"}
+    assert "victim did not crash again in a new process" in runtime["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("number", "runtime"),
+    [
+        (signal.SIGINT, ["stand-in"]),
+        (
+            signal.SIGTERM,
+            ["--command", "sleep 600 & echo $$ $! >r; mv r pids-1; wait; {case} {output}"],
+        ),
+    ],
+)
+def test_an_interrupt_leaves_no_process_and_no_file(cli, plugin, number, runtime):
+    write_cases(resize_case("hang"), resize_case("well"))
+    Path("old.html").write_text("old")
+    Path("scratch").mkdir()
+    # A job in the background of a shell inherits an ignored SIGINT.
+    program = (
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "from halfpixel._cli import main; main()"
+    )
+    arguments = ["check", *runtime, "--cases", "cases", "--report", "old.html", "-j", "1"]
+    variables = {"PYTHONPATH": os.pathsep.join(sys.path), "TMPDIR": str(Path("scratch").resolve())}
+    with subprocess.Popen(
+        [sys.executable, "-c", program, *arguments],
+        env=os.environ | variables,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    ) as process:
+        eventually(lambda: recorded_pids() or process.poll() is not None)
+        process.send_signal(number)
+        assert process.communicate(timeout=120)[0].strip() == b""
+    assert process.returncode == 128 + number
+    eventually(lambda: all(map(has_ended, recorded_pids())))
+    left = {path.name for path in Path().iterdir() if not path.name.startswith("pids-")}
+    assert left == {"cases", "old.html", "scratch"}
+    assert (Path("old.html").read_text(), list(Path("scratch").iterdir())) == ("old", [])
+
+
+def test_onnxruntime_from_the_suite_to_a_script_that_needs_nothing_else(cli):
+    arguments = "onnxruntime --operator Resize --type uint8 --mode linear --layout nchw --limit 6"
+    runtime = checked(cli, f"{arguments} --fail-on truncation -j 1", 1)
+    (finding,) = (each for each in runtime["findings"] if each["causes"] == ["truncation"])
+    assert (finding["status"], len(runtime["cases"])) == ("fails", 6)
+    assert np.prod(finding["smallest"]["inputs"]["X"]["shape"]) <= 4
+    assert finding["script_path"] == "halfpixel-findings/onnxruntime-resize-allowed-truncation.py"
+    program = (
+        "import runpy, sys; sys.modules['halfpixel'] = sys.modules['onnx'] = None\n"
+        "runpy.run_path(sys.argv[1])"
+    )
+    command = [sys.executable, "-c", program, finding["script_path"]]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert (result.returncode, result.stderr) == (1, "")
+    assert "elements differ" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [
+        ("", "name a runtime"),
+        ("onnxruntim", "there is no runtime 'onnxruntim'"),
+        (".", "give cases with --cases"),
+        ("stand-in:start=badly", "did not start: it was killed by SIGABRT"),
+        ("stand-in:speed=1", "its settings are: start"),
+        ("halfpixel --fail-on truncate", "no cause named 'truncate'"),
+        ("halfpixel --max-error -1", "--max-error is -1"),
+        ("halfpixel --timeout 0", "--timeout is 0"),
+        ("halfpixel --timeout nan", "--timeout is nan"),
+        ("halfpixel --jobs 0", "--jobs"),
+        ("halfpixel --cases absent", "no such folder"),
+        ("halfpixel --operator FakeQuantize --mode cubic", "no case passes the filters"),
+        ("halfpixel --report absent/a.html", "does not exist"),
+        ("halfpixel --scripts /dev/null/a", "is not a folder"),
+        ("halfpixel --scripts a --no-scripts", "either"),
+        ("--outputs absent", "is not a folder"),
+        ("--outputs . --output-format octal", "'octal'"),
+        ("--command 'run {case}'", "has no {output}"),
+        ("--command 'run \"{case} {output}'", "the shell cannot read"),
+        ("--command './absent {case} {output}'", "cannot run --command"),
+    ],
+)
+def test_bad_input(cli, plugin, arguments, reason):
+    cli.fails(f"check {arguments}", reason)
