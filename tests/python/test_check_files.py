@@ -157,8 +157,9 @@ def test_filters_narrow_a_folder(cli):
 
 
 @pytest.mark.parametrize("form", ["raw", "hex"])
-@pytest.mark.parametrize("name", [name for name in suite.TYPES if name != "string"])
+@pytest.mark.parametrize("name", sorted({*suite.TYPES} - {"string", "float8e8m0"}))
 def test_what_gold_writes_reads_back_as_exact(tmp_path, name, form):
+    """Strings have no flat form, and float8e8m0 is never an output."""
     case = next(suite.generate(suite.Filters(types=(name,), max_elements=2000)))
     write_formats(tmp_path / case.name, case, [form])
     judge = Judge(FolderRunner("outputs", tmp_path, None, None), Budget(), again=False)

@@ -148,7 +148,7 @@ def test_onnxruntime_from_the_suite_to_a_script_that_needs_nothing_else(cli):
         ("halfpixel --timeout nan", "--timeout is nan"),
         ("halfpixel --jobs 0", "--jobs"),
         ("halfpixel --cases absent", "no such folder"),
-        ("halfpixel --operator FakeQuantize --mode cubic", "no case passes the filters"),
+        ("halfpixel --operator FakeQuantize --type string", "no case passes the filters"),
         ("halfpixel --report absent/a.html", "does not exist"),
         ("halfpixel --scripts /dev/null/a", "is not a folder"),
         ("halfpixel --scripts a --no-scripts", "either"),

@@ -182,12 +182,25 @@ def conformed(array: Array, expected: Expected) -> Dump:
     return Dump(array, notes)
 
 
+def _read_complex(path: Path, expected: Expected, dtype: np.dtype[Any]) -> Dump:
+    """From a flat file, which has each real part followed by its imaginary part."""
+    part = np.zeros((), dtype).real.dtype
+    shape = None if expected.shape is None else (*expected.shape, 2)
+    answer = None if expected.answer is None else expected.answer.ravel().view(part)
+    dump = _read(path, replace(expected, dtype=part, shape=shape, answer=answer))
+    if dump.array.shape[-1:] != (2,):
+        raise ValueError(f"cannot read {path}: its innermost lists must be [real, imaginary]")
+    return replace(dump, array=dump.array.view(dtype)[..., 0])
+
+
 def _read(path: Path, expected: Expected) -> Dump:
     suffix = path.suffix.lower()
     if suffix in (".npy", ".pb") or files.is_picture(path):
         array = files.as_array(files.read(path))
         with reading(path):
             return conformed(array, expected)
+    if expected.dtype is not None and expected.dtype.kind == "c":
+        return _read_complex(path, expected, expected.dtype)
     with reading(path):
         check_claimed_shape([path.stat().st_size], 1)
         data = path.read_bytes()
