@@ -18,6 +18,7 @@ from gold_folders import contents, manifest, tensor
 from halfpixel._cli import execute
 from halfpixel._gold import writer
 from halfpixel._suite import SUITE_VERSION
+from models import declare, resize_model
 
 SMALL = "--shape 1 5 --sizes 1 7 --mode linear --type uint8"
 
@@ -71,6 +72,18 @@ def test_onnx_runs_the_cases_unchanged(cli, monkeypatch):
     result = tests.test_suite.run(unittest.TestResult())
     assert (len(result.skipped), len(result.failures), result.errors) == (30, 1, [])
     assert spoilt.parts[2] in result.failures[0][0].id()
+
+
+def test_the_examples_in_the_help_run(cli):
+    Path("hw.json").write_text('{"format_version": 1, "weight_bits": 8}')
+    x = declare("x", np.float32, [1, 3, "h", "w"])
+    model = resize_model(inputs=[x], scales=[1, 1, 2, 2])
+    model.graph.node[0].input[0] = "x"
+    onnx.save(model, "model.onnx")
+    examples = cli.succeeds("gold --help").partition("Examples:")[2].split("halfpixel ")[1:]
+    assert len(examples) == 4
+    for example in examples:
+        assert cli.succeeds(f"{example} --limit 2").startswith("2 cases in vectors")
 
 
 def test_filters_narrow_the_suite(cli):
