@@ -43,6 +43,9 @@ class StandIn(Runtime):
                 os.kill(os.getpid(), signal.SIGSEGV)
             elif fault == "poison":
                 self._poisoned = True
+            elif fault == "spill":
+                self._poisoned = True
+                outputs[0] = outputs[0][..., 1:]
             elif fault == "exit":
                 os._exit(0)
             elif fault == "hang":

@@ -73,11 +73,14 @@ def test_each_way_to_fail_is_a_verdict_and_the_run_goes_on(cli, plugin):
     eventually(lambda: all(map(has_ended, recorded_pids())))
 
 
-def test_a_crash_that_an_earlier_case_caused_is_said_to_be_so(cli, plugin):
-    write_cases(resize_case("poison"), resize_case("victim"))
-    runtime = checked(cli, "stand-in --cases cases -j 1", 1)
-    assert verdicts(runtime) == {"poison": "exact", "victim": "crashed"}
-    assert "victim did not crash again in a new process" in runtime["notes"][0]
+@pytest.mark.parametrize(
+    "expected", [{"poison": "exact", "victim": "crashed"}, {"spill": "wrong", "victim": "exact"}]
+)
+def test_a_crash_that_does_not_recur_stands_unless_another_case_is_suspect(cli, plugin, expected):
+    write_cases(*map(resize_case, expected))
+    runtime = checked(cli, "stand-in --cases cases --no-shrink -j 1", 1)
+    assert verdicts(runtime) == expected
+    assert "victim: it did not crash again in a new process" in runtime["notes"][0]
 
 
 @pytest.mark.parametrize(

@@ -8,11 +8,14 @@ from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
 from halfpixel._check.findings import finding_of, grouped
-from halfpixel._check.judging import Judge
+from halfpixel._check.judging import Judge, Trial, with_note
 from halfpixel._check.processes import Processes
 from halfpixel._check.results import Budget, RuntimeResult
 from halfpixel._check.runner import Runner
+from halfpixel._gold.wording import some_of
 from halfpixel._suite import Case
+
+_SUSPECT = ("wrong", "crashed")
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -59,6 +62,23 @@ def _each(
     return [future.result() for future in futures]
 
 
+def _settled(trials: list[Trial], alone: dict[str, Trial], notes: list[str]) -> list[Trial]:
+    """A stray write may kill a process some cases later, so those that crashed were run `alone`.
+
+    That clears a case only if another is a suspect, lest a runtime that crashes should pass.
+    """
+    settled = [alone.get(trial.outcome.case, trial) for trial in trials]
+    cleared = [name for name, trial in alone.items() if trial.outcome.verdict != "crashed"]
+    if not cleared:
+        return settled
+    note = "it did not crash again in a new process, so the cause is chance or an earlier case"
+    if any(each.outcome.failures and each.outcome.verdict in _SUSPECT for each in settled):
+        notes.append(f"{some_of(cleared)}: {note}; the second run was judged")
+        return settled
+    notes.append(f"{some_of(cleared)}: {note}")
+    return [with_note(trial, note) if trial.after_others else trial for trial in trials]
+
+
 def _check(
     runner: Runner,
     cases: Sequence[CaseMaker],
@@ -75,6 +95,15 @@ def _check(
         cases,
         lambda trial: progress.advance(trial.outcome.fails),
     )
+    doubted = [trial for trial in trials if trial.after_others]
+    progress.begin(f"{runner.name}: crashes", len(doubted))
+    alone = _each(
+        pool,
+        lambda trial: judge.isolated().trial(trial.runs[0]),
+        doubted,
+        lambda trial: progress.advance(trial.outcome.fails),
+    )
+    trials = _settled(trials, {trial.outcome.case: trial for trial in alone}, runner.notes)
     groups = grouped(trials)
     progress.begin(f"{runner.name}: findings", len(groups))
     findings = _each(

@@ -15,8 +15,6 @@ from halfpixel._suite import smaller
 # An example of about this many elements makes a good picture, and is quick to shrink.
 _PICTURE_SIZE = 500
 _MOST_ATTEMPTS = 400
-# A crash may be the late effect of an earlier case, so several are tried for one that recurs.
-_CRASHES_TRIED = 3
 
 
 @dataclass(frozen=True)
@@ -53,10 +51,15 @@ def grouped(trials: Iterable[Trial]) -> list[Group]:
 
 
 def _clarity(trial: Trial, label: Label) -> tuple[bool, bool, int, float]:
-    """Least for a case that fails, that no other cause fits, and that suits a picture."""
+    """Least for a case that fails on its own, that no other cause fits, and suits a picture."""
     size = max(np.size(next(iter(trial.runs[-1].expected.values()))), 1)
     misfit = max(size / _PICTURE_SIZE, _PICTURE_SIZE / size)
-    return not trial.outcome.failures, trial.labels[0] != label, len(trial.labels), misfit
+    return (
+        not trial.outcome.failures or trial.after_others,
+        trial.labels[0] != label,
+        len(trial.labels),
+        misfit,
+    )
 
 
 def _shows_the_same(candidate: Trial, original: Trial, label: Label) -> bool:
@@ -79,17 +82,11 @@ def _shrunk(judge: Judge, trial: Trial, label: Label, seconds: float) -> Trial:
         if case is None or time.monotonic() > deadline:
             break
         attempt = judge.trial(case)
+        if attempt.after_others and trial.outcome.verdict == "crashed":
+            attempt = judge.isolated().trial(case)
         if _shows_the_same(attempt, trial, label):
             smallest, candidates = attempt, smaller(case)
     return smallest
-
-
-def _recurring(judge: Judge, trials: Sequence[Trial], label: Label) -> Trial | None:
-    for trial in trials[:_CRASHES_TRIED]:
-        judge.runner.release()
-        if _shows_the_same(judge.trial(trial.runs[0]), trial, label):
-            return trial
-    return None
 
 
 def _example(trial: Trial) -> Example:
@@ -107,18 +104,10 @@ def _example(trial: Trial) -> Example:
 
 def finding_of(group: Group, judge: Judge, seconds: float | None) -> Finding:
     """`seconds` limits the shrinking; None leaves it out."""
-    ranked = sorted(group.trials, key=lambda trial: _clarity(trial, group.label))
-    example, smallest = ranked[0], None
+    example = min(group.trials, key=lambda trial: _clarity(trial, group.label))
+    smallest = None
     if seconds is not None and judge.runner.takes_new_cases:
-        if group.label != Label((), "died"):
-            smallest = _shrunk(judge, example, group.label, seconds)
-        elif recurring := _recurring(judge, ranked, group.label):
-            example, smallest = recurring, _shrunk(judge, recurring, group.label, seconds)
-        else:
-            judge.runner.notes.append(
-                f"{example.outcome.case} did not crash again in a new process, so the crash "
-                "depends on chance or on an earlier case"
-            )
+        smallest = _shrunk(judge, example, group.label, seconds)
     shown = smallest or example
     return Finding(
         group.name,

@@ -33,6 +33,7 @@ class Trial:
     runs: Sequence[Case] = ()  # What shows the fault, in order. The last gave `observed`.
     observed: Outputs | None = None
     worked_element: str = ""
+    after_others: bool = False  # It crashed, in a process that had run other cases.
 
 
 def _same_elements(first: Array, second: Array) -> Array | None:
@@ -67,7 +68,7 @@ def _severity(trial: Trial) -> tuple[bool, int]:
     return bool(trial.outcome.failures), VERDICTS.index(trial.outcome.verdict)
 
 
-def _with_note(trial: Trial, note: str) -> Trial:
+def with_note(trial: Trial, note: str) -> Trial:
     message = f"{trial.outcome.message}\nnote: {note}".lstrip()
     return replace(trial, outcome=replace(trial.outcome, message=message))
 
@@ -104,6 +105,9 @@ class Judge:
     budget: Budget
     again: bool  # Whether to run each case again after other data.
 
+    def isolated(self) -> "Judge":
+        return replace(self, runner=self.runner.isolated())
+
     def trial(self, case: Case) -> Trial:
         runs = [case]
         if self.again and self.runner.takes_new_cases:
@@ -129,7 +133,7 @@ class Judge:
         case = runs[0]
         if isinstance(error, Refused) and outputs:
             trial = self._of_outputs(case, outputs[0])
-            return _with_note(trial, f"it refused to run the model again: {error}")
+            return with_note(trial, f"it refused to run the model again: {error}")
         if isinstance(error, Refused):
             strict = self.budget.strict
             failures = ("the verdict is unsupported, and only exact passes when strict",) * strict
@@ -138,12 +142,12 @@ class Judge:
         if isinstance(error, Crashed):
             failures = (f"the runtime {error.how}",)
             outcome = _outcome(case, verdict="crashed", failures=failures, message=str(error))
-            trial = Trial(outcome, (Label((), error.how),))
+            trial = Trial(outcome, (Label((), error.how),), after_others=error.after_others)
         else:
             trial = _unreadable(case, str(error))
         if outputs:
             when = "on other data" if len(outputs) == 1 else "when it was run again"
-            trial = _with_note(trial, f"the case's first run gave an output; this was {when}")
+            trial = with_note(trial, f"the case's first run gave an output; this was {when}")
         return replace(trial, runs=runs[: len(outputs) + 1])
 
     def _of_outputs(self, case: Case, observed: Outputs) -> Trial:
@@ -195,7 +199,7 @@ class Judge:
             if second.outcome.verdict == "wrong" and (count := _left_over(before, between, after)):
                 return self._unwritten(second, count)
             worse = max(trial, second, key=_severity)
-            return _with_note(worse, "the output changed when the case was run after other data")
+            return with_note(worse, "the output changed when the case was run after other data")
         # A buffer that held the right answer by chance gives it in both runs of the case.
         if trial.outcome.verdict != "wrong" and (count := _stuck(runs, before, between)):
             second = self._of_outputs(runs[1], between)
@@ -203,7 +207,7 @@ class Judge:
             all_stuck = outcome.causes == (UNEXPLAINED,) and outcome.differing == count
             if UNWRITTEN in outcome.causes or all_stuck:
                 named = replace(outcome, case=runs[0].name, features=runs[0].features)
-                second = _with_note(replace(second, outcome=named), "this is with other data")
+                second = with_note(replace(second, outcome=named), "this is with other data")
                 return self._unwritten(replace(second, runs=runs[:2]), count)
         return trial
 

@@ -21,6 +21,7 @@ _DYING_SECONDS = 5.0
 class _Child:
     def __init__(self, processes: Processes) -> None:
         self._processes = processes
+        self.cases_run = 0
         self._log = processes.new_log()
         self._connection, theirs = Pipe()
         # It finds the modules that this process finds, whatever the working folder holds.
@@ -60,6 +61,7 @@ class _Child:
             crash = Crashed("hung", with_last_words(overdue(seconds), self._log))
         else:
             crash = Crashed("died", with_last_words(ending_of(status), self._log))
+        crash.after_others = self.cases_run > 1
         self.end()
         return crash
 
@@ -70,8 +72,11 @@ class _Child:
 
 
 class PackageRunner(Runner):
-    def __init__(self, choice: Choice, processes: Processes, seconds: float) -> None:
+    def __init__(
+        self, choice: Choice, processes: Processes, seconds: float, reuse: bool = True
+    ) -> None:
         super().__init__(choice.label)
+        self._reuse = reuse
         self._choice = choice
         self._processes = processes
         self._seconds = seconds
@@ -100,8 +105,10 @@ class PackageRunner(Runner):
         try:
             yield child
         finally:
-            if child.alive:
+            if child.alive and self._reuse:
                 self._idle.append(child)
+            else:
+                child.end()
 
     def start(self) -> None:
         try:
@@ -114,6 +121,7 @@ class PackageRunner(Runner):
     def run(self, cases: Sequence[Case]) -> Iterator[Outputs]:
         model: bytes | None = cases[0].model.SerializeToString()
         with self._child() as child:
+            child.cases_run += 1
             for case in cases:
                 arrays = child.ask(self._seconds, "run", model, dict(case.inputs))
                 model = None
@@ -133,6 +141,9 @@ class PackageRunner(Runner):
         except (Refused, Crashed) as error:
             self.notes.append(f"no script was written for {case.name}: {error}")
             return ""
+
+    def isolated(self) -> Runner:
+        return PackageRunner(self._choice, self._processes, self._seconds, reuse=False)
 
     def release(self) -> None:
         with suppress(IndexError):

@@ -19,6 +19,7 @@ class Crashed(Exception):
     def __init__(self, how: Literal["died", "hung", "failed"], message: str) -> None:
         super().__init__(message)
         self.how = how
+        self.after_others = False  # The process had run other cases, which may have damaged it.
 
 
 class Unreadable(Exception):
@@ -54,6 +55,10 @@ class Runner(ABC):
     def script(self, cases: Sequence[Case], comment: str) -> str:
         """Python source that repeats run(cases), and needs only the runtime. May be empty."""
         return ""
+
+    def isolated(self) -> "Runner":
+        """The same runtime, with a new process for each call of run()."""
+        return self
 
     def release(self) -> None:  # noqa: B027 - Most hold nothing.
         """Frees what it holds. A later run starts afresh."""

@@ -90,7 +90,7 @@ def check(
     runtimes: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="RUNTIME...",
+            metavar="RUNTIME",
             help="onnxruntime, onnx-reference, openvino, tvm, pytorch, tensorflow, tflite, "
             "halfpixel or a plugin's name. Settings follow a colon: NAME:KEY=VALUE,KEY=VALUE.",
         ),
