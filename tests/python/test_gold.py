@@ -18,6 +18,7 @@ from gold_folders import contents, manifest, tensor
 from halfpixel._cli import execute
 from halfpixel._gold import writer
 from halfpixel._suite import SUITE_VERSION
+from models import declare, resize_model
 
 SMALL = "--shape 1 5 --sizes 1 7 --mode linear --type uint8"
 
@@ -73,6 +74,18 @@ def test_onnx_runs_the_cases_unchanged(cli, monkeypatch):
     assert spoilt.parts[2] in result.failures[0][0].id()
 
 
+def test_the_examples_in_the_help_run(cli):
+    Path("hw.json").write_text('{"format_version": 1, "weight_bits": 8}')
+    x = declare("x", np.float32, [1, 3, "h", "w"])
+    model = resize_model(inputs=[x], scales=[1, 1, 2, 2])
+    model.graph.node[0].input[0] = "x"
+    onnx.save(model, "model.onnx")
+    examples = cli.succeeds("gold --help").partition("Examples:")[2].split("halfpixel ")[1:]
+    assert len(examples) == 4
+    for example in examples:
+        assert cli.succeeds(f"{example} --limit 2").startswith("2 cases in vectors")
+
+
 def test_filters_narrow_the_suite(cli):
     cli.succeeds(
         "gold v --operator resize --type uint8 --type INT8 --mode linear,cubic --layout NCHW "
@@ -124,7 +137,7 @@ def test_like_may_give_another_length(cli):
         ("--operator Conv", "there is no operator 'Conv'; use Resize"),
         ("--type float", "there is no type 'float'"),
         ("--format vhdl", "there is no format 'vhdl'; use onnx, raw, hex, c"),
-        ("--operator QuantizeLinear --mode cubic", "no case passes the filters"),
+        ("--operator FakeQuantize --type uint8", "no case passes the filters"),
         ("--like nobody", "neither a file nor a profile"),
         ("--seed -1", "--seed"),
         ("--sizes 4", "give --shape too"),
