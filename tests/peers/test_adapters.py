@@ -174,3 +174,10 @@ def test_scripts_need_only_the_runtime_and_report_no_usage(name):
     )
     assert result.returncode == 0, result.stderr
     assert json.loads(result.stdout.splitlines()[-1]) == codes
+
+
+def test_tflite_is_not_given_a_model_that_its_format_forbids(heavy):
+    heavy("tflite")
+    model, inputs = model_and_inputs(linear("quantize_linear", ramp(9), np.int8(0), scale=-0.3))
+    with pytest.raises(Unsupported, match="positive"):
+        started("tflite").load(model)(inputs)

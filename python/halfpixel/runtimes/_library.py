@@ -223,7 +223,7 @@ class LibraryRuntime(Runtime):
         if call.function is hp.resize:
             return self.resize(Resize(call))
         known = {hp.quantize_linear: self.quantize, hp.dequantize_linear: self.dequantize}
-        require(call.function in known, f"function that is {call.function.__name__}")
+        require(call.function in known, f"equivalent of {call.function.__name__}")
         return known[call.function](call)
 
     def run(self, call: Call) -> Array:

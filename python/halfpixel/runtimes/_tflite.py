@@ -103,6 +103,13 @@ def dequantize(x: Array, resolver: str, **parameters: Any) -> Any:
     return invoke(x, "DEQUANTIZE", tensors, resolver)
 
 
+def _linear(call: Call) -> Linear:
+    linear = Linear.of(call, _QUANTIZED)
+    # Its format asks for this, and the interpreter may crash on a model that breaks the rule.
+    require(np.all((linear.scale > 0) & np.isfinite(linear.scale)), "scale but a positive one")
+    return linear
+
+
 class TfLite(LibraryRuntime):
     package = "ai-edge-litert"
 
@@ -133,8 +140,8 @@ class TfLite(LibraryRuntime):
         return Driver(resize_images, {**options, **self._resolver})
 
     def quantize(self, call: Call) -> Driver:
-        linear = Linear.of(call, _QUANTIZED)
+        linear = _linear(call)
         return Driver(quantize, {"dtype": linear.codes, **linear.options(), **self._resolver})
 
     def dequantize(self, call: Call) -> Driver:
-        return Driver(dequantize, {**Linear.of(call, _QUANTIZED).options(), **self._resolver})
+        return Driver(dequantize, {**_linear(call).options(), **self._resolver})
