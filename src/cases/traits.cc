@@ -171,10 +171,7 @@ void describe_quantization(const Operation& node, const TypeFacts& output, Trait
     traits.rules = {"Q6"};
   } else if (dequantizes) {
     traits.rules = {"Q4"};
-    // Otherwise the difference and the scale are exact in the output's type, and IEEE 754 decides.
-    const bool converts = codes.bits + 1 > reals.precision || codes.is_small_float();
-    add_if((converts && (reals.bits < 32 || codes.bits == 32)) || scale != reals.name,
-           traits.left_open, "product-precision");
+    traits.left_open = {"product-precision"};
   } else {
     traits.rules = {"Q1", codes.is_int() ? "Q2" : "Q3"};
     add_if(node.kind == Operator::dynamic_quantize, traits.rules, "Q5");

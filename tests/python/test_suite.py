@@ -290,3 +290,10 @@ def test_a_missed_tie_shrinks_to_one_short_axis():
     least = shrunk(case, fails)
     assert least.data.shape[:3] == (1, 1, 1)
     assert least.data.size + least.expected["Y"].size <= 14 + 2
+
+
+def test_smaller_cases_keep_another_domain():
+    x = np.float32([1, 2, 3])
+    case = case_for("QuantizeLinear", 1, {}, x=x, y_scale=np.float32(3), y_zero_point=np.int16(1))
+    least = shrunk(case, lambda _: True)
+    assert (least.model.graph.node[0].domain, least.data.size) == ("com.microsoft", 1)
