@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from halfpixel._onnx.tensors import Array
-from halfpixel.runtimes._codes import from_codes, is_foreign, type_name
+from halfpixel.runtimes._codes import bits_of, from_codes, is_foreign, type_name
 
 _WIDTH = 100
 _MOST_LISTED = 1000  # Elements; a longer list is of no use to a reader.
@@ -58,9 +58,10 @@ def decoded(y: Array, tables: Mapping[str, Array]) -> Array:
 
 
 def _table(like: Array) -> Array:
-    codes = np.arange(16 if "4" in type_name(like).partition("_")[0] else 256, dtype=np.uint8)
+    codes = np.arange(2 ** bits_of(type_name(like)), dtype=np.uint8)
     with np.errstate(invalid="ignore"):
-        return from_codes(codes.view(like.dtype)).astype(np.float32)
+        values = from_codes(codes.view(like.dtype)).astype(np.float32)
+    return np.where(np.isnan(values), np.nan, values)  # A NaN with a sign has no numeral.
 
 
 def _wrapped(text: str) -> str:
@@ -134,14 +135,23 @@ def _names(tree: ast.AST) -> list[str]:
     return [node.id for node in ast.walk(tree) if isinstance(node, ast.Name)]
 
 
+class _Untyped(ast.NodeTransformer):
+    """Annotations name things that a script does not import."""
+
+    def visit_arg(self, node: ast.arg) -> ast.AST:
+        return ast.arg(node.arg)
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        node.returns = None
+        return self.generic_visit(node)
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST | None:
+        return node.value and ast.copy_location(ast.Assign([node.target], node.value), node)
+
+
 def _define(function: Callable[..., Any], imports: set[str], definitions: dict[str, str]) -> None:
     """Adds the function, without its annotations, and all that it uses."""
-    tree = ast.parse(inspect.getsource(function))
-    for node in ast.walk(tree):
-        if isinstance(node, ast.arg):
-            node.annotation = None
-        elif isinstance(node, ast.FunctionDef):
-            node.returns = None
+    tree = _Untyped().visit(ast.parse(inspect.getsource(function)))
     definitions[function.__name__] = ast.unparse(tree)
     scope = vars(sys.modules[function.__module__])
     for name in _names(tree):
