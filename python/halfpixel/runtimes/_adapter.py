@@ -29,8 +29,12 @@ class Driver:
     coded: bool = False  # Whether it takes and gives the arrays of `_codes`.
 
     def given(self, x: Array) -> Array:
-        """A copy, since a runtime may write to its input, or return it."""
-        return (to_codes(x) if self.coded else x).copy(order="K")
+        return to_codes(x) if self.coded else x
+
+
+def fresh(inputs: Inputs) -> dict[str, Array]:
+    """Copies that a runtime may write to, laid out as a script's arrays are."""
+    return {name: np.array(x, order="C") for name, x in inputs.items()}
 
 
 @contextlib.contextmanager
@@ -81,7 +85,7 @@ class ModelRuntime(Runtime):
             loaded = driver.function(model.SerializeToString(), **driver.options)
 
         def run(inputs: Inputs) -> list[Array]:
-            given = {name: driver.given(x) for name, x in inputs.items()}
+            given = {name: driver.given(x) for name, x in fresh(inputs).items()}
             with refusals():
                 outputs = loaded(given)
             return [taken(y) for y in outputs]

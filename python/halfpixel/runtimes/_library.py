@@ -21,7 +21,7 @@ from halfpixel._onnx.judging import Run as Evaluation
 from halfpixel._onnx.operators import Call
 from halfpixel._onnx.tensors import Array, element_type
 from halfpixel.runtimes import Runtime, Unsupported, _script
-from halfpixel.runtimes._adapter import Driver, Inputs, Run, header, refusals, taken
+from halfpixel.runtimes._adapter import Driver, Inputs, Run, fresh, header, refusals, taken
 
 T = TypeVar("T")
 
@@ -197,7 +197,7 @@ class Linear:
 
 def _only_call(model: onnx.ModelProto, inputs: Inputs) -> Call:
     with refusals():
-        evaluation = Evaluation(Graph(model), inputs, threads=1)
+        evaluation = Evaluation(Graph(model), fresh(inputs), threads=1)
         nodes, call = evaluation.unit(evaluation.graph.output_names[0])
     working = [node for node in evaluation.graph.nodes if node.op_type != "Constant"]
     is_alone = working == nodes and evaluation.graph.output_names == nodes[-1].outputs

@@ -8,7 +8,6 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 import onnx
 
 from halfpixel._onnx.tensors import Array
@@ -88,7 +87,7 @@ def load_coded(model: bytes, **settings: Any) -> Run:
 
     def to_value(x: Array) -> Any:
         if not x.dtype.names:
-            return values.ortvalue_from_numpy(np.array(x, order="C"))
+            return values.ortvalue_from_numpy(x)
         value, data = values.ortvalue_from_shape_and_type(x.shape, codes[type_name(x)]), packed(x)
         ctypes.memmove(value.data_ptr(), data, len(data))
         return value

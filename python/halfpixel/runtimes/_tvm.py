@@ -1,6 +1,5 @@
 """Apache TVM: Relax's ONNX front end, built for the CPU."""
 
-import numpy as np
 import onnx
 
 from halfpixel._onnx.tensors import Array
@@ -17,7 +16,7 @@ def load(model: bytes, target: str) -> Run:
     machine = tvm.relax.VirtualMachine(tvm.compile(from_onnx(proto), target), tvm.cpu())
 
     def run(inputs: Inputs) -> list[Array]:
-        given = [tvm.runtime.tensor(np.array(inputs[name], order="C")) for name in names]
+        given = [tvm.runtime.tensor(inputs[name]) for name in names]
         result = machine["main"](*given)
         return [y.numpy() for y in (result if len(proto.graph.output) > 1 else [result])]
 
