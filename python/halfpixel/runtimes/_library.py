@@ -21,7 +21,7 @@ from halfpixel._onnx.judging import Run as Evaluation
 from halfpixel._onnx.operators import Call
 from halfpixel._onnx.tensors import Array, element_type
 from halfpixel.runtimes import Runtime, Unsupported, _script
-from halfpixel.runtimes._adapter import Driver, Inputs, Run, header, refusals, taken
+from halfpixel.runtimes._adapter import Driver, Inputs, Run, fresh, header, refusals, taken
 
 T = TypeVar("T")
 
@@ -197,7 +197,7 @@ class Linear:
 
 def _only_call(model: onnx.ModelProto, inputs: Inputs) -> Call:
     with refusals():
-        evaluation = Evaluation(Graph(model), inputs, threads=1)
+        evaluation = Evaluation(Graph(model), fresh(inputs), threads=1)
         nodes, call = evaluation.unit(evaluation.graph.output_names[0])
     working = [node for node in evaluation.graph.nodes if node.op_type != "Constant"]
     is_alone = working == nodes and evaluation.graph.output_names == nodes[-1].outputs
@@ -223,7 +223,7 @@ class LibraryRuntime(Runtime):
         if call.function is hp.resize:
             return self.resize(Resize(call))
         known = {hp.quantize_linear: self.quantize, hp.dequantize_linear: self.dequantize}
-        require(call.function in known, f"function that is {call.function.__name__}")
+        require(call.function in known, f"equivalent of {call.function.__name__}")
         return known[call.function](call)
 
     def run(self, call: Call) -> Array:
