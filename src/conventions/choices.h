@@ -260,7 +260,13 @@ enum class Range : std::uint8_t {
 };
 
 // nan-handling: what NaN becomes in an integer type.
-enum class NanTo : std::uint8_t { lowest, highest, zero, zero_point };
+enum class NanTo : std::uint8_t {
+  lowest,
+  highest,
+  zero,
+  zero_point,
+  clamped,  // As lowest, but in a float8 or float4 type too.
+};
 
 // The last step of every operator.
 struct OutputChoices {
@@ -277,6 +283,12 @@ struct OutputChoices {
 
   bool operator==(const OutputChoices&) const = default;
 };
+
+// Else it goes to the nearest, as floor(v + ½) does too.
+constexpr bool truncates(const OutputChoices& output) {
+  return output.rounding >= Rounding::floor &&
+         !(output.plus_half && output.rounding == Rounding::floor);
+}
 
 struct Choices {
   AttributeChoices attributes{};

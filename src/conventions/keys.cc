@@ -172,7 +172,7 @@ void add_output_keys(const GroupKeys<OutputChoices>& add) {
       Named<Range>{{"full", "narrow", "other_sign", "non_negative", "half"}});
   add("clamps_first", "saturation-range", &Of::clamps_first, Flag{});
   add("nan_to", "nan-handling", &Of::nan,
-      Named<NanTo>{{"lowest", "highest", "zero", "zero_point"}});
+      Named<NanTo>{{"lowest", "highest", "zero", "zero_point", "clamped"}});
   add("zero_weights_count", "nan-handling", &Of::zero_weights_count, Flag{});
 }
 
@@ -192,7 +192,7 @@ const std::vector<Key>& all_keys() {
   return *table;
 }
 
-// Three keys are one cause or another, by their value.
+// Four keys are one cause or another, by their value.
 std::string_view cause_of(const Key& key, const Choices& choices) {
   if (key.name == "scale" && choices.geometry.scale >= ScaleReading::from_sizes) {
     return "scale-from-sizes";
@@ -200,7 +200,8 @@ std::string_view cause_of(const Key& key, const Choices& choices) {
   if (key.name == "zero_point" && choices.quantizer.zero_point == ZeroPoint::ignored) {
     return "ignores-zero-point";
   }
-  if (key.name == "rounding" && choices.output.rounding >= Rounding::floor) return "truncation";
+  if (key.name == "rounding" && truncates(choices.output)) return "truncation";
+  if (key.name == "plus_half" && choices.output.rounding == Rounding::floor) return "tie-rule";
   return key.cause;
 }
 

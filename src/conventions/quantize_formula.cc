@@ -110,6 +110,7 @@ QuantizeFormula::QuantizeFormula(const QuantizeSpec& spec, const Choices& choice
       quantizer_(applicable(spec, choices.quantizer)),
       output_(choices.output),
       precision_(precision_of(spec, quantizer_)) {
+  if (output_.nan == NanTo::clamped && !type_.is_small_float()) output_.nan = NanTo::lowest;
   const Limits limits = limits_of(type_, output_.range);
   lowest_ = static_cast<double>(limits.low);
   highest_ = static_cast<double>(limits.high);
@@ -224,6 +225,9 @@ std::uint64_t QuantizeFormula::to_small_float(double x, double scale, double zer
   if (quantizer_.zero_point != ZeroPoint::ignored && (type_.bits < 8 || zero_point != 0)) {
     const bool rounds = is_before_rounding(quantizer_.zero_point);
     value = Arithmetic(rounds ? precision_ : Precision::exact).add(value, zero_point);
+  }
+  if (std::isnan(value) && output_.nan == NanTo::clamped) {
+    return encode_small_float(type_, -kInfinity, output_.rounding, true, Overflow::saturate);
   }
   return encode_small_float(type_, value, output_.rounding, saturate_, output_.overflow);
 }

@@ -36,7 +36,8 @@ bool overflows_to_infinity(Rounding rounding, bool negative) {
 
 Int128 nan_value(NanTo choice, Limits limits, std::int64_t zero_point) {
   switch (choice) {
-    case NanTo::lowest: return limits.low;
+    case NanTo::lowest:
+    case NanTo::clamped: return limits.low;
     case NanTo::highest: return limits.high;
     case NanTo::zero: return 0;
     case NanTo::zero_point: break;

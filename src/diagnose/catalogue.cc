@@ -251,6 +251,7 @@ class Builder {
     if (!call_.output.is_small_float()) return;
     add(Slot::saturate).saturate = !call_.saturate;
     add(Slot::overflow).choices.output.overflow = Overflow::carry;
+    add(Slot::nan).choices.output.nan = NanTo::clamped;
   }
 
   void add_output() {
@@ -267,6 +268,9 @@ class Builder {
     if (call_.output.lowest() < 0 || call_.has_zero_point) {
       add(Slot::rounding).choices.output = {.rounding = Rounding::toward_zero, .plus_half = true};
     }
+    // It is half_up, but for the rounding of the addition.
+    if (!call_.is_resize())
+      add(Slot::rounding).choices.output = {.rounding = Rounding::floor, .plus_half = true};
     if (call_.input.is_int() && call_.input.bits > 32) add(Slot::input_overflow).wraps_input = true;
     if (call_.has_zero_point) add(Slot::range).choices.output.clamps_first = true;
     for (const Range range : {Range::narrow, Range::non_negative, Range::half, Range::other_sign}) {

@@ -59,18 +59,10 @@ class Quantizer {
     settled_ = std::ldexp(1.0, facts_of(type_of(precision)).precision - 1 + type_.bits);
     if (choices.output.overflow == conventions::Overflow::int32_wrap) settled_ = 0x1p32;
     if (choices.output.clamps_first) settled_ = std::ldexp(1.0, type_.bits);  // Or is clamped.
-    if (choices.output.overflow == conventions::Overflow::carry) {
-      truncating_.emplace(spec,
-                          Choices{.quantizer = choices.quantizer,
-                                  .output = {.rounding = conventions::Rounding::toward_zero}});
-    }
   }
 
   [[nodiscard]] Step step_at(float x) const {
-    if (!type_.is_int()) {
-      return {formula_.bits_of(x, parameters_),
-              truncating_ ? static_cast<double>(truncating_->bits_of(x, parameters_)) : 0};
-    }
+    if (!type_.is_int()) return {formula_.bits_of(x, parameters_)};
     const double level = formula_.level_of(x, parameters_[0], parameters_[1]);
     const std::uint64_t bits = formula_.bits_of_level(level, parameters_[1]);
     if (std::isnan(level)) return {bits, level};
@@ -89,8 +81,6 @@ class Quantizer {
 
  private:
   conventions::QuantizeFormula formula_;
-  // Tells the largest value from what saturates to it, where NaN lies between them.
-  std::optional<conventions::QuantizeFormula> truncating_;
   TypeFacts type_;
   std::array<double, 2> parameters_;
   bool wraps_;

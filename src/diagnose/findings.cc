@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <tuple>
 #include <utility>
 
@@ -59,6 +60,13 @@ bool is_far_likelier(const Finding& other, const Finding& finding) {
 
 bool adds_half(const Finding& finding) {
   return combine(finding.variants).choices.output.plus_half;
+}
+
+// Of the hundreds of fixed-point settings, some decide any few ties in any given way.
+bool only_decides_ties(const Finding& other, const Finding& finding) {
+  const conventions::CoordinateChoices chosen = combine(other.variants).choices.coordinates;
+  return finding.allowed && combine(finding.variants).free_ties && !other.allowed &&
+         !other.from_profile && (chosen.step_bits || chosen.phase_bits);
 }
 
 // Whether `other` makes a finding not worth naming.
@@ -154,8 +162,34 @@ bool Findings::tells(std::size_t misses) const {
   return bits >= kTellingBits;
 }
 
+// A coordinate moves a whole row or column, so its many elements are one piece of evidence.
+bool Findings::misses_few_slices() const {
+  constexpr int kFew = 2;
+  if (!judge_.same_shape()) return false;
+  std::vector<Shape> missed;
+  for (const std::int64_t position : judge_.pool()) {
+    if (judge_.loss(position, judge_.problem().answer().bits(position)) == 0) continue;
+    missed.push_back(judge_.observed().index_of(position));
+  }
+  for (int taken = 0; taken < kFew && !missed.empty(); ++taken) {
+    std::map<std::pair<std::size_t, std::int64_t>, int> counts;
+    for (const Shape& index : missed) {
+      for (std::size_t axis = 0; axis < call_.geometry.axes.size(); ++axis) {
+        if (call_.geometry.axes[axis].resized) ++counts[{axis, index[axis]}];
+      }
+    }
+    if (counts.empty()) return false;
+    const auto slice =
+        std::ranges::max_element(counts, {}, [](const auto& count) { return count.second; })->first;
+    std::erase_if(missed, [&](const Shape& index) { return index[slice.first] == slice.second; });
+  }
+  return missed.empty();
+}
+
 bool Findings::has_evidence(const std::vector<Variant>& variants, Tolerance tolerance) {
-  if (variants.size() > 1 && judge_.same_shape() && answer_misses_ < variants.size()) return false;
+  // DynamicQuantizeLinear has two more outputs.
+  const std::size_t misses = answer_misses_ + (judge_.problem().other_outputs().empty() ? 0 : 2);
+  if (variants.size() > 1 && judge_.same_shape() && misses < variants.size()) return false;
   if (tolerance != Tolerance::exact) return each_helps(variants);
   if (!call_.output.is_float()) return true;
   const std::vector<Variant> beyond_rounding = needed(variants, Tolerance::honest);
@@ -216,7 +250,10 @@ void Findings::add_unwritten(std::vector<Variant> variants) {
 std::vector<Finding> Findings::best() const {
   std::vector<Finding> kept;
   for (const Finding& finding : found_) {
-    const auto beats = [&](const Finding& other) { return outdoes(other, finding, telling_); };
+    const auto beats = [&](const Finding& other) {
+      return outdoes(other, finding, telling_) &&
+             !(only_decides_ties(other, finding) && misses_few_slices());
+    };
     if (std::ranges::none_of(found_, beats)) kept.push_back(finding);
   }
   std::ranges::stable_sort(kept, {}, [](const Finding& finding) {

@@ -52,6 +52,7 @@ class Findings {
   [[nodiscard]] Score score(const std::vector<Variant>& variants);
   [[nodiscard]] bool each_helps(const std::vector<Variant>& variants);
   [[nodiscard]] bool tells(std::size_t misses) const;
+  [[nodiscard]] bool misses_few_slices() const;
   [[nodiscard]] bool is_allowed(const std::vector<Variant>& variants);
 
   Judge& judge_;

@@ -13,8 +13,10 @@ Licence licence_of(const Variant& variant, const Call& call) {
   switch (variant.slot) {
     case output_length:
       return when(choices.geometry.output_length <= OutputLength::float64_product, Licence::open);
-    case integer_length:
-    case nan: return Licence::open;
+    case integer_length: return Licence::open;
+    case nan: return when(!call.output.is_small_float(), Licence::open);
+    // The text's own formula gives a scale of 0 there, and then 0/0 is a NaN to make an integer of.
+    case dynamic_range: return when(!variant.change.dynamic.nan_enters_range, Licence::open);
     case scale: return when(choices.geometry.scale == ScaleReading::stored, Licence::open);
     case float_coordinate: return when(call.has_ties() || call.rounds_sums(), Licence::if_harmless);
     case precision:

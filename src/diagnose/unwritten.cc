@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -122,9 +123,10 @@ class Survey {
     while (stretch.first <= stretch.last && !misses(stretch.first)) ++stretch.first;
     while (stretch.first < stretch.last && !misses(stretch.last)) --stretch.last;
     if (stretch.first >= stretch.last || !is_far(stretch)) return {};
-    const bool found = is_filled(stretch) ? is_unlikely_fill(stretch)
-                                          : is_unlikely_garbage(stretch) &&
-                                                !Likeness(observed_, expected_).holds_in(stretch);
+    const bool found = is_filled(stretch)
+                           ? is_unlikely_fill(stretch)
+                           : is_unlikely_garbage(stretch) && !may_be_misplaced(stretch) &&
+                                 !Likeness(observed_, expected_).holds_in(stretch);
     if (!found) return {};
     for (std::int64_t i = 0; i < observed_.size(); ++i) {
       const bool outside = i < stretch.first || i > stretch.last;
@@ -148,6 +150,24 @@ class Survey {
       size += std::abs(expected_.value(i));
     }
     return !(error <= kLeastShare * size);
+  }
+
+  // One whole row of values that a filter could give is what one wrong coordinate makes.
+  [[nodiscard]] bool may_be_misplaced(Stretch stretch) const {
+    std::int64_t row = observed_.parts();
+    bool is_row = false;
+    for (const AxisGeometry& axis : judge_.problem().call().geometry.axes | std::views::reverse) {
+      is_row |= axis.resized && stretch.first / row == stretch.last / row &&
+                static_cast<double>(stretch.last - stretch.first + 1) >=
+                    kLeastDensity * static_cast<double>(row);
+      row *= axis.output_length;
+    }
+    const double largest =
+        std::max(expected_.extent().largest, judge_.problem().call().extent.largest);
+    for (std::int64_t i = stretch.first; is_row && i <= stretch.last; ++i) {
+      if (!(std::abs(observed_.value(i)) <= 2 * largest)) return false;
+    }
+    return is_row;
   }
 
   [[nodiscard]] bool is_filled(Stretch stretch) const {

@@ -152,7 +152,7 @@ std::string_view cause_name(const Variant& variant) {
                  : "zero-point-before-rounding";
     case reciprocal: return "reciprocal-scale";
     case lowering: return "fake-quantize-lowering";
-    case rounding: return is_truncation(choices.output.rounding) ? "truncation" : "tie-rule";
+    case rounding: return truncates(choices.output) ? "truncation" : "tie-rule";
     case nearest_ties: return "tie-rule";
     case range: return "saturation-range";
     case overflow:

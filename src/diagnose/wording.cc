@@ -206,6 +206,11 @@ Cause describe_arithmetic(const Variant& variant, const Call& call, const char* 
                                                           "; the largest takes what is left."}));
     case Slot::between: return because("R6", between_sentence(choices.sums, call));
     default:
+      if (choices.output.plus_half && !truncates(choices.output)) {
+        return because(
+            last_rule,
+            "It took floor(v + 0.5f), so ties go up, and so can what is just below one.");
+      }
       if (choices.output.plus_half) {
         return because(last_rule,
                        "It added 1/2 and truncated, as (int)(v + 0.5f) does, so negative values "
@@ -303,10 +308,11 @@ Cause describe_formula(const Variant& variant, const Call& call, const char* las
     case Slot::nan:
       if (dynamic.nan_zero_point == 0)
         return because("Q5", "It turned a zero point of NaN into 0.");
-      return because(call.is_resize() ? "R7" : last_rule,
-                     "It turned NaN into " +
-                         word(choices.output.nan, {"the lowest value.", "the highest value.",
-                                                   "zero.", "the zero point."}));
+      return because(
+          call.is_resize() ? "R7" : last_rule,
+          "It turned NaN into " +
+              word(choices.output.nan, {"the lowest value.", "the highest value.", "zero.",
+                                        "the zero point.", "the lowest value."}));
     case Slot::dynamic_range:
       return because("Q5",
                      dynamic.nan_enters_range

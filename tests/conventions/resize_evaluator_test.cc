@@ -105,7 +105,7 @@ Precision draw_precision() {
 Choices draw_choices(std::int64_t rank) {
   Choices choices;
   if (one_in(3)) {
-    choices.geometry = {up_to(ScaleReading::from_sizes), OutputLength::larger, one_in(2),
+    choices.geometry = {up_to(ScaleReading::from_corners), OutputLength::larger, one_in(2),
                         up_to(SameShape::copy_or_double),
                         static_cast<std::uint64_t>(between(0, (1 << rank) - 1))};
   }
@@ -114,7 +114,8 @@ Choices draw_choices(std::int64_t rank) {
                            .formula = up_to(CoordinateFormula::accumulate),
                            .step_bits = draw_bits(3),
                            .step_rounding = draw_rounding(),
-                           .phase_bits = draw_bits(3)};
+                           .phase_bits = draw_bits(3),
+                           .extrapolates = !one_in(4)};
   }
   choices.weights = {one_in(2) ? Edge::clamp : up_to(Edge::symmetric),
                      draw_precision(),
@@ -137,10 +138,10 @@ Choices draw_choices(std::int64_t rank) {
   choices.quantizer.zero_point = up_to(ZeroPoint::fused);
   choices.output = {draw_rounding(),
                     one_in(8),
-                    up_to(Overflow::int32_capped),
+                    up_to(Overflow::carry),
                     one_in(2) ? Range::full : up_to(Range::half),
                     one_in(8),
-                    up_to(NanTo::zero_point),
+                    up_to(NanTo::clamped),
                     one_in(2)};
   return choices;
 }

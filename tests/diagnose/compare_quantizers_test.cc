@@ -196,6 +196,8 @@ TEST(CompareQuantizers, Wrapping) {
   expect_right({{}, wraps, 3e33F, 5});
   expect_right({with({{"overflow", "wrap"}, {"rounding", "floor"}}), wraps, 3e34F, 1, uint4});
   // All levels, since bfloat16 has few.
+  expect_right(
+      {{}, with({{"overflow", "int32_wrap"}, {"quantizer_precision", "bfloat16"}}), 0.3F, 5});
   expect_right({{}, with({{"overflow", "wrap"}, {"quantizer_precision", "bfloat16"}}), 0.3F, 5});
 
   // Levels 128 to 382 are wrong, and 383 wraps round to 127.
