@@ -161,7 +161,11 @@ def test_filters_narrow_a_folder(cli):
 def test_what_gold_writes_reads_back_as_exact(tmp_path, name, form):
     """Strings have no flat form, and float8e8m0 is never an output."""
     case = next(suite.generate(suite.Filters(types=(name,), max_elements=2000)))
-    write_formats(tmp_path / case.name, case, [form])
-    judge = Judge(FolderRunner("outputs", tmp_path, None, None), Budget(), again=False)
-    outcome = judge.trial(case).outcome
-    assert outcome.verdict == "exact", outcome.message
+    write_formats(tmp_path / "named" / case.name, case, [form])
+    (tmp_path / "bare").mkdir()
+    (written,) = (tmp_path / "named" / case.name).glob("y.*")
+    (tmp_path / "bare" / case.name).write_bytes(written.read_bytes())
+    for folder in tmp_path.iterdir():
+        judge = Judge(FolderRunner("outputs", folder, None, None), Budget(), again=False)
+        outcome = judge.trial(case).outcome
+        assert outcome.verdict == "exact", outcome.message

@@ -15,6 +15,8 @@ from halfpixel._suite import smaller
 # An example of about this many elements makes a good picture, and is quick to shrink.
 _PICTURE_SIZE = 500
 _MOST_ATTEMPTS = 400
+# Our own share of a shrinking. Garbage is slow to explain, since every cause is tried on it.
+_MOST_CPU_SECONDS = 4
 
 
 @dataclass(frozen=True)
@@ -74,12 +76,12 @@ def _shows_the_same(candidate: Trial, original: Trial, label: Label) -> bool:
 def _shrunk(judge: Judge, trial: Trial, label: Label, seconds: float) -> Trial:
     # Only a fault that needed the later runs pays for them.
     judge = replace(judge, again=len(trial.runs) > 1)
-    deadline = time.monotonic() + seconds
+    deadline, cpu_deadline = time.monotonic() + seconds, time.thread_time() + _MOST_CPU_SECONDS
     smallest = trial
     candidates = smaller(trial.runs[0])
     for _ in range(_MOST_ATTEMPTS):
         case = next(candidates, None)
-        if case is None or time.monotonic() > deadline:
+        if case is None or time.monotonic() > deadline or time.thread_time() > cpu_deadline:
             break
         attempt = judge.trial(case)
         if attempt.after_others and trial.outcome.verdict == "crashed":

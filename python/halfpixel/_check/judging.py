@@ -80,9 +80,17 @@ def _unreadable(case: Case, reason: str, observed: Outputs | None = None) -> Tri
     return Trial(_outcome(case, verdict="wrong", **fields), (label,), [case], observed)
 
 
+def _first_causes(explanation: Explanation) -> tuple[str, ...]:
+    if not explanation.fits:
+        return tuple(explanation.causes)
+    return tuple(dict.fromkeys(cause.name for cause in explanation.fits[0].causes))
+
+
 def _labels(case: Case, explanation: Explanation) -> tuple[Label, ...]:
     if explanation.verdict == "exact":
         return ()
+    if UNWRITTEN in _first_causes(explanation):
+        return (Label((UNWRITTEN,)),)  # Whatever else is wrong with the rest, this comes first.
     labels = [
         Label(
             tuple(dict.fromkeys(cause.name for cause in fit.causes)),
@@ -171,7 +179,7 @@ class Judge:
 
     def _of_explanation(self, case: Case, observed: Outputs, explanation: Explanation) -> Trial:
         labels = _labels(case, explanation)
-        causes = labels[0].causes if labels else ()
+        causes = _first_causes(explanation)
         differences = explanation.differences
         outcome = _outcome(
             case,

@@ -1,7 +1,6 @@
 """Outputs that a program wrote: where they may lie, and how they are read."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import product, takewhile
 from pathlib import Path
 
@@ -45,15 +44,15 @@ def _read_bare(path: Path, answer: Array, form: str | None) -> Dump:
             continue
         with reading(path):
             return conformed(array, _expected(answer, form))
-    readings = []
-    if form is None:
-        with suppress(ValueError):
-            readings.append(read_dump(path, _expected(answer, "raw")))
-    try:
-        readings.append(read_dump(path, _expected(answer, form)))
-    except ValueError:
-        if not readings:
-            raise
+    readings, errors = [], []
+    # None is whatever the content suggests.
+    for each in [form] if form else [None, "raw", "hex"]:
+        try:
+            readings.append(read_dump(path, _expected(answer, each)))
+        except ValueError as error:
+            errors.append(error)
+    if not readings:
+        raise errors[0]
     return max(readings, key=lambda dump: _agreement(dump, answer))
 
 
