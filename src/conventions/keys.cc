@@ -109,6 +109,7 @@ void add_coordinate_keys(const GroupKeys<CoordinateChoices>& add) {
   add("phase_rounding", kFixed, &Of::phase_rounding, roundings());
   add("nearest_ties", "tie-rule", &Of::nearest_ties,
       Named<NearestTies>{{"as_given", "half_even", "half_away"}});
+  add("extrapolates", "edge-handling", &Of::extrapolates, Flag{});
 }
 
 void add_weight_keys(const GroupKeys<WeightChoices>& add) {
@@ -158,6 +159,7 @@ void add_quantizer_keys(const GroupKeys<QuantizerChoices>& add) {
       Named<Lowering>{{"none", "formula", "decomposed", "centred", "fused"}});
   add("fused_dequantize", "other-precision", &Of::fused_dequantize, Flag{});
   add("reals_stored_as", "other-precision", &Of::reals_stored_as, precisions());
+  add("quotient_stored_as", "other-precision", &Of::quotient_stored_as, precisions());
 }
 
 void add_output_keys(const GroupKeys<OutputChoices>& add) {

@@ -12,6 +12,24 @@
 
 namespace halfpixel::diagnose {
 
+// Which axes a Resize's lists are taken to be for.
+enum class AxesReading : std::uint8_t {
+  as_given,
+  without_negative,  // Those that `axes` names by a negative number are left alone.
+  spatial,           // `axes` is not read, and the first two are left alone.
+};
+
+// Where DynamicQuantizeLinear departs from Q5 in choosing its scale and zero point.
+struct DynamicLapses {
+  // The scale is range·(1/255), the zero point −low·(1/scale), and the quotient x·255·(1/range).
+  bool reciprocals = false;
+  bool nan_enters_range = false;
+  float scale_of_zeros = 1;  // In place of a scale of 0.
+  std::uint8_t nan_zero_point = 255;
+
+  bool operator==(const DynamicLapses&) const = default;
+};
+
 struct Hypothesis {
   conventions::Choices choices{};
 
@@ -20,11 +38,17 @@ struct Hypothesis {
   bool extrapolates_zero = false;
   std::optional<std::int64_t> axis{};
   std::optional<bool> saturate{};
+  std::optional<std::int64_t> levels{};
+  AxesReading axes = AxesReading::as_given;
   // This axis is left as it is, so the output is too short or too long. No variant sets it.
   std::optional<std::size_t> skipped_axis{};
 
   // Coordinates come from some float32 formula, so each that is near a tie may fall either way.
   bool free_ties = false;
+  // An NHWC crop is extrapolated at the positions that would be outside if it were NCHW.
+  bool fills_as_planar = false;
+  bool wraps_input = false;  // 64-bit integers become int32 on their way in.
+  DynamicLapses dynamic{};
 
   bool operator==(const Hypothesis&) const = default;
 };
@@ -43,8 +67,10 @@ enum class Slot : std::uint8_t {
   lowering,
   range,
   overflow,
+  input_overflow,
   nan,
   zero_weights,
+  dynamic_range,
   nearest_mode,
   transformation,
   antialias,
@@ -52,10 +78,13 @@ enum class Slot : std::uint8_t {
   cubic_coeff_a,
   mode,
   policy,
+  axes,
   extrapolation,
   axis,
+  levels,
   saturate,
   edge,
+  outside,
   nearest_ties,
   weight_bits,
   step,
@@ -83,7 +112,9 @@ constexpr bool is_attribute(Slot slot) {
   return slot >= Slot::nearest_mode && slot <= Slot::saturate;
 }
 
-constexpr bool sets_shape(Slot slot) { return slot == Slot::output_length || slot == Slot::policy; }
+constexpr bool sets_shape(Slot slot) {
+  return slot == Slot::output_length || slot == Slot::policy || slot == Slot::axes;
+}
 
 // Whether the slot says how numbers are kept, as against what is computed.
 constexpr bool is_arithmetic(Slot slot) {
