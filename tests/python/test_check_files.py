@@ -123,6 +123,14 @@ def test_outputs_made_elsewhere(cli):
     assert not Path("halfpixel-findings").exists()
 
 
+def test_the_summary_says_why_an_output_cannot_be_read(cli):
+    write_cases(resize_case())
+    Path("case.txt").write_text("1,5; " * 360)
+    summary = cli.judges("check --cases cases --outputs .", 1)
+    assert "write 1.5 for 1,5" in summary
+    assert "--output-shape" not in summary
+
+
 def test_a_copied_answer_does_not_hide_the_output_beside_it(cli):
     case = resize_case()
     write_cases(case)

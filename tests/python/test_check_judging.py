@@ -165,6 +165,20 @@ def test_a_case_that_two_causes_fit_joins_the_commoner():
     assert groups == {"resize-wrong-truncation": ["a", "b"], "quantizelinear-wrong-tie-rule": ["c"]}
 
 
+def test_a_garbage_tail_is_one_finding_whatever_else_is_wrong():
+    def with_tail(like):
+        def give(case, _):
+            y = right(case, like)
+            y.flat[-100:] = 1e9
+            return y
+
+        return judge_of(give, again=False).trial(resize_case())
+
+    (group,) = grouped([with_tail(None), with_tail(FROM_SIZES)])
+    assert group.name == "resize-wrong-unwritten-output"
+    assert "scale-from-sizes" in group.trials[1].outcome.causes
+
+
 def finding_for(give, case, seconds=600):
     judge = judge_of(give)
     (group,) = grouped([judge.trial(case)])

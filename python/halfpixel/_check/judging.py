@@ -75,7 +75,7 @@ def with_note(trial: Trial, note: str) -> Trial:
 
 def _unreadable(case: Case, reason: str, observed: Outputs | None = None) -> Trial:
     failures = ("the output cannot be compared with the answer",)
-    fields = {"causes": (UNEXPLAINED,), "failures": failures, "message": f"wrong: {reason}"}
+    fields = {"causes": (UNEXPLAINED,), "failures": failures, "message": reason}
     label = Label((UNEXPLAINED,), "unreadable")
     return Trial(_outcome(case, verdict="wrong", **fields), (label,), [case], observed)
 

@@ -14,6 +14,8 @@ from halfpixel._observed import Array
 from halfpixel._suite import Case
 
 EXTENSIONS = (".pb", ".npy", ".bin", ".raw", ".hex", ".memh", ".mem", ".txt", ".csv")
+# That option belongs to `explain` alone.
+_SHAPE_HINT = "; if the runtime gave another shape, name it with --output-shape"
 _FLAT_STEMS = ("y", "y_scale", "y_zero_point")  # As in a gold folder.
 
 
@@ -78,8 +80,7 @@ def read_outputs(place: Path, case: Case, form: str | None) -> list[Outputs]:
                 for (name, answer), path in zip(case.expected.items(), paths, strict=False)
             }
         except ValueError as error:
-            # The options of `explain` that name a shape do not exist here.
-            raise Unreadable(str(error).partition("; if the runtime gave another")[0]) from error
+            raise Unreadable(str(error).replace(_SHAPE_HINT, "")) from error
         arrays = {name: dump.array for name, dump in dumps.items()}
         notes = [note for dump in dumps.values() for note in dump.notes]
         found.append(Outputs(arrays, next(iter(dumps.values())).uncertainty, notes))

@@ -52,7 +52,8 @@ def _print_version(wanted: bool) -> None:
         "resize photo.jpg small.png --sizes 224 224 --mode linear --antialias",
         "run model.onnx x.npy -o y.npy",
         "explain model.onnx --input x.npy --output y.npy",
-        "check onnxruntime",
+        "gold vectors --type uint8 --limit 20",
+        "check onnxruntime --operator DequantizeLinear --limit 20",
         "info",
     )
 )

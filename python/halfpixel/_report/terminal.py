@@ -40,7 +40,7 @@ def _finding_lines(finding: Finding) -> Iterator[Text]:
     if first is None:
         return
     # A wrong output needs no reason to fail.
-    if finding.verdict not in JUDGED:
+    if finding.verdict not in JUDGED or finding.detail == "unreadable":
         yield Text(f"{'':18}{_brief(first.message)}", "dim")
     elif finding.verdict != "wrong":
         yield Text(f"{'':18}{_brief(first.failures[0])}", "dim")
