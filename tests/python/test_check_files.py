@@ -123,6 +123,14 @@ def test_outputs_made_elsewhere(cli):
     assert not Path("halfpixel-findings").exists()
 
 
+def test_the_summary_says_why_an_output_cannot_be_read(cli):
+    write_cases(resize_case())
+    Path("case.txt").write_text("1,5; " * 360)
+    summary = cli.judges("check --cases cases --outputs .", 1)
+    assert "write 1.5 for 1,5" in summary
+    assert "--output-shape" not in summary
+
+
 def test_a_copied_answer_does_not_hide_the_output_beside_it(cli):
     case = resize_case()
     write_cases(case)
@@ -161,7 +169,11 @@ def test_filters_narrow_a_folder(cli):
 def test_what_gold_writes_reads_back_as_exact(tmp_path, name, form):
     """Strings have no flat form, and float8e8m0 is never an output."""
     case = next(suite.generate(suite.Filters(types=(name,), max_elements=2000)))
-    write_formats(tmp_path / case.name, case, [form])
-    judge = Judge(FolderRunner("outputs", tmp_path, None, None), Budget(), again=False)
-    outcome = judge.trial(case).outcome
-    assert outcome.verdict == "exact", outcome.message
+    write_formats(tmp_path / "named" / case.name, case, [form])
+    (tmp_path / "bare").mkdir()
+    (written,) = (tmp_path / "named" / case.name).glob("y.*")
+    (tmp_path / "bare" / case.name).write_bytes(written.read_bytes())
+    for folder in tmp_path.iterdir():
+        judge = Judge(FolderRunner("outputs", folder, None, None), Budget(), again=False)
+        outcome = judge.trial(case).outcome
+        assert outcome.verdict == "exact", outcome.message

@@ -1,7 +1,6 @@
 """Outputs that a program wrote: where they may lie, and how they are read."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import product, takewhile
 from pathlib import Path
 
@@ -15,6 +14,8 @@ from halfpixel._observed import Array
 from halfpixel._suite import Case
 
 EXTENSIONS = (".pb", ".npy", ".bin", ".raw", ".hex", ".memh", ".mem", ".txt", ".csv")
+# That option belongs to `explain` alone.
+_SHAPE_HINT = "; if the runtime gave another shape, name it with --output-shape"
 _FLAT_STEMS = ("y", "y_scale", "y_zero_point")  # As in a gold folder.
 
 
@@ -45,15 +46,15 @@ def _read_bare(path: Path, answer: Array, form: str | None) -> Dump:
             continue
         with reading(path):
             return conformed(array, _expected(answer, form))
-    readings = []
-    if form is None:
-        with suppress(ValueError):
-            readings.append(read_dump(path, _expected(answer, "raw")))
-    try:
-        readings.append(read_dump(path, _expected(answer, form)))
-    except ValueError:
-        if not readings:
-            raise
+    readings, errors = [], []
+    # None is whatever the content suggests.
+    for each in [form] if form else [None, "raw", "hex"]:
+        try:
+            readings.append(read_dump(path, _expected(answer, each)))
+        except ValueError as error:
+            errors.append(error)
+    if not readings:
+        raise errors[0]
     return max(readings, key=lambda dump: _agreement(dump, answer))
 
 
@@ -79,8 +80,7 @@ def read_outputs(place: Path, case: Case, form: str | None) -> list[Outputs]:
                 for (name, answer), path in zip(case.expected.items(), paths, strict=False)
             }
         except ValueError as error:
-            # The options of `explain` that name a shape do not exist here.
-            raise Unreadable(str(error).partition("; if the runtime gave another")[0]) from error
+            raise Unreadable(str(error).replace(_SHAPE_HINT, "")) from error
         arrays = {name: dump.array for name, dump in dumps.items()}
         notes = [note for dump in dumps.values() for note in dump.notes]
         found.append(Outputs(arrays, next(iter(dumps.values())).uncertainty, notes))
