@@ -41,8 +41,6 @@ class StandIn(Runtime):
             if fault == "segfault" or (fault == "victim" and self._poisoned):
                 print("about to fall", file=sys.stderr)
                 os.kill(os.getpid(), signal.SIGSEGV)
-            elif fault == "poison":
-                self._poisoned = True
             elif fault == "spill":
                 self._poisoned = True
                 outputs[0] = outputs[0][..., 1:]

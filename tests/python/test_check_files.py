@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -164,15 +165,14 @@ def test_filters_narrow_a_folder(cli):
     assert verdicts(runtime) == {"bytes": "exact"}
 
 
-@pytest.mark.parametrize("form", ["raw", "hex"])
 @pytest.mark.parametrize("name", sorted({*suite.TYPES} - {"string", "float8e8m0"}))
-def test_what_gold_writes_reads_back_as_exact(tmp_path, name, form):
+def test_what_gold_writes_reads_back_as_exact(tmp_path, name):
     """Strings have no flat form, and float8e8m0 is never an output."""
     case = next(suite.generate(suite.Filters(types=(name,), max_elements=2000)))
-    write_formats(tmp_path / "named" / case.name, case, [form])
-    (tmp_path / "bare").mkdir()
-    (written,) = (tmp_path / "named" / case.name).glob("y.*")
-    (tmp_path / "bare" / case.name).write_bytes(written.read_bytes())
+    write_formats(tmp_path / "named" / case.name, case, ["raw", "hex"])
+    for bare in ("y.bin", "y.hex"):
+        (tmp_path / bare).mkdir()
+        shutil.copy(tmp_path / "named" / case.name / bare, tmp_path / bare / case.name)
     for folder in tmp_path.iterdir():
         judge = Judge(FolderRunner("outputs", folder, None, None), Budget(), again=False)
         outcome = judge.trial(case).outcome

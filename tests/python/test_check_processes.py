@@ -12,6 +12,10 @@ import pytest
 
 from check_cases import checked, resize_case, verdicts, write_cases
 
+from halfpixel._check.checking import settled
+from halfpixel._check.judging import Trial
+from halfpixel._check.results import Outcome
+
 
 @pytest.fixture
 def plugin(tmp_path_factory, monkeypatch):
@@ -73,14 +77,22 @@ def test_each_way_to_fail_is_a_verdict_and_the_run_goes_on(cli, plugin):
     eventually(lambda: all(map(has_ended, recorded_pids())))
 
 
-@pytest.mark.parametrize(
-    "expected", [{"poison": "exact", "victim": "crashed"}, {"spill": "wrong", "victim": "exact"}]
-)
-def test_a_crash_that_does_not_recur_stands_unless_another_case_is_suspect(cli, plugin, expected):
-    write_cases(*map(resize_case, expected))
+def test_a_case_is_not_blamed_for_the_damage_of_an_earlier_one(cli, plugin):
+    write_cases(resize_case("spill"), resize_case("victim"))
     runtime = checked(cli, "stand-in --cases cases --no-shrink -j 1", 1)
-    assert verdicts(runtime) == expected
+    assert verdicts(runtime) == {"spill": "wrong", "victim": "exact"}
     assert "victim: it did not crash again in a new process" in runtime["notes"][0]
+
+
+def test_a_crash_that_does_not_recur_stands_if_no_other_case_is_suspect():
+    crash = Trial(Outcome("victim", "Resize", (), "crashed", failures=("died",)), after_others=True)
+    well, alone = (Trial(Outcome(name, "Resize", (), "exact")) for name in ("well", "victim"))
+    outcomes = [trial.outcome for trial in settled([well, crash], {"victim": alone}, [])]
+    assert [(each.verdict, each.fails) for each in outcomes] == [
+        ("exact", False),
+        ("crashed", True),
+    ]
+    assert "did not crash again" in outcomes[1].message
 
 
 @pytest.mark.parametrize(

@@ -62,19 +62,19 @@ def _each(
     return [future.result() for future in futures]
 
 
-def _settled(trials: list[Trial], alone: dict[str, Trial], notes: list[str]) -> list[Trial]:
+def settled(trials: list[Trial], alone: dict[str, Trial], notes: list[str]) -> list[Trial]:
     """A stray write may kill a process some cases later, so those that crashed were run `alone`.
 
     That clears a case only if another is a suspect, lest a runtime that crashes should pass.
     """
-    settled = [alone.get(trial.outcome.case, trial) for trial in trials]
+    retried = [alone.get(trial.outcome.case, trial) for trial in trials]
     cleared = [name for name, trial in alone.items() if trial.outcome.verdict != "crashed"]
     if not cleared:
-        return settled
+        return retried
     note = "it did not crash again in a new process, so the cause is chance or an earlier case"
-    if any(each.outcome.failures and each.outcome.verdict in _SUSPECT for each in settled):
+    if any(each.outcome.failures and each.outcome.verdict in _SUSPECT for each in retried):
         notes.append(f"{some_of(cleared)}: {note}; the second run was judged")
-        return settled
+        return retried
     notes.append(f"{some_of(cleared)}: {note}")
     return [with_note(trial, note) if trial.after_others else trial for trial in trials]
 
@@ -103,7 +103,7 @@ def _check(
         doubted,
         lambda trial: progress.advance(trial.outcome.fails),
     )
-    trials = _settled(trials, {trial.outcome.case: trial for trial in alone}, runner.notes)
+    trials = settled(trials, {trial.outcome.case: trial for trial in alone}, runner.notes)
     groups = grouped(trials)
     progress.begin(f"{runner.name}: findings", len(groups))
     findings = _each(
