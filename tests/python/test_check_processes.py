@@ -11,7 +11,6 @@ import numpy as np
 import pytest
 
 from check_cases import checked, resize_case, verdicts, write_cases
-
 from halfpixel._check.checking import settled
 from halfpixel._check.judging import Trial
 from halfpixel._check.results import Outcome
