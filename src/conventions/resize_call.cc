@@ -141,9 +141,9 @@ void ResizeCall::fix_nearest(Choices& choices) const {
                               : NearestMode::round_prefer_ceil;
   if (options.nearest_mode == own) return;
   if (options.nearest_mode != ResizeOptions{}.nearest_mode) {
-    refuse("nearest_mode " + text_of({.nearest_mode = options.nearest_mode}) + " with " +
-               text_of({.transformation = options.coordinate_transformation_mode}),
-           "there the package has " + text_of({.nearest_mode = own}));
+    doubt("nearest_mode " + text_of({.nearest_mode = options.nearest_mode}) + " with " +
+              text_of({.transformation = options.coordinate_transformation_mode}),
+          "there the package has " + text_of({.nearest_mode = own}));
   }
   choices.attributes.nearest_mode = own;
 }

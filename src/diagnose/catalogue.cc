@@ -261,7 +261,10 @@ class Builder {
       add(Slot::rounding).choices.output.rounding = rounding;
     }
     if (!call_.extent.all_finite) {
-      add(Slot::zero_weights).choices.output.zero_weights_count = true;
+      for (const Window window : {Window::neighbours, Window::clamped}) {
+        add(Slot::zero_weights).choices = {.weights = {.window = window},
+                                           .output = {.zero_weights_count = true}};
+      }
     }
     if (!call_.output.is_int()) return;
     // Without negative values, this is half_up.

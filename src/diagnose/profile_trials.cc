@@ -38,7 +38,9 @@ void ProfileTrials::try_one(std::string_view name, const Hypothesis& hypothesis,
   }
   findings_.offer(unusual, Tolerance::honest, true);
   // Honest arithmetic too decides how far a NaN spreads.
-  if (findings_.all().empty()) findings_.offer(split(hypothesis), Tolerance::honest, true);
+  for (const Tolerance tolerance : {Tolerance::honest, Tolerance::exact}) {
+    if (findings_.all().empty()) findings_.offer(split(hypothesis), tolerance, true);
+  }
 }
 
 void ProfileTrials::try_guesses(const std::vector<Entry>& catalogue) {

@@ -84,7 +84,14 @@ void copy_slot(Slot slot, const Hypothesis& source, Hypothesis& target) {
       to.output.nan = from.output.nan;
       target.dynamic.nan_zero_point = source.dynamic.nan_zero_point;
       break;
-    case zero_weights: to.output.zero_weights_count = from.output.zero_weights_count; break;
+    case zero_weights:
+      to.output.zero_weights_count = from.output.zero_weights_count;
+      // These two windows decide which samples at a border have a weight of zero.
+      if (from.output.zero_weights_count && (from.weights.window == conventions::Window::clamped ||
+                                             from.weights.window == conventions::Window::halved)) {
+        to.weights.window = from.weights.window;
+      }
+      break;
     case nearest_mode: to.attributes.nearest_mode = from.attributes.nearest_mode; break;
     case transformation: to.attributes.transformation = from.attributes.transformation; break;
     case antialias: to.attributes.antialias = from.attributes.antialias; break;

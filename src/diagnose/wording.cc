@@ -248,6 +248,11 @@ Cause describe_formula(const Variant& variant, const Call& call, const char* las
     case Slot::integer_length:
       return because("R3", "It used the whole output length where the scale gives a fraction.");
     case Slot::same_shape:
+      if (choices.geometry.same_shape == conventions::SameShape::copy_or_double) {
+        return because("R3",
+                       "It copied or repeated the input where the length stays or doubles, though "
+                       "the scale is not 1 or 2.");
+      }
       return because("R3",
                      "It copied the input where the length stays the same, though the "
                      "coordinates do not.");

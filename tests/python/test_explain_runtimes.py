@@ -209,3 +209,12 @@ def test_one_tie_that_falls_the_other_way_is_allowed_though_some_fixed_step_fits
     y = hp.resize(x, **options)
     y[:, -1] -= 1  # As ONNX's reference gives.
     assert first_fit(hp.explain_resize(x, y, **options)) == ("allowed", ["float-coordinate"])
+
+
+def test_one_nan_from_a_neighbour_of_weight_zero_at_the_border():
+    x, options = noise(2, 6), {"sizes": [2, 12], "mode": "linear"}
+    x[0, 1] = np.nan
+    y = hp.resize(x, **options)
+    y[0, 0] = np.nan  # The coordinate -1/4 is raised to 0, so sample 1 has the weight 0.
+    explanation = hp.explain_resize(x, y, **options)
+    assert (explanation.verdict, explanation.causes) == ("wrong", ["nan-handling"])
