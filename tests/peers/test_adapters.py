@@ -1,6 +1,7 @@
 """Each adapter against its real package: what it translates, its scripts, and its silence."""
 
 import json
+import pickle
 import subprocess
 import sys
 
@@ -141,7 +142,7 @@ def test_plain_calls_give_the_answer(name):
     for title, call in calls_of(name).items():
         model, inputs = model_and_inputs(call)
         run = started(name).load(model)
-        outputs = run(inputs)
+        outputs = run(pickle.loads(pickle.dumps(inputs)))  # As they reach a child process.
         run({"X": np.flip(call.x).copy()})  # It must leave the first outputs as they are.
         for y, answer in zip(outputs, call.evaluate(), strict=True):
             np.testing.assert_array_equal(y, answer, title, strict=True)

@@ -9,6 +9,7 @@ import numpy as np
 from halfpixel._onnx.operators import Call
 from halfpixel._onnx.tensors import Array
 from halfpixel.runtimes._adapter import Driver, check_setting
+from halfpixel.runtimes._codes import is_foreign
 from halfpixel.runtimes._library import (
     LibraryRuntime,
     Linear,
@@ -123,7 +124,7 @@ class TfLite(LibraryRuntime):
 
     def resize(self, resize: Resize) -> Driver:
         dtype = resize.x.dtype
-        require(dtype.kind in "iuf" and dtype.isbuiltin == 1, f"Resize on {dtype}")
+        require(dtype.kind in "iuf" and not is_foreign(dtype), f"Resize on {dtype}")
         require(not resize.antialias, "antialias")
         require(resize.is_given_by_sizes, "scale but the ratio of the sizes")
         align_corners, centres = resize.choose(FLAGS)
