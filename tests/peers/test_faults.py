@@ -53,9 +53,9 @@ def test_known_faults_are_found_and_named(name, heavy):
     (report,) = json.loads(result.stdout)["runtimes"]
 
     found = {
-        (finding["operator"], finding["verdict"], cause)
-        for finding in report["findings"]
-        for cause in finding["causes"]
+        (case["operator"], case["verdict"], cause)
+        for case in report["cases"]
+        for cause in case["causes"]
     }
     assert not set(faults) - found
     if name in MOSTLY_NAMED:

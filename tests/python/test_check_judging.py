@@ -160,8 +160,11 @@ def test_a_case_that_two_causes_fit_joins_the_commoner():
         trial("b", "truncation"),
         trial("c", "tie-rule", "truncation", operator="QuantizeLinear"),
         Trial(Outcome("d", "Resize", (), "exact")),
+        # Cases of another verdict are another fault, however many they are.
+        *[Trial(Outcome("e", "Resize", (), "allowed"), (Label(("tie-rule",)),))] * 3,
     ]
     groups = {each.name: [it.outcome.case for it in each.trials] for each in grouped(trials)}
+    assert groups.pop("resize-allowed-tie-rule") == ["e"] * 3
     assert groups == {"resize-wrong-truncation": ["a", "b"], "quantizelinear-wrong-tie-rule": ["c"]}
 
 

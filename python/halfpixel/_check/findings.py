@@ -37,14 +37,18 @@ class Group:
 
 
 def grouped(trials: Iterable[Trial]) -> list[Group]:
-    """A case that several causes fit joins the one that fits the most cases of its operator."""
+    """A case that several causes fit joins the one that fits most of its operator and verdict."""
     differing = [trial for trial in trials if trial.labels]
-    support = Counter((each.outcome.operator, label) for each in differing for label in each.labels)
+    support = Counter(
+        (each.outcome.operator, each.outcome.verdict, label)
+        for each in differing
+        for label in each.labels
+    )
     members = defaultdict(list)
     for trial in differing:
-        operator = trial.outcome.operator
-        label = max(trial.labels, key=lambda each: support[operator, each])
-        members[operator, trial.outcome.verdict, label].append(trial)
+        operator, verdict = trial.outcome.operator, trial.outcome.verdict
+        label = max(trial.labels, key=lambda each: support[operator, verdict, each])
+        members[operator, verdict, label].append(trial)
     groups = [Group(*key, trials) for key, trials in members.items()]
     return sorted(
         groups,
