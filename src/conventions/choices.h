@@ -286,8 +286,7 @@ struct OutputChoices {
 
 // Else it goes to the nearest, as floor(v + ½) does too.
 constexpr bool truncates(const OutputChoices& output) {
-  return output.rounding >= Rounding::floor &&
-         !(output.plus_half && output.rounding == Rounding::floor);
+  return output.rounding == Rounding::floor ? !output.plus_half : output.rounding > Rounding::floor;
 }
 
 struct Choices {

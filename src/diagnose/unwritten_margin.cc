@@ -136,10 +136,10 @@ class CornerSearch {
     std::vector<std::vector<Variant>> sets(1);
     for (const Entry& entry : catalogue(call_)) {
       const Slot slot = entry.variant.slot;
-      if (slot != Slot::integer_length && !(slot == Slot::antialias && call_.options.antialias) &&
-          !(slot == Slot::exclude_outside && call_.options.exclude_outside)) {
-        continue;
-      }
+      const bool usual = slot == Slot::integer_length ||
+                         (slot == Slot::antialias && call_.options.antialias) ||
+                         (slot == Slot::exclude_outside && call_.options.exclude_outside);
+      if (!usual) continue;
       for (std::size_t i = 0, known = sets.size(); i < known; ++i) {
         std::vector<Variant> more = sets[i];
         more.push_back(entry.variant);

@@ -56,7 +56,8 @@ std::string bits_text(const std::optional<int>& bits) {
 }
 
 template <class Value>
-Cause attribute(const char* name, const char* rule, const std::optional<Value>& used, Value given) {
+Cause attribute(const char* name, const char* rule, const std::optional<Value>& used,
+                const Value& given) {
   const std::string value = text_of(used.value_or(given));
   return {.rule = rule,
           .sentence = "The output is right for " + (name + ("=" + value)) +
@@ -308,8 +309,7 @@ Cause describe_formula(const Variant& variant, const Call& call, const char* las
                            "It converted to int32 before saturating, so huge values became -2^31.",
                            "It added the zero point in int32, where huge values wrap round.",
                            "It cast to int32, and kept the low bits instead of saturating.",
-                           "Just past the largest value, it gave NaN where the rounding carried, "
-                           "and saturated where it did not."}));
+                           "Just past the largest value, it gave NaN only if it had rounded up."}));
     case Slot::nan:
       if (dynamic.nan_zero_point == 0)
         return because("Q5", "It turned a zero point of NaN into 0.");
