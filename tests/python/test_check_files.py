@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 
 from check_cases import checked, resize_case, verdicts, write_cases
@@ -98,7 +99,44 @@ def test_the_script_of_a_program_fails_until_it_is_mended(cli, monkeypatch, mend
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     assert (result.returncode, "is not the answer" in result.stderr) == (1, True)
     Path("device").write_text(mended)
-    assert subprocess.run(command, capture_output=True, check=False).returncode == 0
+    assert script_status(finding) == 0
+
+
+def script_status(finding):
+    command = [sys.executable, "-I", "-S", finding["script_path"]]
+    return subprocess.run(command, capture_output=True, check=False).returncode
+
+
+@pytest.mark.parametrize(
+    ("faulty", "mended"),
+    [
+        ("cp wrong.npy $2.npy", "cp right.npy $2.npy; echo done > $2.log"),
+        ("cp wrong.pb $2", "cp right.pb $2"),
+        ("(echo starting; cat $1/y.bin) > $2", "cat $1/y.bin > $2"),
+        ("cp -r $1 $2; echo 55 > $2/y.hex", "cp -r $1 $2"),
+    ],
+)
+def test_an_answer_among_other_bytes_is_not_the_output(cli, monkeypatch, faulty, mended):
+    """The answer is one byte, 1, which the header of a .npy or a .pb file has too."""
+    monkeypatch.setenv("TMPDIR", str(Path.cwd()))
+    right = np.ones((1, 1, 1, 1), np.uint8)
+    write_cases(resize_case(x=right, scale=1))
+    for name, array in (("right", right), ("wrong", right + 8)):
+        np.save(name, array)
+        onnx.save_tensor(onnx.numpy_helper.from_array(array), f"{name}.pb")
+    Path("device").write_text(faulty)
+    (finding,) = by_command(cli, "sh device {case} {output}", 1, "--no-shrink --once")["findings"]
+    assert script_status(finding) == 1
+    Path("device").write_text(mended)
+    assert script_status(finding) == 0
+
+
+def test_an_output_that_comes_one_run_late_is_unwritten(cli):
+    case = resize_case(mode="linear")
+    write_cases(case)
+    np.zeros_like(answer_of(case)).tofile("held")
+    runtime = by_command(cli, "cp held {output}; cp {case}/y.bin held", 1)
+    assert runtime["cases"]["case"]["causes"] == ["unwritten-output"]
 
 
 def test_outputs_made_elsewhere(cli):

@@ -10,9 +10,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from halfpixel._check.command_script import script_of
+from halfpixel._check.comparing import answer_of, same
 from halfpixel._check.output_files import read_outputs
 from halfpixel._check.processes import Processes, ending_of, last_words, overdue, with_last_words
 from halfpixel._check.runner import Crashed, Outputs, Refused, Runner, Unreadable
+from halfpixel._files.access import writing
 from halfpixel._gold.formats import write_formats
 from halfpixel._gold.layout import write_case
 from halfpixel._suite import Case
@@ -28,9 +30,9 @@ def safe_name(name: str) -> str:
 
 
 def _write(folder: Path, case: Case) -> None:
-    folder.mkdir(parents=True)
-    write_case(folder, case)
-    write_formats(folder, case, ["raw", "hex"])
+    with writing(folder):
+        write_case(folder, case)
+        write_formats(folder, case, ["raw", "hex"])
 
 
 class CommandRunner(Runner):
@@ -110,7 +112,8 @@ class CommandRunner(Runner):
             if not found:
                 message = "it exited with status 0, but wrote no output"
                 raise Crashed("failed", steady(with_last_words(message, log)))
-        outputs = found[0]
+        # The case's folder holds the answer, and a program may copy that along with its own.
+        outputs = next((each for each in found if not same(each, answer_of(case))), found[0])
         return Outputs(outputs.arrays, outputs.uncertainty, list(map(steady, outputs.notes)))
 
     def script(self, cases: Sequence[Case], comment: str) -> str:

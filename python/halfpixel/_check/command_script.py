@@ -7,11 +7,11 @@ from pathlib import Path
 
 import ml_dtypes
 import numpy as np
-from onnx import TensorProto
+from onnx import TensorProto, helper, numpy_helper
 
+from halfpixel._check.output_files import EXTENSIONS
 from halfpixel._gold.flat import scalars_of
 from halfpixel._gold.formats import hex_lines, raw_bytes
-from halfpixel._gold.layout import tensor_bytes
 from halfpixel._observed import Array, is_text
 from halfpixel.runtimes._script import as_comment
 
@@ -26,7 +26,12 @@ ARCHIVE = """
 
 
 def holds_answer(data):
-    if any(path.read_bytes() in data for path in root.glob("answer/*.bin")):
+    if data.startswith(b"\\x93NUMPY"):
+        data = data[10:].partition(b"\\n")[2]
+    if any(path.read_bytes() == data for path in root.glob("answer/*.bin")):
+        return True
+    is_tensor_proto = data.startswith((b"\\x08", b"\\x0a", b"\\x10"))
+    if is_tensor_proto and any(path.read_bytes() in data for path in root.glob("answer/*.field")):
         return True
     words = data.decode(errors="replace").lower().replace(",", " ").split()
     if any(words == path.read_text().split() for path in root.glob("answer/*.hex")):
@@ -51,20 +56,31 @@ for run in sorted(root.glob("[0-9]")):
 
 patterns = "output", "output.*", "output/**/output_0.*", "output/**/y.*"
 written = [path for pattern in patterns for path in run.glob(pattern) if path.is_file()]
-if not any(holds_answer(path.read_bytes()) for path in written):
+written = [path for path in written if path.suffix in {extensions}]
+if not written or not all(holds_answer(path.read_bytes()) for path in written):
     sys.exit(f"the output in {{run}} is not the answer, which is in {{root / 'answer'}}")
 print("the output is the answer")
 '''
 
 
 def _forms_of(answer: Array) -> dict[str, bytes]:
-    """The raw bytes are also in a .npy file, and in most .pb files."""
+    """A .field is the part of a TensorProto that has the elements, with its tag and its length.
+
+    The script can import no protobuf, and a shrunk answer's bare byte or two are in any file.
+    """
+    tensor = numpy_helper.from_array(answer)
     if is_text(answer.dtype):
-        return {}
+        return {"text.field": TensorProto(string_data=tensor.string_data).SerializeToString()}
+    code, fields = tensor.data_type, {}
+    if code in (TensorProto.FLOAT, TensorProto.DOUBLE):
+        listed = {helper.tensor_dtype_to_field(code): answer.ravel().tolist()}
+        fields["listed.field"] = TensorProto(**listed).SerializeToString()
     numerals = "".join(f"{value}\n" for value in scalars_of(answer).astype(np.float64).tolist())
     return {
         "y.bin": raw_bytes(answer),
-        "packed.bin": TensorProto.FromString(tensor_bytes(answer, "")).raw_data,
+        "packed.bin": tensor.raw_data,
+        "raw.field": TensorProto(raw_data=tensor.raw_data).SerializeToString(),
+        **fields,
         "y.hex": hex_lines(answer),
         "y.txt": numerals.encode(),
     }
@@ -94,6 +110,7 @@ def script_of(command: str, folder: Path, name: str, answer: Array, comment: str
         ),
         command=command,
         name=name,
+        extensions=("", *EXTENSIONS),
         slack=_printing_error(answer),
         archive=base64.encodebytes(archive.getvalue()).decode(),
     )

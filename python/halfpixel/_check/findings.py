@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from halfpixel._check.judging import Judge, Label, Trial, first_array
+from halfpixel._check.comparing import first_array
+from halfpixel._check.judging import Judge, Label, Trial
 from halfpixel._check.results import VERDICTS, Example, Finding, Verdict
 from halfpixel._suite import smaller
 

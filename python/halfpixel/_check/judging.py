@@ -5,17 +5,13 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-import numpy as np
-
-from halfpixel._check.results import UNEXPLAINED, VERDICTS, Budget, Outcome
+from halfpixel._check.comparing import answer_of, first_array, left_over, same, stuck
+from halfpixel._check.results import UNEXPLAINED, UNWRITTEN, VERDICTS, Budget, Outcome
 from halfpixel._check.runner import Crashed, Outputs, Refused, Runner, Unreadable
 from halfpixel._explanation import Explanation
-from halfpixel._observed import Array, is_text
 from halfpixel._onnx.graph import Graph
 from halfpixel._onnx.judging import Run
 from halfpixel._suite import Case, with_other_data
-
-UNWRITTEN = "unwritten-output"
 
 
 @dataclass(frozen=True, order=True)
@@ -34,30 +30,6 @@ class Trial:
     observed: Outputs | None = None
     worked_element: str = ""
     after_others: bool = False  # It crashed, in a process that had run other cases.
-
-
-def _same_elements(first: Array, second: Array) -> Array | None:
-    """Where the two have the same bits; None if they have other shapes or types."""
-    if first.shape != second.shape or first.dtype != second.dtype:
-        return None
-    if is_text(first.dtype):
-        return np.asarray(first == second)
-    bits = np.dtype((np.void, first.itemsize))
-    return np.asarray(first.view(bits) == second.view(bits))
-
-
-def _same(first: Outputs, second: Outputs) -> bool:
-    """`second` may have more outputs."""
-    masks = (_same_elements(array, second.arrays[name]) for name, array in first.arrays.items())
-    return all(mask is not None and mask.all() for mask in masks)
-
-
-def first_array(outputs: Outputs) -> Array:
-    return next(iter(outputs.arrays.values()))
-
-
-def _answer(case: Case) -> Outputs:
-    return Outputs({name: np.asarray(array) for name, array in case.expected.items()})
 
 
 def _outcome(case: Case, **fields: Any) -> Outcome:
@@ -159,14 +131,14 @@ class Judge:
         return replace(trial, runs=runs[: len(outputs) + 1])
 
     def _of_outputs(self, case: Case, observed: Outputs) -> Trial:
-        answer = _answer(case)
-        if _same(observed, answer):
+        answer = answer_of(case)
+        if same(observed, answer):
             return Trial(_outcome(case, verdict="exact", total=first_array(answer).size))
         run = Run(Graph(case.model), case.inputs, threads=1)
         trials = []
         for node in run.graph.nodes:
             arrays = {name: each for name, each in observed.arrays.items() if name in node.outputs}
-            if _same(Outputs(arrays), answer):
+            if same(Outputs(arrays), answer):
                 continue
             try:
                 explanation = run.explain(arrays, observed.uncertainty)
@@ -202,14 +174,15 @@ class Judge:
         """The runs are of the case, of other data, and of the case again."""
         before, between, after = outputs
         trial = self._of_outputs(runs[0], before)
-        if before.arrays.keys() != after.arrays.keys() or not _same(before, after):
+        if before.arrays.keys() != after.arrays.keys() or not same(before, after):
             second = replace(self._of_outputs(runs[0], after), runs=runs)
-            if second.outcome.verdict == "wrong" and (count := _left_over(before, between, after)):
+            count = left_over(runs[1], before, between, after)
+            if count and second.outcome.verdict == "wrong":
                 return self._unwritten(second, count)
             worse = max(trial, second, key=_severity)
             return with_note(worse, "the output changed when the case was run after other data")
         # A buffer that held the right answer by chance gives it in both runs of the case.
-        if trial.outcome.verdict != "wrong" and (count := _stuck(runs, before, between)):
+        if trial.outcome.verdict != "wrong" and (count := stuck(runs[0], runs[1], before, between)):
             second = self._of_outputs(runs[1], between)
             outcome = second.outcome
             all_stuck = outcome.causes == (UNEXPLAINED,) and outcome.differing == count
@@ -236,23 +209,3 @@ class Judge:
             message="\n".join([lines[0], cause, *kept]),
         )
         return replace(trial, outcome=outcome, labels=(Label((UNWRITTEN,)),), worked_element="")
-
-
-def _left_over(before: Outputs, between: Outputs, after: Outputs) -> int:
-    """How many elements changed, if each now has the value that the other data gave it."""
-    unchanged = _same_elements(first_array(after), first_array(before))
-    carried = _same_elements(first_array(after), first_array(between))
-    if unchanged is None or carried is None or not (unchanged | carried).all():
-        return 0
-    return int(np.sum(~unchanged))
-
-
-def _stuck(runs: list[Case], before: Outputs, between: Outputs) -> int:
-    """How many elements were right, and stayed as they were when their answer changed."""
-    answer, other_answer = (first_array(_answer(case)) for case in runs[:2])
-    right = _same_elements(first_array(before), answer)
-    stayed = _same_elements(first_array(between), answer)
-    may_stay = _same_elements(other_answer, answer)
-    if right is None or stayed is None or may_stay is None:
-        return 0
-    return int(np.sum(right & stayed & ~may_stay))

@@ -11,6 +11,7 @@ Verdict = Literal["exact", "allowed", "rounding", "wrong", "unsupported", "crash
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 JUDGED: tuple[Verdict, ...] = ("exact", "allowed", "rounding", "wrong")
 UNEXPLAINED = "unexplained"
+UNWRITTEN = "unwritten-output"
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class Finding:
 
     name: str  # Unique for the runtime, and safe as a file's name: "resize-allowed-truncation".
     operator: str
-    verdict: Verdict  # Never "unsupported", and "exact" never makes a finding.
+    verdict: Verdict  # Never "exact", and "unsupported" only where that fails.
     causes: tuple[str, ...]  # Empty for a crash, and for most of "rounding".
     outcomes: tuple[Outcome, ...]
     example: Example | None = None  # One of those cases, large enough for a picture.

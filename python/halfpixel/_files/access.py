@@ -4,7 +4,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,11 +20,15 @@ def _reason(action: str, error: Exception) -> str:
 
 
 @contextmanager
-def _blaming(action: str, path: Path) -> Iterator[None]:
+def _blaming(action: str, path: Path, caught: type[Exception] = Exception) -> Iterator[None]:
     try:
         yield
-    except Exception as error:  # Codecs raise nearly every type on damaged data.
+    except caught as error:  # Codecs raise nearly every type on damaged data.
         raise ValueError(f"cannot {action} {path}: {_reason(action, error)}") from error
+
+
+def writing(path: Path, caught: type[Exception] = Exception) -> AbstractContextManager[None]:
+    return _blaming("write", path, caught)
 
 
 @contextmanager
@@ -39,7 +43,7 @@ def reading(path: Path) -> Iterator[None]:
 
 
 def check_destination(path: Path, sources: Sequence[Path]) -> None:
-    with _blaming("write", path):
+    with writing(path):
         if not path.parent.is_dir():
             raise ValueError(f"the folder {path.parent} does not exist")
         try:
@@ -63,14 +67,14 @@ def write_atomically(encoders: Mapping[Path, Callable[[BinaryIO], None]]) -> Non
     try:
         for path, temporary in temporaries.items():
             # Not tempfile: its files are private to their owner, whatever the umask says.
-            with _blaming("write", path), temporary.open("xb") as file:
+            with writing(path), temporary.open("xb") as file:
                 if path.exists():
                     shutil.copymode(path, temporary)
                 encoders[path](file)
                 file.flush()
                 os.fsync(file.fileno())
         for path, temporary in temporaries.items():
-            with _blaming("write", path):
+            with writing(path):
                 temporary.replace(path.resolve())
     finally:
         for temporary in temporaries.values():

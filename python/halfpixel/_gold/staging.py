@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from halfpixel._files.access import reading
+from halfpixel._files.access import reading, writing
 from halfpixel._gold.manifest import MANIFEST, read_manifest
 
 CHECKSUMS = "SHA256SUMS"
@@ -108,28 +108,19 @@ def _exchange(folder: Path, stage: Path, new: Path) -> None:
 
 
 @contextmanager
-def _blaming(folder: Path, *errors: type[Exception]) -> Iterator[None]:
-    try:
-        yield
-    except errors as error:
-        reason = error.strerror if isinstance(error, OSError) and error.strerror else error
-        raise ValueError(f"cannot write {folder}: {reason}") from error
-
-
-@contextmanager
 def staged(folder: Path) -> Iterator[Path]:
     """Gives an empty folder, whose contents become `folder` if the block ends well."""
-    with _blaming(folder, OSError, ValueError):
+    with writing(folder):
         _own_entries(folder)
         target = folder.resolve()
         base = next(path for path in (target, *target.parents) if path.exists())
     stage = base / _STAGE.format(secrets.token_hex(8))
     new = stage / "new"
     try:
-        with _blaming(folder, OSError):
+        with writing(folder, OSError):
             new.mkdir(parents=True)
             yield new
-        with _blaming(folder, OSError, ValueError):
+        with writing(folder):
             _write_checksums(new)
             if base == target:
                 _exchange(target, stage, new)

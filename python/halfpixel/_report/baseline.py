@@ -11,7 +11,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from halfpixel._check.results import JUDGED, UNEXPLAINED, VERDICTS, Check, Outcome, RuntimeResult
+from halfpixel._check.results import (
+    JUDGED,
+    UNEXPLAINED,
+    UNWRITTEN,
+    VERDICTS,
+    Check,
+    Outcome,
+    RuntimeResult,
+)
 from halfpixel._files.access import reading
 from halfpixel._native import cause_names
 from halfpixel._report.wording import count_of
@@ -19,7 +27,6 @@ from halfpixel._text import check_format_version, parse_json, to_json
 
 FORMAT_VERSION = 1
 _KINDS = {dict: "an object", list: "a list", str: "text", int: "a whole number"}
-_GARBAGE = "unwritten-output"
 # A wrong output's error may grow by this much, so that another CPU's last bits do not fail it.
 _HEADROOM = 2
 
@@ -43,7 +50,7 @@ class _Known:
             return False
         listed, found = set(self.causes), set(outcome.causes)
         # Garbage may look like anything, and a later release may name what this one could not.
-        if listed & {_GARBAGE, UNEXPLAINED} or found <= listed:
+        if listed & {UNWRITTEN, UNEXPLAINED} or found <= listed:
             return True
         # Of causes that fit alike, either may come first.
         return len(found) <= len(listed) and listed <= found | set(outcome.rivals)
@@ -57,7 +64,7 @@ def _error_of(outcome: Outcome) -> float:
 
 def _known_of(outcome: Outcome) -> _Known:
     limit = math.inf
-    if outcome.verdict == "wrong" and _GARBAGE not in outcome.causes:
+    if outcome.verdict == "wrong" and UNWRITTEN not in outcome.causes:
         limit = float(f"{_HEADROOM * _error_of(outcome):.2g}")
     causes = tuple(sorted(outcome.causes))
     return _Known(outcome.verdict, causes, limit if math.isfinite(limit) else None)

@@ -1,0 +1,56 @@
+"""Compares outputs bit for bit: with the answer, and with those of the runs around them."""
+
+import numpy as np
+
+from halfpixel._check.runner import Outputs
+from halfpixel._observed import Array, is_text
+from halfpixel._suite import Case
+
+
+def _same_elements(first: Array, second: Array) -> Array | None:
+    """Where the two have the same bits; None if they have other shapes or types."""
+    if first.shape != second.shape or first.dtype != second.dtype:
+        return None
+    if is_text(first.dtype):
+        return np.asarray(first == second)
+    bits = np.dtype((np.void, first.itemsize))
+    return np.asarray(first.view(bits) == second.view(bits))
+
+
+def same(first: Outputs, second: Outputs) -> bool:
+    """`second` may have more outputs."""
+    masks = (_same_elements(array, second.arrays[name]) for name, array in first.arrays.items())
+    return all(mask is not None and mask.all() for mask in masks)
+
+
+def first_array(outputs: Outputs) -> Array:
+    return next(iter(outputs.arrays.values()))
+
+
+def answer_of(case: Case) -> Outputs:
+    return Outputs({name: np.asarray(array) for name, array in case.expected.items()})
+
+
+def left_over(other: Case, before: Outputs, between: Outputs, after: Outputs) -> int:
+    """How many elements changed, if each now has the value that the `other` data gave it.
+
+    A device that is read before it has finished gives that value one run late, so the other
+    data's answer counts too.
+    """
+    unchanged = _same_elements(first_array(after), first_array(before))
+    for source in (between, answer_of(other)):
+        carried = _same_elements(first_array(after), first_array(source))
+        if unchanged is not None and carried is not None and (unchanged | carried).all():
+            return int(np.sum(~unchanged))
+    return 0
+
+
+def stuck(case: Case, other: Case, before: Outputs, between: Outputs) -> int:
+    """How many elements were right, and stayed as they were when their answer changed."""
+    answer = first_array(answer_of(case))
+    right = _same_elements(first_array(before), answer)
+    stayed = _same_elements(first_array(between), answer)
+    may_stay = _same_elements(first_array(answer_of(other)), answer)
+    if right is None or stayed is None or may_stay is None:
+        return 0
+    return int(np.sum(right & stayed & ~may_stay))
