@@ -2,9 +2,12 @@
 
 import json
 import math
+import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
+
+_NAMED = 3
 
 
 def printable(text: str) -> str:
@@ -14,6 +17,21 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     return printable(" ".join(text.split()))
+
+
+def count_of(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def some_of(names: Sequence[str]) -> str:
+    """Keeps a message about thousands of cases to one line."""
+    rest = len(names) - _NAMED
+    return ", ".join(names[:_NAMED]) + f" and {rest} more" * (rest > 0)
+
+
+def natural_order(name: str) -> tuple[str, str]:
+    """A key that puts opset 9 before opset 10, and int8 before int16."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name).lower(), name
 
 
 def _finite(value: Any) -> Any:

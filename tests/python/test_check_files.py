@@ -13,8 +13,8 @@ import pytest
 
 from check_cases import checked, resize_case, verdicts, write_cases
 from halfpixel import _suite as suite
+from halfpixel._check.folder import FolderRunner
 from halfpixel._check.judging import Judge
-from halfpixel._check.output_files import FolderRunner
 from halfpixel._check.results import Budget
 from halfpixel._gold.formats import write_formats
 

@@ -100,6 +100,15 @@ def test_cases_may_be_removed_from_a_gold_folder_and_added(caplog):
     assert "the folder lacks: test_ramp" in caplog.text
 
 
+@pytest.mark.parametrize("name", ["x.bin", "test_data_set_0/input_0.pb", "y.bin"])
+def test_an_edit_to_what_a_device_is_given_is_noted(caplog, name):
+    shutil.copytree(VERSION_1, "v")
+    path = Path("v/test_ramp", name)
+    path.write_bytes(path.read_bytes()[:-1] + b"A")
+    assert names("v") == ["test_ramp"]
+    assert (f"since gold wrote them: test_ramp/{name};" in caplog.text) == (name != "y.bin")
+
+
 def test_any_folder_in_onnxs_layout(caplog):
     model = resize_model(sizes=[4])
     for name in ("case_10", "case_2", "deeper/one", ".hidden"):

@@ -12,8 +12,8 @@ from halfpixel._check.judging import Judge, Trial, with_note
 from halfpixel._check.processes import Processes
 from halfpixel._check.results import Budget, RuntimeResult
 from halfpixel._check.runner import Runner
-from halfpixel._gold.wording import some_of
 from halfpixel._suite import Case
+from halfpixel._text import some_of
 
 _SUSPECT = ("wrong", "crashed")
 

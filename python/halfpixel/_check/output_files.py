@@ -1,12 +1,12 @@
 """Outputs that a program wrote: where they may lie, and how they are read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import product, takewhile
 from pathlib import Path
 
 import numpy as np
 
-from halfpixel._check.runner import Outputs, Refused, Runner, Unreadable
+from halfpixel._check.runner import Outputs, Unreadable
 from halfpixel._files import npy, protobuf
 from halfpixel._files.access import reading
 from halfpixel._files.dumps import Dump, Expected, conformed, read_dump
@@ -85,38 +85,3 @@ def read_outputs(place: Path, case: Case, form: str | None) -> list[Outputs]:
         notes = [note for dump in dumps.values() for note in dump.notes]
         found.append(Outputs(arrays, next(iter(dumps.values())).uncertainty, notes))
     return found
-
-
-class FolderRunner(Runner):
-    """Outputs that were made elsewhere, under the names of their cases."""
-
-    takes_new_cases = False
-
-    def __init__(self, name: str, folder: Path, form: str | None, cases: Path | None) -> None:
-        super().__init__(name)
-        if not folder.is_dir():
-            raise ValueError(f"--outputs {folder} is not a folder")
-        self.settings = {"folder": str(folder)}
-        if cases and cases.resolve() == folder.resolve():
-            self.notes.append("the outputs are the ones in the cases' own folder")
-        self._missing: list[str] = []
-        self._folder = folder
-        self._form = form
-
-    def run(self, cases: Sequence[Case]) -> Iterator[Outputs]:
-        (case,) = cases
-        found = read_outputs(self._folder / case.name, case, self._form)
-        if not found:
-            self._missing.append(case.name)
-            raise Refused("the folder has no output for the case")
-        return iter(found)
-
-    def release(self) -> None:
-        """A simulation that stopped halfway must not go unnoticed."""
-        if self._missing:
-            first = self._folder / min(self._missing)
-            self.notes.append(
-                f"{len(self._missing)} of the cases have no output, such as {first}.npy or "
-                f"{first}/y.bin; they count as refused, which --strict fails"
-            )
-            self._missing.clear()

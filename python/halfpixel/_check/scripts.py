@@ -3,13 +3,11 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
-from typing import BinaryIO
 
 from halfpixel._check.command import safe_name
 from halfpixel._check.results import RuntimeResult
-from halfpixel._files.access import write_atomically
+from halfpixel._files.access import write_texts
 
 
 def check_folder(folder: Path) -> None:
@@ -18,10 +16,6 @@ def check_folder(folder: Path) -> None:
         raise ValueError(f"cannot write scripts to {folder}: {nearest} is not a folder")
     if not os.access(nearest, os.W_OK | os.X_OK):
         raise ValueError(f"cannot write scripts to {folder}: {nearest} is read-only")
-
-
-def _encode(script: str, file: BinaryIO) -> None:
-    file.write(script.encode(errors="backslashreplace"))
 
 
 def write_scripts(runtimes: Sequence[RuntimeResult], folder: Path) -> tuple[RuntimeResult, ...]:
@@ -42,5 +36,5 @@ def write_scripts(runtimes: Sequence[RuntimeResult], folder: Path) -> tuple[Runt
         located.append(replace(runtime, findings=tuple(findings)))
     if scripts:
         folder.mkdir(parents=True, exist_ok=True)
-        write_atomically({path: partial(_encode, script) for path, script in scripts.items()})
+        write_texts(scripts)
     return tuple(located)

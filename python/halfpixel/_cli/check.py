@@ -163,7 +163,7 @@ def check(
     # onnx, Jinja2 and Rich are slow to import.
     from halfpixel._check.checking import Options, check_all
     from halfpixel._check.command import CommandRunner
-    from halfpixel._check.output_files import FolderRunner
+    from halfpixel._check.folder import FolderRunner
     from halfpixel._check.processes import Processes
     from halfpixel._check.progress import progress_bar
     from halfpixel._check.scripts import check_folder, write_scripts

@@ -18,7 +18,7 @@ from halfpixel._cli.options import (
 )
 from halfpixel._cli.resize_options import read_resize_options
 from halfpixel._files.picture import notes
-from halfpixel._text import printable
+from halfpixel._text import count_of, printable, some_of
 
 if TYPE_CHECKING:
     from halfpixel._gold.sources import Source
@@ -111,7 +111,6 @@ def gold(
     from rich.console import Console
     from rich.progress import track
 
-    from halfpixel._gold.wording import some_of
     from halfpixel._gold.writer import write_folder
 
     chosen = parse_names(formats, _FORMATS)
@@ -134,4 +133,4 @@ def gold(
         notes.warning("left out %s, which --like does not model; %s", some_of(left), reason)
     total = written.operators.total()
     counts = ", ".join(f"{count:,} {name}" for name, count in written.operators.most_common())
-    typer.echo(printable(f"{total:,} case{'s' * (total > 1)} in {folder}: {counts}"))
+    typer.echo(printable(f"{count_of(total, 'case')} in {folder}: {counts}"))

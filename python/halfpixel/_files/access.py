@@ -5,6 +5,7 @@ import secrets
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -80,3 +81,10 @@ def write_atomically(encoders: Mapping[Path, Callable[[BinaryIO], None]]) -> Non
         for temporary in temporaries.values():
             if temporary.exists():
                 temporary.unlink()
+
+
+def write_texts(texts: Mapping[Path, str]) -> None:
+    def encode(text: str, file: BinaryIO) -> None:
+        file.write(text.encode(errors="backslashreplace"))
+
+    write_atomically({path: partial(encode, text) for path, text in texts.items()})

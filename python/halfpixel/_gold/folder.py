@@ -11,17 +11,20 @@ import onnx
 from halfpixel import _files as files
 from halfpixel._files.picture import notes
 from halfpixel._files.protobuf import read_model
+from halfpixel._gold.checksums import CHECKSUMS, digest, read_checksums
 from halfpixel._gold.inference import is_ours
 from halfpixel._gold.layout import DATA_SET, MODEL
 from halfpixel._gold.manifest import read_manifest
-from halfpixel._gold.wording import some_of
 from halfpixel._onnx.tensors import Array
 from halfpixel._suite import Case, case_of
+from halfpixel._text import natural_order, some_of
+
+# What a device is given. It may well write its outputs over the others.
+_GIVEN = re.compile(r"\w+/(model\.onnx|params\.txt|x\.bin|x\.hex|test_data_set_0/input_\d+\.pb)")
 
 
 def _in_order(paths: Iterator[Path]) -> list[Path]:
-    """With 2 before 10."""
-    return sorted(paths, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path.name))
+    return sorted(paths, key=lambda path: natural_order(path.name))
 
 
 def _model_in(folder: Path) -> Path | None:
@@ -93,6 +96,23 @@ def _as_listed(cases: list[Case], manifest: dict[str, Any]) -> list[Case]:
     return [*listed, *rest.values()]
 
 
+def _note_changes(folder: Path) -> None:
+    """A device that ran x.bin would be blamed for an edit to input_0.pb, and the reverse."""
+    if not (folder / CHECKSUMS).is_file():
+        return
+    changed = [
+        name
+        for name, written in read_checksums(folder).items()
+        if _GIVEN.fullmatch(name) and (folder / name).is_file() and digest(folder / name) != written
+    ]
+    if changed:
+        notes.warning(
+            "changed since gold wrote them: %s; outputs are judged on the .onnx and .pb files "
+            "as they are now",
+            some_of(changed),
+        )
+
+
 def read_folder(folder: Path) -> list[Case]:
     """`folder` holds cases at any depth, or is a case, or one of a case's data sets.
 
@@ -123,4 +143,7 @@ def read_folder(folder: Path) -> list[Case]:
         )
     if others:
         notes.warning("cases with other operators were left out: %s", some_of(others))
-    return _as_listed(cases, manifest) if manifest else cases
+    if not manifest:
+        return cases
+    _note_changes(root)
+    return _as_listed(cases, manifest)

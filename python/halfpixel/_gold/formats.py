@@ -93,8 +93,6 @@ def flat_files(
             yield from ((name + suffix, encode(array)) for suffix, encode in chosen)
 
 
-def write_formats(
-    folder: Path, case: Case, formats: Collection[str], expected: bool = True
-) -> None:
+def write_formats(folder: Path, case: Case, formats: Collection[str]) -> None:
     flat = flatten(case, case.call())
-    write_files(folder, flat_files(case, flat, flat.outputs if expected else {}, formats))
+    write_files(folder, flat_files(case, flat, flat.outputs, formats))

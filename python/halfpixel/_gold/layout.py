@@ -30,9 +30,9 @@ def tensor_bytes(array: Array, name: str) -> bytes:
     return bytes(numpy_helper.from_array(array, name).SerializeToString())
 
 
-def onnx_files(case: Case, expected: bool = True) -> Files:
+def onnx_files(case: Case) -> Files:
     yield MODEL, case.model.SerializeToString()
-    for role, tensors in (("input", case.inputs), ("output", case.expected if expected else {})):
+    for role, tensors in (("input", case.inputs), ("output", case.expected)):
         for index, (name, array) in enumerate(tensors.items()):
             yield tensor_path(role, index), tensor_bytes(array, name)
 
@@ -44,5 +44,5 @@ def write_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
         path.write_bytes(content)
 
 
-def write_case(folder: Path, case: Case, expected: bool = True) -> None:
-    write_files(folder, onnx_files(case, expected))
+def write_case(folder: Path, case: Case) -> None:
+    write_files(folder, onnx_files(case))

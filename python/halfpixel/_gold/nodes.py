@@ -15,10 +15,8 @@ from halfpixel._onnx.operators import Node
 from halfpixel._onnx.schemas import domain_name, find_schema
 from halfpixel._onnx.tensors import declared_shape, element_type
 from halfpixel._suite import Case, case_of
+from halfpixel._suite.models import OLDEST_IR_VERSION, PLAIN_OPSET
 
-# The first with initializers that are no graph inputs.
-_OLDEST_IR_VERSION = 4
-_PLAIN_OPSET = 13
 _OPERAND_TYPES = {"roi": np.float32, "scales": np.float32, "sizes": np.int64}
 # What a Resize needs another opset than the plain one for. The last that applies counts.
 _OPSETS = {
@@ -70,7 +68,7 @@ def _constant(name: str, tensor: Tensor) -> onnx.TensorProto:
 def model_of_sites(sites: Sequence[Site], ir_version: int = 0) -> onnx.ModelProto:
     """Each feeds the next. Tensors get the schemas' names, so that like nodes give equal bytes."""
     nodes, constants, source = [], [], "x"
-    opsets = {"": _PLAIN_OPSET} | {domain_name(site.node.domain): site.opset for site in sites}
+    opsets = {"": PLAIN_OPSET} | {domain_name(site.node.domain): site.opset for site in sites}
     for site in sites:
         Node(site.node, site.opset)  # It checks the node against its schema.
         schema = find_schema(site.node, site.opset)
@@ -104,7 +102,7 @@ def model_of_sites(sites: Sequence[Site], ir_version: int = 0) -> onnx.ModelProt
     return helper.make_model(
         graph,
         opset_imports=imports,
-        ir_version=max(ir_version, needed, _OLDEST_IR_VERSION),
+        ir_version=max(ir_version, needed, OLDEST_IR_VERSION),
         producer_name="halfpixel",
     )
 
@@ -114,7 +112,7 @@ def resize_node(shape: Sequence[int], type_name: str, options: Mapping[str, Any]
     check_claimed_shape(shape, 1)
     attributes = {name: value for name, value in options.items() if name not in _OPERAND_TYPES}
     stated = [*attributes, attributes.get("coordinate_transformation_mode")]
-    opset = [_PLAIN_OPSET, *(version for name, version in _OPSETS.items() if name in stated)][-1]
+    opset = [PLAIN_OPSET, *(version for name, version in _OPSETS.items() if name in stated)][-1]
     code = {"float32": "float", "float64": "double"}.get(type_name, type_name).upper()
     inputs: list[Tensor | None] = [
         Tensor(helper.make_tensor_type_proto(onnx.TensorProto.DataType.Value(code), shape))
@@ -125,7 +123,7 @@ def resize_node(shape: Sequence[int], type_name: str, options: Mapping[str, Any]
         except OverflowError:
             raise ValueError(f"--{name} has a value that needs more than 64 bits") from None
         # Resize-11 has no optional roi and scales.
-        is_given = array.size or (opset < _PLAIN_OPSET and name != "sizes")
+        is_given = array.size or (opset < PLAIN_OPSET and name != "sizes")
         inputs.append(Tensor(value=array.copy) if is_given else None)
     while inputs[-1] is None:
         inputs.pop()

@@ -9,8 +9,8 @@ from typing import Any
 from halfpixel._files.picture import notes
 from halfpixel._gold.extraction import Extraction, extract
 from halfpixel._gold.nodes import resize_node
-from halfpixel._gold.wording import some_of
 from halfpixel._suite import SUITE_VERSION, Case, Filters, generate, vectors_for
+from halfpixel._text import some_of
 
 _MODES = ("nearest", "linear", "cubic")
 _USUAL_TYPES = ("float32", "uint8")

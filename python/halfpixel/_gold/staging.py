@@ -1,6 +1,5 @@
 """Puts a gold folder in place whole or not at all, and replaces only files that it wrote."""
 
-import hashlib
 import os
 import secrets
 import shutil
@@ -8,41 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from halfpixel._files.access import reading, writing
+from halfpixel._files.access import writing
+from halfpixel._gold.checksums import CHECKSUMS, digest, files_at, read_checksums, write_checksums
 from halfpixel._gold.manifest import MANIFEST, read_manifest
-
-CHECKSUMS = "SHA256SUMS"
 
 _STAGE = ".halfpixel-{}.tmp"
 # File managers leave these in any folder that is looked at.
 _LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _files_at(folder: Path, entry: str) -> Iterator[str]:
-    """All that lies at or under an entry of the folder, but for folders. Links are not followed."""
-    path = folder / entry
-    if path.is_dir() and not path.is_symlink():
-        for child in sorted(path.iterdir()):
-            yield from _files_at(folder, f"{entry}/{child.name}")
-    else:
-        yield entry
-
-
-def _write_checksums(folder: Path) -> None:
-    names = [name for path in sorted(folder.iterdir()) for name in _files_at(folder, path.name)]
-    lines = (f"{_digest(folder / name)}  {name}\n" for name in names)
-    (folder / CHECKSUMS).write_bytes("".join(lines).encode())
-
-
-def _read_checksums(path: Path) -> dict[str, str]:
-    with reading(path):
-        rows = [line.split() for line in path.read_text("utf-8-sig").splitlines()]
-    return {row[1]: row[0] for row in rows if len(row) == 2}
 
 
 def _own_entries(folder: Path, stage: Path | None = None) -> list[str]:
@@ -61,12 +32,12 @@ def _own_entries(folder: Path, stage: Path | None = None) -> list[str]:
                 f"it holds {foreign[0]}, and is no gold folder; name a new or an empty folder"
             )
         return []
-    digests = _read_checksums(folder / CHECKSUMS)
+    digests = read_checksums(folder)
     written = {name.partition("/")[0] for name in digests}
     own = [name for name in entries if name in written]
-    for name in (name for entry in own for name in _files_at(folder, entry)):
+    for name in (name for entry in own for name in files_at(folder, entry)):
         path = folder / name
-        if path.name not in _LITTER and (not path.is_file() or digests.get(name) != _digest(path)):
+        if path.name not in _LITTER and (not path.is_file() or digests.get(name) != digest(path)):
             change = "changed" if name in digests else "added"
             raise ValueError(
                 f"{name} was {change} after the vectors were written, and would be lost; "
@@ -121,7 +92,7 @@ def staged(folder: Path) -> Iterator[Path]:
             new.mkdir(parents=True)
             yield new
         with writing(folder):
-            _write_checksums(new)
+            write_checksums(new)
             if base == target:
                 _exchange(target, stage, new)
             else:

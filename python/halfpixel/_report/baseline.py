@@ -22,8 +22,7 @@ from halfpixel._check.results import (
 )
 from halfpixel._files.access import reading
 from halfpixel._native import cause_names
-from halfpixel._report.wording import count_of
-from halfpixel._text import check_format_version, parse_json, to_json
+from halfpixel._text import check_format_version, count_of, parse_json, to_json
 
 FORMAT_VERSION = 1
 _KINDS = {dict: "an object", list: "a list", str: "text", int: "a whole number"}

@@ -10,16 +10,17 @@ from markupsafe import Markup
 
 import halfpixel as hp
 from halfpixel._check.results import VERDICTS, Check, Example, Finding, RuntimeResult
+from halfpixel._observed import Array
 from halfpixel._report import pictures, wording
 from halfpixel._report.matrix import groups_of, rows_counting
 from halfpixel._report.tensors import (
-    Array,
     Listing,
     attribute_value,
     differing,
     listing_of,
     type_and_shape,
 )
+from halfpixel._text import count_of
 
 _MOST_PARAMETERS = 12
 
@@ -112,6 +113,7 @@ def _environment() -> jinja2.Environment:
         "wording": wording,
         "colours": pictures,
         "anchor": _anchor,
+        "count_of": count_of,
         "attributes_of": _attributes,
         "operands_of": _operands,
         "listings_of": _listings,

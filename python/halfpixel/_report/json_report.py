@@ -14,9 +14,10 @@ from halfpixel._check.results import (
     RuntimeResult,
     Verdict,
 )
+from halfpixel._observed import Array
 from halfpixel._report import wording
 from halfpixel._report.matrix import cells_of
-from halfpixel._report.tensors import Array, attribute_value, plain_values
+from halfpixel._report.tensors import attribute_value, plain_values
 from halfpixel._text import to_json
 
 FORMAT_VERSION = 1

@@ -1,10 +1,10 @@
 """Counts verdicts by feature and runtime."""
 
-import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from halfpixel._check.results import Check, Outcome, RuntimeResult, Verdict
+from halfpixel._text import natural_order
 
 _WORST_FIRST: tuple[Verdict, ...] = ("crashed", "wrong", "allowed", "rounding", "exact")
 
@@ -58,24 +58,19 @@ def rows_counting(outcome: Outcome) -> set[str]:
     return {outcome.operator, *outcome.features}
 
 
-def _natural_order(feature: str) -> tuple[str, str]:
-    """Puts opset 9 before opset 10, and int8 before int16."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(8), feature).lower(), feature
-
-
 def cells_of(runtime: RuntimeResult) -> dict[str, Cell]:
     cells: dict[str, Cell] = defaultdict(Cell)
     for outcome in runtime.outcomes:
         for feature in rows_counting(outcome):
             cells[feature].counts[outcome.verdict] += 1
-    return {feature: cells[feature] for feature in sorted(cells, key=_natural_order)}
+    return {feature: cells[feature] for feature in sorted(cells, key=natural_order)}
 
 
 def groups_of(check: Check) -> list[list[Row]]:
     """The rows of each operator, its own first. The operator with the most cases leads."""
     columns = [cells_of(runtime) for runtime in check.runtimes]
     groups = defaultdict(list)
-    for name in sorted({name for column in columns for name in column}, key=_natural_order):
+    for name in sorted({name for column in columns for name in column}, key=natural_order):
         row = Row(name, [column.get(name, Cell()) for column in columns])
         groups[row.operator].append(row)
     return sorted(groups.values(), key=lambda rows: -rows[0].cases)

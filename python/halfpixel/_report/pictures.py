@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from halfpixel._report.tensors import Array, Floats, as_floats, differing, type_and_shape
+from halfpixel._observed import Array
+from halfpixel._report.tensors import Floats, as_floats, differing, type_and_shape
 
 _MOST_PIXELS = 160  # Along a side.
 _SHOWN_SIZE = 240  # In the page's pixels.

@@ -1,12 +1,10 @@
 """Checks where reports will go before a run, and sends them there after it."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
-from typing import BinaryIO
 
 from halfpixel._check.results import Check
-from halfpixel._files.access import check_destination, write_atomically
+from halfpixel._files.access import check_destination, write_texts
 from halfpixel._report import html, json_report, junit, markdown, terminal
 from halfpixel._report.baseline import Baseline
 
@@ -16,10 +14,6 @@ _FORMATS: dict[str, Callable[[Check], str]] = {
     ".json": json_report.render,
     ".md": markdown.render,
 }
-
-
-def _write(text: str, file: BinaryIO) -> None:
-    file.write(text.encode())
 
 
 def _check_destinations(reports: Sequence[Path], read: Path | None, written: Path | None) -> None:
@@ -78,7 +72,7 @@ class Reporter:
         # the verdict either.
         written = []
         try:
-            write_atomically({path: partial(_write, text) for path, text in texts.items()})
+            write_texts(texts)
             written = list(texts)
         finally:
             if self._as_json:

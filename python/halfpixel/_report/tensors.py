@@ -6,27 +6,24 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
+from halfpixel._observed import Array, is_text
+
 Floats: TypeAlias = NDArray[np.float64]
 
 _MOST_LISTED = 96
 _LINE = 16
 
 
-def _is_text(array: Array) -> bool:
-    return array.dtype.kind in "OSUT"
-
-
 def _widened(array: Array) -> Array:
     """In one of NumPy's own types, since those of ml_dtypes mix with few others."""
-    if array.dtype.type.__module__ == "numpy" or _is_text(array):
+    if array.dtype.type.__module__ == "numpy" or is_text(array.dtype):
         return array
     return array.astype(np.int64 if "int" in array.dtype.name else np.float32)
 
 
 def as_floats(array: Array) -> Floats:
     """Complex numbers give their magnitude, and strings their rank."""
-    if _is_text(array):
+    if is_text(array.dtype):
         ranks = np.unique(plain_values(array), return_inverse=True)[1]
         return ranks.reshape(array.shape).astype(np.float64)
     with np.errstate(all="ignore"):
@@ -35,7 +32,7 @@ def as_floats(array: Array) -> Floats:
 
 def differing(expected: Array, observed: Array) -> NDArray[np.bool_]:
     """As for the verdict `exact`: the sign of a zero counts, and any NaN equals any NaN."""
-    if _is_text(expected) or _is_text(observed):
+    if is_text(expected.dtype) or is_text(observed.dtype):
         pairs = zip(plain_values(expected), plain_values(observed), strict=True)
         return np.array([ours != theirs for ours, theirs in pairs], bool).reshape(expected.shape)
     ours, theirs = _widened(expected), _widened(observed)
@@ -65,7 +62,7 @@ def plain_values(array: Array) -> list[Any]:
 
 
 def type_and_shape(array: Array) -> str:
-    name = "string" if _is_text(array) else array.dtype.name
+    name = "string" if is_text(array.dtype) else array.dtype.name
     return f"{name}{list(array.shape) or ''}"
 
 
@@ -90,7 +87,7 @@ def listing_of(label: str, array: Array, marks: NDArray[np.bool_] | None = None)
         stop = min(array.size, start + _MOST_LISTED // width * width)
     values = _widened(array.ravel()[start:stop])
     # NumPy's scalars print the fewest digits that tell a float from its neighbours.
-    texts = [repr(it) for it in plain_values(values)] if _is_text(values) else map(str, values)
+    texts = [repr(it) for it in plain_values(values)] if is_text(values.dtype) else map(str, values)
     cells = list(zip(texts, flags[start:stop].tolist(), strict=True))
     return Listing(
         label,

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from halfpixel._check.results import JUDGED, Check, Finding, RuntimeResult
 from halfpixel._report import wording
-from halfpixel._text import one_line
+from halfpixel._text import count_of, one_line
 
 _MOST_FAILING = 12
 _MOST_PASSING = 5
@@ -60,12 +60,12 @@ def _runtime_lines(runtime: RuntimeResult) -> Iterator[Text]:
         yield from _finding_lines(finding)
     if rest := findings[shown:]:
         failing = sum(finding.fails for finding in rest)
-        more = wording.count_of(len(rest), "more finding")
+        more = count_of(len(rest), "more finding")
         yield Text(f"  and {more}, {failing or 'none'} failing; --report FILE.html shows all")
     # Reasons are noise beside findings, but all that there is to say without them.
     if not runtime.judged:
         for message, count in wording.refusals_of(runtime)[:_MOST_REFUSALS]:
-            yield Text(f"  refused {wording.count_of(count, 'case')}: {_brief(message)}")
+            yield Text(f"  refused {count_of(count, 'case')}: {_brief(message)}")
     for note in runtime.notes:
         yield Text(f"  note: {one_line(note)}")
 
@@ -73,7 +73,7 @@ def _runtime_lines(runtime: RuntimeResult) -> Iterator[Text]:
 def _scripts(check: Check) -> list[str]:
     paths = [finding.script_path for runtime in check.runtimes for finding in runtime.findings]
     folders = Counter(Path(path).parent for path in paths if path)
-    return [f"{wording.count_of(count, 'script')} in {folder}" for folder, count in folders.items()]
+    return [f"{count_of(count, 'script')} in {folder}" for folder, count in folders.items()]
 
 
 def show(check: Check, written: Sequence[Path] = ()) -> None:

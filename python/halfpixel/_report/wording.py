@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from halfpixel._check.results import VERDICTS, Budget, Check, Finding, RuntimeResult, Verdict
-from halfpixel._text import printable
+from halfpixel._text import count_of, printable
 
 Status = Literal["fails", "known", "passes"]
 _STATUSES: tuple[Status, ...] = ("fails", "known", "passes")
@@ -16,10 +16,6 @@ NOTHING_JUDGED = "no case was judged"
 
 def printable_lines(text: str) -> str:
     return "\n".join(printable(line.expandtabs()) for line in text.splitlines())
-
-
-def count_of(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def counts_phrase(counts: Mapping[Verdict, int]) -> str:

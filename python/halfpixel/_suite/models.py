@@ -17,9 +17,9 @@ QUANTIZED_RESIZE = "QuantizedResize"
 _RESIZE_OPERANDS = ("X", "roi", "scales", "sizes")
 _SIDES = {"x": ("x_scale", "x_zero_point"), "y": ("y_scale", "y_zero_point")}
 # The first with initializers that are no graph inputs.
-_OLDEST_IR_VERSION = 4
-# For the Constant nodes beside a node of another domain.
-_PLAIN_OPSET = 13
+OLDEST_IR_VERSION = 4
+# Where nothing asks for another, as for the Constant nodes beside a node of another domain.
+PLAIN_OPSET = 13
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,11 +96,11 @@ def model_of(
         [] if as_nodes else fixed,
     )
     domain = _other_domain(operation)
-    standard = helper.make_opsetid("", _PLAIN_OPSET if domain else operation.opset)
+    standard = helper.make_opsetid("", PLAIN_OPSET if domain else operation.opset)
     model = helper.make_model(
         graph,
         opset_imports=[standard, helper.make_opsetid(domain, 1)] if domain else [standard],
-        ir_version=max(helper.find_min_ir_version_for([standard]), _OLDEST_IR_VERSION),
+        ir_version=max(helper.find_min_ir_version_for([standard]), OLDEST_IR_VERSION),
         producer_name="halfpixel",
     )
     return model, inputs
