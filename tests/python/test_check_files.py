@@ -1,5 +1,6 @@
 """`check` on programs, and on outputs that were made elsewhere."""
 
+import errno
 import json
 import shlex
 import shutil
@@ -160,6 +161,23 @@ def test_outputs_made_elsewhere(cli):
     assert runtime["cases"]["off"]["causes"] == ["scale-from-sizes"]
     assert "1 of the cases have no output" in runtime["notes"][0]
     assert not Path("halfpixel-findings").exists()
+
+
+def test_outputs_in_a_gold_folder_are_not_judged_on_other_cases(cli):
+    cli.succeeds("gold v --limit 1 --seed 3")
+    cli.fails("check --outputs v --limit 1", "give it as --cases too")
+    cli.judges("check --outputs v --limit 1 --seed 3", 0)
+    cli.succeeds("gold v --limit 1 --shape 2 --sizes 3")
+    cli.fails("check --outputs v", "give it as --cases too")
+    cli.judges("check --outputs v --cases v", 0)
+
+
+def test_a_full_scratch_folder_is_named(cli, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", full)
+    cli.fails("check --command 'cp {case}/y.bin {output}' --limit 1", "_000: No space left")
 
 
 def test_the_summary_says_why_an_output_cannot_be_read(cli):

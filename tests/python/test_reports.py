@@ -116,6 +116,18 @@ def test_the_summary_says_why_nothing_was_judged(summary):
     )
 
 
+@pytest.mark.parametrize(
+    ("verdict", "last_line"),
+    [
+        ("exact", "passes: 1 output judged, 1 case refused"),
+        ("crashed", "fails: 1 case in npu, and no case was judged"),
+    ],
+)
+def test_the_last_line_hides_neither_refusals_nor_crashes(summary, verdict, last_line):
+    found = check(runtime(outcome("a", verdict), outcome("b", "unsupported")))
+    assert summary(found).splitlines()[-1] == last_line
+
+
 def test_the_summary_says_which_budget_failed(summary):
     over = outcome("a", "allowed", "truncation", failures=("the bias is 0.5",))
     text = summary(check(runtime(over), budget=Budget(fail_on=("tie-rule",), max_bias=0.0)))

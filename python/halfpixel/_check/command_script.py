@@ -73,8 +73,9 @@ def _forms_of(answer: Array) -> dict[str, bytes]:
         return {"text.field": TensorProto(string_data=tensor.string_data).SerializeToString()}
     code, fields = tensor.data_type, {}
     if code in (TensorProto.FLOAT, TensorProto.DOUBLE):
-        listed = {helper.tensor_dtype_to_field(code): answer.ravel().tolist()}
-        fields["listed.field"] = TensorProto(**listed).SerializeToString()
+        listed = TensorProto()
+        getattr(listed, helper.tensor_dtype_to_field(code)).extend(answer.ravel().tolist())
+        fields["listed.field"] = listed.SerializeToString()
     numerals = "".join(f"{value}\n" for value in scalars_of(answer).astype(np.float64).tolist())
     return {
         "y.bin": raw_bytes(answer),

@@ -5,7 +5,23 @@ from pathlib import Path
 
 from halfpixel._check.output_files import read_outputs
 from halfpixel._check.runner import Outputs, Refused, Runner
-from halfpixel._suite import Case
+from halfpixel._gold.manifest import read_manifest
+from halfpixel._suite import SUITE_VERSION, Case
+
+
+def check_holds_suite(folder: Path, seed: int) -> None:
+    """For outputs that lie in a gold folder. Every seed gives its cases the same names."""
+    if (manifest := read_manifest(folder)) is None:
+        return
+    is_suite = "shape" not in manifest and "model" not in manifest
+    if not is_suite or (manifest.get("suite_version"), manifest.get("seed")) != (
+        SUITE_VERSION,
+        seed,
+    ):
+        raise ValueError(
+            f"{folder} is a gold folder of other cases than suite version {SUITE_VERSION}, "
+            f"seed {seed}; give it as --cases too"
+        )
 
 
 class FolderRunner(Runner):

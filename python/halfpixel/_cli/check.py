@@ -163,7 +163,7 @@ def check(
     # onnx, Jinja2 and Rich are slow to import.
     from halfpixel._check.checking import Options, check_all
     from halfpixel._check.command import CommandRunner
-    from halfpixel._check.folder import FolderRunner
+    from halfpixel._check.folder import FolderRunner, check_holds_suite
     from halfpixel._check.processes import Processes
     from halfpixel._check.progress import progress_bar
     from halfpixel._check.scripts import check_folder, write_scripts
@@ -191,6 +191,8 @@ def check(
             runners.append(CommandRunner(name, command, output_format, processes, timeout))
         for name, folder in zip(_numbered("outputs"), outputs or (), strict=False):
             runners.append(FolderRunner(name, folder, output_format, cases))
+            if cases is None:
+                check_holds_suite(folder, seed)
         if not (makers := _cases(cases, filters, seed)[:limit]):
             raise ValueError("no case passes the filters")
         with progress_bar() as progress:

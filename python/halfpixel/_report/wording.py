@@ -49,14 +49,17 @@ def conclusion(check: Check) -> str:
     """Follows the word "passes" or "fails"."""
     parts = []
     for runtime in check.runtimes:
-        if not runtime.judged:
-            parts.append(f"{NOTHING_JUDGED} in {runtime.name}")
-        elif failing := sum(outcome.fails for outcome in runtime.outcomes):
+        if failing := sum(outcome.fails for outcome in runtime.outcomes):
             noun = "new failure" if check.baseline else "case"
-            parts.append(f"{count_of(failing, noun)} in {runtime.name}")
+            rest = "" if runtime.judged else f", and {NOTHING_JUDGED}"
+            parts.append(f"{count_of(failing, noun)} in {runtime.name}{rest}")
+        elif not runtime.judged:
+            parts.append(f"{NOTHING_JUDGED} in {runtime.name}")
     if not parts:
         judged = sum(runtime.judged for runtime in check.runtimes)
-        parts.append(f"{count_of(judged, 'output')} judged")
+        refused = sum(runtime.counts["unsupported"] for runtime in check.runtimes)
+        rest = f", {count_of(refused, 'case')} refused" if refused else ""
+        parts.append(f"{count_of(judged, 'output')} judged{rest}")
     if known := sum(it.known for runtime in check.runtimes for it in runtime.outcomes):
         parts.append(f"{count_of(known, 'known failure')} in the baseline {check.baseline}")
     return "; ".join(parts)
