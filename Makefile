@@ -1,7 +1,7 @@
 # Each target does its own set-up: system packages, a virtual environment and the build.
 #
 #   make test        every C++ and Python test, but those that need the heavy packages
-#   make test-peers  each profile against its real package; it installs several GB
+#   make test-peers  the profiles, adapters and known faults on the real packages; several GB
 #   make sweep       all 2^32 float32 inputs through the quantization kernels; it takes minutes
 #   make demo        resize a photograph beside ONNX Runtime, then check that runtime
 #   make bench       the benchmarks; pass options as ARGS="..."
