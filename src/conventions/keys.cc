@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "conventions/key_values.h"
+#include "core/resize_names.h"
 
 namespace halfpixel::conventions {
 namespace {
@@ -59,18 +60,15 @@ void add_attribute_keys(const GroupKeys<AttributeChoices>& add) {
   };
   constexpr double kGreatest = std::numeric_limits<double>::max();
   attribute("coordinate_transformation_mode", &Of::transformation,
-            Named<CoordinateTransformation>{
-                {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "asymmetric",
-                 "tf_half_pixel_for_nn", "align_corners", "tf_crop_and_resize"}});
-  attribute(
-      "nearest_mode", &Of::nearest_mode,
-      Named<NearestMode>{{"round_prefer_floor", "round_prefer_ceil", "floor", "ceil", "opset10"}});
+            Named<CoordinateTransformation>{{kTransformations.begin(), kTransformations.end()}});
+  attribute("nearest_mode", &Of::nearest_mode,
+            Named<NearestMode>{{kNearestModes.begin(), kNearestModes.end()}});
   attribute("antialias", &Of::antialias, Flag{});
   attribute("exclude_outside", &Of::exclude_outside, Flag{});
   attribute("cubic_coeff_a", &Of::cubic_coeff_a,
             InRange<double>{-kGreatest, kGreatest, "a finite number"});
   attribute("keep_aspect_ratio_policy", &Of::aspect_policy,
-            Named<AspectRatioPolicy>{{"stretch", "not_larger", "not_smaller"}});
+            Named<AspectRatioPolicy>{{kPolicies.begin(), kPolicies.end()}});
 }
 
 void add_geometry_keys(const GroupKeys<GeometryChoices>& add) {

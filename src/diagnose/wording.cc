@@ -7,6 +7,7 @@
 
 #include "conventions/rounding.h"
 #include "core/layout.h"
+#include "core/resize_names.h"
 #include "core/text.h"
 
 namespace halfpixel::diagnose {
@@ -35,12 +36,12 @@ std::string text_of(Rounding rounding) {
 }
 
 std::string text_of(CoordinateTransformation transformation) {
-  return word(transformation,
-              {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "asymmetric",
-               "tf_half_pixel_for_nn", "align_corners", "tf_crop_and_resize"});
+  return std::string(kTransformations.at(static_cast<std::size_t>(transformation)));
 }
 
-std::string text_of(ResizeMode mode) { return word(mode, {"nearest", "linear", "cubic"}); }
+std::string text_of(ResizeMode mode) {
+  return std::string(kModes.at(static_cast<std::size_t>(mode)));
+}
 std::string text_of(NearestMode mode) { return std::string(name_of(mode)); }
 std::string text_of(bool flag) { return flag ? "1" : "0"; }
 std::string text_of(double value) { return number_text(value); }
@@ -48,7 +49,7 @@ std::string text_of(std::int64_t value) { return to_string(value); }
 std::string text_of(const Shape& values) { return to_text(values); }
 
 std::string text_of(AspectRatioPolicy policy) {
-  return word(policy, {"stretch", "not_larger", "not_smaller"});
+  return std::string(kPolicies.at(static_cast<std::size_t>(policy)));
 }
 
 std::string bits_text(const std::optional<int>& bits) {
@@ -360,9 +361,7 @@ Cause describe(const Variant& variant, const Call& call) {
 }
 
 std::string_view name_of(NearestMode mode) {
-  constexpr std::array kNames{"round_prefer_floor", "round_prefer_ceil", "floor", "ceil",
-                              "opset10"};
-  return kNames.at(static_cast<std::size_t>(mode));
+  return kNearestModes.at(static_cast<std::size_t>(mode));
 }
 
 std::string rounded_text(double value, int digits) {
