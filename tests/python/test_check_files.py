@@ -105,7 +105,9 @@ def test_the_script_of_a_program_fails_until_it_is_mended(cli, monkeypatch, mend
 
 def script_status(finding):
     command = [sys.executable, "-I", "-S", finding["script_path"]]
-    return subprocess.run(command, capture_output=True, check=False).returncode
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert "Traceback" not in result.stderr
+    return result.returncode
 
 
 @pytest.mark.parametrize(
@@ -129,6 +131,35 @@ def test_an_answer_among_other_bytes_is_not_the_output(cli, monkeypatch, faulty,
     (finding,) = by_command(cli, "sh device {case} {output}", 1, "--no-shrink --once")["findings"]
     assert script_status(finding) == 1
     Path("device").write_text(mended)
+    assert script_status(finding) == 0
+
+
+@pytest.mark.parametrize("suffix", [".npy", ".pb"])
+def test_the_script_of_a_program_sees_another_shape(cli, monkeypatch, suffix):
+    monkeypatch.setenv("TMPDIR", str(Path.cwd()))
+    x = np.ones((1, 1, 2, 3), np.uint8)
+    write_cases(resize_case(x=x, scale=1))
+
+    def save(array):
+        np.save("y", array)
+        onnx.save_tensor(onnx.numpy_helper.from_array(array), "y.pb")
+
+    save(x.reshape(1, 1, 3, 2))
+    command = f"cp y{suffix} {{output}} # {{case}}"
+    (finding,) = by_command(cli, command, 1, "--no-shrink --once")["findings"]
+    assert script_status(finding) == 1
+    save(x)
+    assert script_status(finding) == 0
+
+
+def test_the_script_of_a_program_sees_a_later_output(cli, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(Path.cwd()))
+    write_cases(next(suite.generate(suite.Filters(operators=("DynamicQuantizeLinear",)))))
+    Path("device").write_text("cp $1/y*.hex $2; echo 42000000 > $2/y_scale.hex")
+    options = "--no-shrink --once"
+    (finding,) = by_command(cli, "sh device {case} {output}/", 1, options)["findings"]
+    assert script_status(finding) == 1
+    Path("device").write_text("cp $1/y*.hex $2")
     assert script_status(finding) == 0
 
 

@@ -121,5 +121,5 @@ class CommandRunner(Runner):
         with self._scratch() as folder:
             for index, case in enumerate(cases):
                 _write(folder / str(index) / name, case)
-            answer = next(iter(cases[-1].expected.values()))
-            return script_of(self._command, folder, name, answer, comment)
+            answers = list(answer_of(cases[-1]).arrays.values())
+            return script_of(self._command, folder, name, answers, comment)

@@ -3,42 +3,52 @@
 import base64
 import io
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import ml_dtypes
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
-from halfpixel._check.output_files import EXTENSIONS
+from halfpixel._check.output_files import EXTENSIONS, FLAT_STEMS
 from halfpixel._gold.flat import scalars_of
 from halfpixel._gold.formats import hex_lines, raw_bytes
 from halfpixel._observed import Array, is_text
+from halfpixel._onnx.tensors import element_type
 from halfpixel.runtimes._script import as_comment
+
+_PACKED_DIMS = b"\x0a"  # How a writer that was built from onnx.proto3 starts a tensor.
 
 _SCRIPT = '''\
 {comment}
-import base64, io, math, pathlib, re, shlex, subprocess, sys, tempfile, zipfile
+import ast, base64, io, math, pathlib, re, shlex, shutil, subprocess, sys, tempfile, zipfile
 
 COMMAND = {command!a}
+# For each output: where it may lie, its shape, how a .pb file of it may start, and the relative
+# error of a decimal that still stands for the same value.
+OUTPUTS = {outputs!a}
 # A zip file with a case's folder for each run, and the last one's answer in several forms.
 ARCHIVE = """
 {archive}"""
 
 
-def holds_answer(data):
+def holds(data, answer, shape, starts, slack):
     if data.startswith(b"\\x93NUMPY"):
-        data = data[10:].partition(b"\\n")[2]
-    if any(path.read_bytes() == data for path in root.glob("answer/*.bin")):
+        header, _, data = data[10:].partition(b"\\n")
+        given = ast.literal_eval(header[header.index(b"{{") :].decode())["shape"]
+        if len(given) == len(shape) and given != shape:
+            return False
+    if any(path.read_bytes() == data for path in answer.glob("*.bin")):
         return True
-    is_tensor_proto = data.startswith((b"\\x08", b"\\x0a", b"\\x10"))
-    if is_tensor_proto and any(path.read_bytes() in data for path in root.glob("answer/*.field")):
+    fields = answer.glob("*.field")
+    if data.startswith(starts) and any(path.read_bytes() in data for path in fields):
         return True
     words = data.decode(errors="replace").lower().replace(",", " ").split()
-    if any(words == path.read_text().split() for path in root.glob("answer/*.hex")):
+    if any(words == path.read_text().split() for path in answer.glob("*.hex")):
         return True
     try:
-        pairs = zip(words, (root / "answer/y.txt").read_text().split(), strict=True)
-        return all(a == b or math.isclose(float(a), float(b), rel_tol={slack}) for a, b in pairs)
+        pairs = zip(words, (answer / "y.txt").read_text().split(), strict=True)
+        return all(a == b or math.isclose(float(a), float(b), rel_tol=slack) for a, b in pairs)
     except (OSError, ValueError):
         return False
 
@@ -54,11 +64,16 @@ for run in sorted(root.glob("[0-9]")):
     if status := subprocess.run(line, shell=True).returncode:
         sys.exit(f"it exited with status {{status}}")
 
-patterns = "output", "output.*", "output/**/output_0.*", "output/**/y.*"
-written = [path for pattern in patterns for path in run.glob(pattern) if path.is_file()]
-written = [path for path in written if path.suffix in {extensions}]
-if not written or not all(holds_answer(path.read_bytes()) for path in written):
-    sys.exit(f"the output in {{run}} is not the answer, which is in {{root / 'answer'}}")
+for index, (patterns, *facts) in enumerate(OUTPUTS):
+    answer = root / "answer" / str(index)
+    written = [path for pattern in patterns for path in run.glob(pattern) if path.is_file()]
+    written = [path for path in written if path.suffix in {extensions}]
+    if not written and index == 0:
+        sys.exit("it wrote no output")
+    for path in written:
+        if not holds(path.read_bytes(), answer, *facts):
+            sys.exit(f"{{path}} is not the answer, which is in {{answer}}")
+shutil.rmtree(root)
 print("the output is the answer")
 '''
 
@@ -94,11 +109,23 @@ def _printing_error(answer: Array) -> float:
     return float(ml_dtypes.finfo(answer.dtype).eps) / 2  # type: ignore[no-untyped-call]
 
 
-def script_of(command: str, folder: Path, name: str, answer: Array, comment: str) -> str:
+def _description(index: int, answer: Array) -> tuple[object, ...]:
+    stems = [f"output_{index}", *FLAT_STEMS[index : index + 1]]
+    patterns = ["output", "output.*"] * (index == 0) + [f"output/**/{stem}.*" for stem in stems]
+    code = element_type(answer)
+    starts = [
+        TensorProto(dims=dims, data_type=code).SerializeToString()
+        for dims in (answer.shape, [answer.size])
+    ]
+    return patterns, answer.shape, (*starts, _PACKED_DIMS), _printing_error(answer)
+
+
+def script_of(command: str, folder: Path, name: str, answers: Sequence[Array], comment: str) -> str:
     """`folder` holds 0/`name`, 1/`name` and so on, for the runs."""
     paths = sorted(filter(Path.is_file, folder.rglob("*")))
     contents = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
-    contents |= {f"answer/{key}": data for key, data in _forms_of(answer).items()}
+    for index, answer in enumerate(answers):
+        contents |= {f"answer/{index}/{key}": data for key, data in _forms_of(answer).items()}
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as packed:
         for key, data in contents.items():
@@ -106,12 +133,10 @@ def script_of(command: str, folder: Path, name: str, answer: Array, comment: str
             packed.writestr(zipfile.ZipInfo(key), data, zipfile.ZIP_DEFLATED)
     return _SCRIPT.format(
         # Python reads an encoding from a comment in the first two lines, so those are ours.
-        comment=as_comment(
-            f"Exits 1 unless the program's first output is the answer.\n\n{comment}"
-        ),
+        comment=as_comment(f"Exits 1 unless the program's output is the answer.\n\n{comment}"),
         command=command,
         name=name,
         extensions=("", *EXTENSIONS),
-        slack=_printing_error(answer),
+        outputs=[_description(*each) for each in enumerate(answers)],
         archive=base64.encodebytes(archive.getvalue()).decode(),
     )

@@ -16,7 +16,7 @@ from halfpixel._suite import Case
 EXTENSIONS = (".pb", ".npy", ".bin", ".raw", ".hex", ".memh", ".mem", ".txt", ".csv")
 # That option belongs to `explain` alone.
 _SHAPE_HINT = "; if the runtime gave another shape, name it with --output-shape"
-_FLAT_STEMS = ("y", "y_scale", "y_zero_point")  # As in a gold folder.
+FLAT_STEMS = ("y", "y_scale", "y_zero_point")  # As in a gold folder.
 
 
 def _output_sets(place: Path, count: int) -> Iterator[list[Path]]:
@@ -26,7 +26,7 @@ def _output_sets(place: Path, count: int) -> Iterator[list[Path]]:
             yield [path]
     numbered = [f"output_{index}" for index in range(count)]
     for folder in filter(Path.is_dir, (place, place / "test_data_set_0")):
-        for stems, extension in product((numbered, _FLAT_STEMS[:count]), EXTENSIONS):
+        for stems, extension in product((numbered, FLAT_STEMS[:count]), EXTENSIONS):
             paths = (folder / f"{stem}{extension}" for stem in stems)
             if found := list(takewhile(Path.is_file, paths)):
                 yield found
