@@ -19,6 +19,7 @@ struct ExactTaps {
   int limbs = 1;
   const std::uint64_t* numerators = nullptr;
   const std::uint64_t* sum = nullptr;  // Positive.
+  int weight_bits = 64;                // Σ|numerator| is below 2^weight_bits, if that is below 64.
 };
 
 // What lies between the weighted sum y and the rounding: (y − input_zero) · ratio, where the ratio
@@ -140,6 +141,14 @@ class ExactEvaluator {
 
   [[nodiscard]] constexpr Int128 innermost_sum(const ExactTaps& taps,
                                                const std::byte* sample) const {
+    if (kInput.is_int() && taps.weight_bits + kInput.bits < 63) {
+      std::int64_t narrow = 0;
+      for (int tap = 0; tap < taps.count; ++tap, sample += taps.stride) {
+        narrow += static_cast<std::int64_t>(term(sample).value) *
+                  static_cast<std::int64_t>(taps.numerators[tap]);
+      }
+      return narrow;
+    }
     Int128 sum = 0;
     for (int tap = 0; tap < taps.count; ++tap, sample += taps.stride) {
       const Term each = term(sample);

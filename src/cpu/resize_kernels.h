@@ -13,6 +13,7 @@
 namespace halfpixel::cpu {
 
 inline constexpr std::ptrdiff_t kOverrun = 256;
+inline constexpr int kMostSlidingRows = 512;  // Of the source, in one call of a SlidingKernel.
 
 struct Rows {
   std::byte* data = nullptr;
@@ -35,7 +36,8 @@ struct SourceRows {
   }
 };
 
-// Output row j is the weighted sum of count[j] input rows, from row first[j] − origin.
+// Output row j is the weighted sum of count[j] input rows, from row first[j] − origin. Without
+// those arrays, it is that of most_taps rows from row j.
 struct RowFilter {
   const std::byte* data = nullptr;
   std::ptrdiff_t stride = 0;
@@ -43,6 +45,8 @@ struct RowFilter {
   int outputs = 0;
   const std::int32_t* first = nullptr;
   const std::int32_t* count = nullptr;
+  int most_taps = 0;  // Each output has this many weights; those past its count are zero.
+  std::ptrdiff_t tap_stride = 0;  // From one tap to the next, if that is not `stride`.
   std::int32_t origin = 0;
   const std::int32_t* row_index = nullptr;  // If given, the first row is looked up in it.
   // Kernels that read the input tensor prefetch what lies this many bytes further on.
@@ -59,6 +63,29 @@ struct RowFilter {
   // Double-double buffers hold high parts, low parts and Σ|weight · sample|, this far apart.
   std::ptrdiff_t plane = 0;
   int input_planes = 3;  // The rest are implied: a low part of 0, a magnitude of |high|.
+
+  [[nodiscard]] RowFilter over(Rows rows, int row_width) const {
+    RowFilter filter = *this;
+    filter.data = rows.data;
+    filter.stride = rows.stride;
+    filter.width = row_width;
+    return filter;
+  }
+};
+
+// A filter down the columns for kernels that keep `depth` rows in registers, and so read each input
+// row once. Output row j is complete at input row last[j] − origin, which never falls. That may
+// lie past the tile's rows, where no weight is.
+struct RowStream {
+  const std::int32_t* last = nullptr;
+  std::int32_t origin = 0;
+  int first_output = 0;  // Not above 0. The outputs before 0 belong to another tile.
+  int outputs = 0;
+  int depth = 0;  // 2 or 4.
+  // `depth` of them at a time. A sliding kernel has them for each output row, and the input rows
+  // that end with its last. A scattering one has them for each input row, and the output rows that
+  // start with the first that is not complete.
+  const void* weights = nullptr;
 };
 
 // Consecutive outputs of a row, made by shuffling a window of the input into one vector.
@@ -79,6 +106,7 @@ struct ShuffleRun {
   int step_bytes = 0;      // How far each moves through the input.
   bool double_window = false;
   bool scaled = false;
+  bool in_order = false;  // Every lane i picks sample i, so a kernel may skip the shuffle.
 };
 
 // What a tile's samples are like.
@@ -92,9 +120,12 @@ struct SampleRange {
 // How to turn a tile's sums S into outputs. docs/proofs.md proves each method.
 struct Rounding {
   enum class Method : std::uint8_t {
-    as_is,       // S is the exact result.
-    divide,      // S is exact, and (S + offset) · (scale + scale_low) rounds as the result does.
-    bracket,     // The result lies between S · scale + offset and S · high_scale + high_offset.
+    as_is,    // S + offset is the exact result.
+    divide,   // It is exact, and times (scale + scale_low) it rounds as the result does.
+    bracket,  // The result lies between S · scale + offset and S · high_scale + high_offset.
+    // For float32 sums and 8-bit outputs, in place of that: 2^16 times (the result + 1/2) lies less
+    // than `error` below S · scale + offset, as rounded to a whole number, and not above it.
+    fixed_point,
     per_element  // It lies within magnitude · error + error_floor of S · scale + offset.
   };
 
@@ -133,6 +164,11 @@ using LoadKernel = void(const SourceRows&, Rows);
 using FilterKernel = void(const RowFilter&, Rows);
 using ShuffleKernel = void(const ShuffleRun&, const SourceRows&, Rows);
 using RoundKernel = void(const RowFilter&, const Rounding&, Rows, Doubts&);
+using ScatterKernel = void(const RowStream&, const SourceRows&, Rows);
+// Both passes and the rounding, with no buffer between them. The run has depth taps in all, a load
+// for each step, and every group but the last is a whole vector. The rounding is not per_element.
+using SlidingKernel = void(const ShuffleRun&, const RowStream&, const SourceRows&, const Rounding&,
+                           Rows, int width, Doubts&);
 // Moves `lanes` rows of `width` elements to or from `width` vectors. Only `rows` of the rows exist.
 using TransposeKernel = void(Rows rows, int count, int width, std::byte* vectors);
 
@@ -140,14 +176,16 @@ using TransposeKernel = void(Rows rows, int count, int width, std::byte* vectors
 struct Arithmetic {
   int lanes = 1;
   int bytes = 0;
-  ByType<LoadKernel> load;             // Input elements, as working values.
-  ByType<FilterKernel> filter_source;  // load, then filter, in one pass.
+  ByType<LoadKernel> load;               // Input elements, as working values.
+  ByType<FilterKernel> filter_source;    // load, then filter, in one pass.
+  ByType<ScatterKernel> scatter_source;  // Likewise, for finite samples.
   FilterKernel* filter = nullptr;
   ShuffleKernel* shuffle_filter = nullptr;
   ShuffleKernel* shuffle_filter_non_finite = nullptr;  // Skips zero weights (R7).
   TransposeKernel* to_vectors = nullptr;
   TransposeKernel* from_vectors = nullptr;
   ByType<RoundKernel> filter_and_round;
+  ByType<SlidingKernel> slide;  // From finite working values, with a depth of 2.
 };
 
 struct ResizeKernels {
@@ -166,6 +204,8 @@ struct ResizeKernels {
   // From 8-bit samples and 16-bit weights, in exact integers, to float32.
   ByType<FilterKernel> filter_bytes;
   ByType<ShuffleKernel> shuffle_filter_bytes;
+  ByType<SlidingKernel> slide_bytes;  // The same, on into the samples' own type.
+  int deepest_slide = 0;              // Of those kernels.
 
   // Writes `width` bytes of each row.
   void (*shuffle_copy)(const ShuffleRun&, const SourceRows&, Rows, int width) = nullptr;

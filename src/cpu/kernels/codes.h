@@ -183,7 +183,8 @@ class SmallFloatEncoder {
     dropped_bits_ = format.dropped_bits;
     top_ = bits_as<float>(splat<Code>((top << dropped_bits_) + format.rebias()));
     least_normal_ = splat(format.least_normal);
-    unit_ = splat<Code>(dropped_bits_ << 23);
+    // Its low byte, which is even, takes the least normal's exponent off the code.
+    unit_ = splat<Code>((dropped_bits_ << 23) + (-(format.least_normal >> dropped_bits_) & 0xFF));
     sign_ = splat(format.sign);
     nan_ = splat(format.nan);
     const Code signless = type.specials == Specials::nan_on_top ? format.nan : -1;
@@ -199,11 +200,14 @@ class SmallFloatEncoder {
   }
 
   HWY_INLINE Vec<Code> operator()(Vec<float> quotient, Vec<float> zero) const {
-    if (hn::AllTrue(Tag<float>(), hn::Eq(zero, splat(0.0F)))) {
-      return round(adds_zeros_ ? hn::Add(quotient, zero) : quotient);
-    }
+    if (hn::AllTrue(Tag<float>(), hn::Eq(zero, splat(0.0F)))) return with_no_zero(quotient, zero);
     const auto sum = hn::Add(quotient, addend(zero));
     return round(round_to_odd<float>(sum, lost_in_sum(quotient, zero, sum)));
+  }
+
+  // For a zero point of +0 or −0.
+  [[nodiscard]] HWY_INLINE Vec<Code> with_no_zero(Vec<float> quotient, Vec<float> zero) const {
+    return round(adds_zeros_ ? hn::Add(quotient, zero) : quotient);
   }
 
   // Adding a power of two whose last place is the type's leaves the significand in the low bits.
@@ -212,10 +216,11 @@ class SmallFloatEncoder {
     const auto binade = hn::Max(hn::And(size, splat(kExponentField)), least_normal_);
     const auto power = hn::Add(binade, unit_);
     const auto sum = hn::Add(bits_as<float>(size), bits_as<float>(power));
-    const auto code = hn::Add(hn::Sub(bits_as<Code>(sum), power),
-                              hn::ShiftRightSame(hn::Sub(binade, least_normal_), dropped_bits_));
-    const auto sign = hn::And(hn::BroadcastSignBit(bits_as<Code>(value)), sign_);
-    const auto with_sign = hn::Or(code, hn::IfThenZeroElse(hn::Eq(code, signless_), sign));
+    const auto code = hn::And(
+        hn::Add(bits_as<Code>(sum), hn::ShiftRightSame(binade, dropped_bits_)), splat<Code>(0xFF));
+    const auto sign = hn::BroadcastSignBit(bits_as<Code>(value));
+    const auto with_sign =
+        hn::IfThenElse(hn::Eq(code, signless_), code, hn::OrAnd(code, sign, sign_));
     return bits_as<Code>(
         hn::IfThenElse(hn::Eq(value, value), bits_as<float>(with_sign), bits_as<float>(nan_)));
   }

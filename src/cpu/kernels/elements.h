@@ -87,6 +87,15 @@ HWY_INLINE Vec<T> load_elements(const std::byte* from) {
   }
 }
 
+// Rounds to odd in float32's 24 bits: the dropped bits, if any is set, carry into the last one
+// kept.
+HWY_INLINE Vec<double> odd_float(Vec<double> value) {
+  const auto dropped = splat<std::uint64_t>((1U << 29U) - 1);
+  const auto bits = bits_as<std::uint64_t>(value);
+  return bits_as<double>(
+      hn::AndNot(dropped, hn::Or(bits, hn::Add(hn::And(bits, dropped), dropped))));
+}
+
 // To nearest, ties to even, in a float type of fewer bits whose exponent has no upper limit.
 // Adding 1.5 · 2^52 units of the last place, and taking them away, leaves a multiple of that unit.
 HWY_INLINE Vec<double> round_to_precision(Vec<double> value, const TypeFacts& type) {

@@ -11,12 +11,10 @@ using Code = std::int32_t;
 
 // Four vectors of working values are rounded at a time.
 template <class T>
-inline constexpr std::size_t kCodeVectors = 4 * kLanes<T> / kLanes<Code>;
-template <class T>
-using Codes = Vecs<Code, kCodeVectors<T>>;
+using Codes = Vecs<Code, 4 * kLanes<T> / kLanes<Code>>;
 
 // Sums in float32 come from integers, so they are finite, and they are below 2^30 in size.
-template <ElementType kType>
+template <ElementType kType, bool kComparable = true>
 HWY_INLINE Codes<float> round_to_codes(const Vecs<float, 4>& values, Code /*zero_point*/) {
   Codes<float> codes;
   HALFPIXEL_UNROLL
@@ -26,8 +24,10 @@ HWY_INLINE Codes<float> round_to_codes(const Vecs<float, 4>& values, Code /*zero
   return codes;
 }
 
-// An integer's code is yet to have the zero point added.
-template <ElementType kType>
+// An integer's code is yet to have the zero point added. With kComparable, equal elements have
+// equal codes too. Without, the rounding to float16 is left to the store, which does it in one
+// step.
+template <ElementType kType, bool kComparable = true>
 HWY_INLINE Codes<double> round_to_codes(Vecs<double, 4> values, Code zero_point) {
   constexpr TypeFacts kFacts = kFactsOf<kType>;
   HALFPIXEL_UNROLL
@@ -39,6 +39,8 @@ HWY_INLINE Codes<double> round_to_codes(Vecs<double, 4> values, Code zero_point)
       const double highest = static_cast<double>(highest_integer(kFacts)) - zero;
       value = hn::Min(at_least(value, splat(lowest)), splat(highest));
       value = hn::Add(value, splat(kWholeMagic));
+    } else if constexpr (kType == ElementType::float16 && !kComparable) {
+      value = odd_float(value);
     } else if constexpr (kFacts.bits == 16) {
       value = round_to_precision(value, kFacts);
     }
@@ -56,9 +58,7 @@ HWY_INLINE Codes<double> round_to_codes(Vecs<double, 4> values, Code zero_point)
     if constexpr (kFacts.is_int()) {
       codes[i] = hn::ConcatEven(Tag<Code>(), bits_as<Code>(high), bits_as<Code>(low));
     } else {
-      const hn::Half<Tag<float>> half;
-      codes[i] = bits_as<Code>(
-          hn::Combine(Tag<float>(), hn::DemoteTo(half, high), hn::DemoteTo(half, low)));
+      codes[i] = bits_as<Code>(to_floats(low, high));
     }
 #endif
   }

@@ -6,14 +6,6 @@ HWY_BEFORE_NAMESPACE();
 namespace halfpixel::cpu::HALFPIXEL_KERNELS {
 namespace {
 
-template <class T, std::size_t kCount>
-HWY_INLINE void store_sums(const Vecs<T, kCount>& sums, std::ptrdiff_t column, std::byte* row) {
-  HALFPIXEL_UNROLL
-  for (std::size_t i = 0; i < kCount; ++i) {
-    store<T>(sums[i], row + (column + i * kLanes<T>)*sizeof(T));
-  }
-}
-
 template <class T, ElementType kType = kTypeOf<T>, bool kSizes = false>
 void filter_rows(const RowFilter& job, Rows target) {
   const RowFilter filter = job;  // A copy, which the stores can't alias.
@@ -25,7 +17,7 @@ void filter_rows(const RowFilter& job, Rows target) {
     std::ptrdiff_t x = 0;
     if constexpr (kType == kTypeOf<T> && !kSizes) {
       if (whole != 0 && taps.count == 2 && taps.weights[0] != 0 && taps.weights[1] != 0) {
-        for (const FixedSum<T, 2> sum(taps); x < whole; x += 4 * kLanes<T>)
+        for (const RowSum<T, 2> sum(taps); x < whole; x += 4 * kLanes<T>)
           store_sums<T>(sum(x), x, to);
       }
     }

@@ -83,18 +83,40 @@ HWY_INLINE void store_first(hn::Vec<D> vector, D tag, std::byte* to, std::ptrdif
 
 #if !HALFPIXEL_PLAIN
 
-// Adds to each lane the two products of its 16-bit halves.
+// Rounds both to nearest, into one vector. Highway's Combine spends a move on clearing a half.
+HWY_INLINE Vec<float> to_floats(Vec<double> low, Vec<double> high) {
+  const hn::Half<Tag<float> > half;
+  const auto lower = hn::DemoteTo(half, low);
+  const auto upper = hn::DemoteTo(half, high);
+#if HALFPIXEL_AVX512
+  return {_mm512_insertf32x8(_mm512_castps256_ps512(lower.raw), upper.raw, 1)};
+#elif HALFPIXEL_AVX2
+  return {_mm256_insertf128_ps(_mm256_castps128_ps256(lower.raw), upper.raw, 1)};
+#else
+  return hn::Combine(Tag<float>(), upper, lower);
+#endif
+}
+
+// In each lane, the sum of the two products of its 16-bit halves.
+HWY_INLINE Vec<std::int32_t> pair_products(Vec<std::int16_t> a, Vec<std::int16_t> b) {
+#if HALFPIXEL_AVX512
+  return {_mm512_madd_epi16(a.raw, b.raw)};
+#elif HALFPIXEL_AVX2
+  return {_mm256_madd_epi16(a.raw, b.raw)};
+#else
+  const int32x4_t low = vmull_s16(vget_low_s16(a.raw), vget_low_s16(b.raw));
+  return Vec<std::int32_t>(vpaddq_s32(low, vmull_high_s16(a.raw, b.raw)));
+#endif
+}
+
 HWY_INLINE Vec<std::int32_t> add_pair_products(Vec<std::int32_t> sum, Vec<std::int16_t> a,
                                                Vec<std::int16_t> b) {
 #if HALFPIXEL_AVX512
   // Highway 1.0.3 does not enable AVX-512 VNNI, so its intrinsic can't be inlined here.
   asm("vpdpwssd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
   return sum;
-#elif HALFPIXEL_AVX2
-  return {_mm256_add_epi32(sum.raw, _mm256_madd_epi16(a.raw, b.raw))};
 #else
-  const int32x4_t low = vmull_s16(vget_low_s16(a.raw), vget_low_s16(b.raw));
-  return Vec<std::int32_t>(vaddq_s32(sum.raw, vpaddq_s32(low, vmull_high_s16(a.raw, b.raw))));
+  return hn::Add(sum, pair_products(a, b));
 #endif
 }
 

@@ -25,6 +25,8 @@ void load_rows(const SourceRows& rows, Rows target) {
     const std::byte* from = source[row];
     std::byte* to = target[row];
     for (std::ptrdiff_t x = 0; x < source.width; x += kLanes<T>) {
+      // The hardware is slow to follow the short rows of a strip.
+      if (!HALFPIXEL_PLAIN) prefetch(from + x * kFactsOf<kType>.bytes(), 2 * source.stride);
       store<T>(load_part<T, kType, kPart>(from + x * kFactsOf<kType>.bytes()), to + x * sizeof(T));
     }
   }
@@ -40,14 +42,17 @@ class Extremes {
   static constexpr auto kInfinity = static_cast<Bits>(infinity_bits(kFactsOf<kType>));
 
   HWY_INLINE explicit Extremes(const SourceRows& source) {
-    const std::ptrdiff_t whole = source.width - source.width % kLanes<Bits>;
-    const auto rest = hn::FirstN(Tag<Bits>(), static_cast<std::size_t>(source.width - whole));
-    for (int row = 0; row < source.count; ++row) {
+    // Rows that follow each other are one long row.
+    const bool joined =
+        source.index == nullptr && source.stride == source.width * std::ptrdiff_t{sizeof(Bits)};
+    const std::ptrdiff_t width = std::ptrdiff_t{source.width} * (joined ? source.count : 1);
+    const std::ptrdiff_t whole = width - width % kLanes<Bits>;
+    const auto rest = hn::FirstN(Tag<Bits>(), static_cast<std::size_t>(width - whole));
+    for (int row = 0; row < (joined ? 1 : source.count); ++row) {
       const std::byte* from = source[row];
       for (std::ptrdiff_t x = 0; x < whole; x += kLanes<Bits>)
         add(load<Bits>(from + x * sizeof(Bits)));
-      if (whole < source.width)
-        add(hn::IfThenElseZero(rest, load<Bits>(from + whole * sizeof(Bits))));
+      if (whole < width) add(hn::IfThenElseZero(rest, load<Bits>(from + whole * sizeof(Bits))));
     }
   }
 

@@ -59,75 +59,120 @@ class ReciprocalBracket {
   Vec<float> smaller_, larger_, offset_;
 };
 
-template <ElementType kInput, class Encoder, class Parameters>
-void quantize(const QuantizeFormat& format, const QuantizeJob& job) {
+// Stores codes_of(x, index) for each group of four vectors, which starts at element `index`.
+template <ElementType kInput, class Encoder, bool kPrefetch = false, class CodesOf>
+HWY_INLINE void encode_groups(const QuantizeJob& job, const CodesOf& codes_of) {
   constexpr int kBytes = kFactsOf<kInput>.bytes();
   constexpr int kOutputBytes = kFactsOf<Encoder::kStored>.bytes();
-  const NativeDecoder<kInput> decode(format.input);
-  const Encoder encode(format.output, format.saturate);
-  const Parameters parameter(job);
-  // `shortcut` gives a group's codes and returns true, or leaves them to `divide`.
-  const auto run_with = [&](const auto& shortcut, const auto& divide) HALFPIXEL_BODY {
-    for_each_group<kBytes, kOutputBytes>(
-        job.input, job.output, job.count,
-        [&](const std::byte* from, std::byte* to, std::ptrdiff_t index) HALFPIXEL_BODY {
-          Vecs<float, 4> x;
-          HALFPIXEL_UNROLL
-          for (std::size_t i = 0; i < 4; ++i, from += kLanes<float> * kBytes) {
-            // Three streams at once leave the hardware's prefetcher behind.
-            if (std::is_same_v<Parameters, ByElement> && !HALFPIXEL_PLAIN) prefetch(from, 4096);
-            x[i] = decode(from);
-          }
-          Codes<float> codes;
-          if (HWY_UNLIKELY(!shortcut(x, codes))) {
-            HALFPIXEL_UNROLL
-            for (std::size_t i = 0; i < 4; ++i, index += kLanes<float>) {
-              codes[i] = encode(divide(x[i], parameter(kScale, index)), parameter(kZero, index));
-            }
-          }
-          store_codes<Encoder::kStored>(codes, to, kGroup * kOutputBytes);
-        });
-  };
-  const auto run = [&](const auto& divide) HALFPIXEL_BODY {
-    run_with([](const auto& /*x*/, const auto& /*codes*/) { return false; }, divide);
-  };
-  const auto divide_plainly = [](Vec<float> x, Vec<float> scale)
-                                  HALFPIXEL_BODY { return hn::Div(x, scale); };
-  const int precision = format.precision.precision;
-  const bool is_plain =
-      precision == kFactsOf<float32>.precision || (precision == 0 && !Encoder::kFloat);
-
-  // One scale repays its reciprocal. 16-bit outputs would be in doubt too often.
-  if constexpr (Parameters::kUniform && std::is_same_v<Encoder, IntEncoder<uint8>> &&
-                !HALFPIXEL_PLAIN) {
-    const float scale = *job.parameters[kScale];
-    if (is_plain && ReciprocalBracket::suits(scale)) {
-      const ReciprocalBracket bracket(scale, *job.parameters[kZero]);
-      const auto shortcut = [&](const Vecs<float, 4>& x, Codes<float>& codes) HALFPIXEL_BODY {
-        auto doubts = splat(0.0F);
+  const NativeDecoder<kInput> decode(kFactsOf<kInput>);
+  for_each_group<kBytes, kOutputBytes>(
+      job.input, job.output, job.count,
+      [&](const std::byte* from, std::byte* to, std::ptrdiff_t index) HALFPIXEL_BODY {
+        Vecs<float, 4> x;
         HALFPIXEL_UNROLL
-        for (std::size_t i = 0; i < 4; ++i) codes[i] = encode.saturate(bracket(x[i], doubts));
-        return hn::AllTrue(Tag<Code>(), hn::Eq(bits_as<Code>(doubts), splat<Code>(0)));
-      };
-      return run_with(shortcut, divide_plainly);
+        for (std::size_t i = 0; i < 4; ++i, from += kLanes<float> * kBytes) {
+          if (kPrefetch && !HALFPIXEL_PLAIN) prefetch(from, 4096);
+          x[i] = decode(from);
+        }
+        store_codes<Encoder::kStored>(codes_of(x, index), to, kGroup * kOutputBytes);
+      });
+}
+
+// The same with code_of(x, scale, zero) for each vector.
+template <ElementType kInput, class Encoder, class Parameters, class CodeOf>
+HWY_INLINE void encode_vectors(const QuantizeJob& job, const CodeOf& code_of) {
+  const Parameters parameter(job);
+  // Several streams at once leave the hardware's prefetcher behind.
+  encode_groups<kInput, Encoder, !Parameters::kUniform>(
+      job, [&](const Vecs<float, 4>& x, std::ptrdiff_t index) HALFPIXEL_BODY {
+        Codes<float> codes;
+        HALFPIXEL_UNROLL
+        for (std::size_t i = 0; i < 4; ++i, index += kLanes<float>) {
+          codes[i] = code_of(x[i], parameter(kScale, index), parameter(kZero, index));
+        }
+        return codes;
+      });
+}
+
+// Whether a division in float32 gives the quotient that Q1 asks for.
+template <class Encoder>
+bool divides_plainly(const QuantizeFormat& format) {
+  const int precision = format.precision.precision;
+  return precision == kFactsOf<float32>.precision || (precision == 0 && !Encoder::kFloat);
+}
+
+template <ElementType kInput, class Encoder, class Parameters>
+void quantize(const QuantizeFormat& format, const QuantizeJob& job) {
+  const Encoder encode(format.output, format.saturate);
+  if (divides_plainly<Encoder>(format)) {
+    encode_vectors<kInput, Encoder, Parameters>(
+        job, [&](Vec<float> x, Vec<float> scale, Vec<float> zero)
+                 HALFPIXEL_BODY { return encode(hn::Div(x, scale), zero); });
+  } else if constexpr (kInput != int32) {
+    const int precision = format.precision.precision;
+    encode_vectors<kInput, Encoder, Parameters>(
+        job, [&](Vec<float> x, Vec<float> scale, Vec<float> zero) HALFPIXEL_BODY {
+          const bool is_half = precision == kFactsOf<float16>.precision;
+          return encode(Encoder::kFloat && precision == 0 ? unbounded_quotient(x, scale)
+                        : is_half ? narrow_quotient<float16, kInput>(x, scale)
+                                  : narrow_quotient<bfloat16, kInput>(x, scale),
+                        zero);
+        });
+  }
+}
+
+// One scale repays its reciprocal. 16-bit outputs would be in doubt too often.
+template <ElementType kInput>
+HWY_INLINE bool quantize_by_shortcut(const QuantizeFormat& format, const QuantizeJob& job,
+                                     const IntEncoder<uint8>& encode) {
+  using Encoder = IntEncoder<uint8>;
+  const float scale = *job.parameters[kScale];
+  const float zero = *job.parameters[kZero];
+  if constexpr (kInput == float16) {
+    if (format.precision.precision == kFactsOf<float16>.precision) {
+      const auto inverse = hn::Div(splat(1.0F), nearest_in<float16>(splat(scale)));
+      encode_vectors<kInput, Encoder, Uniform<2>>(
+          job, [&](Vec<float> x, Vec<float> /*scale*/, Vec<float> zeros)
+                   HALFPIXEL_BODY { return encode(half_quotient(x, inverse), zeros); });
+      return true;
     }
-    if constexpr (kInput == float16) {
-      if (precision == kFactsOf<float16>.precision) {
-        const auto inverse = hn::Div(splat(1.0F), nearest_in<float16>(splat(scale)));
-        return run([&](Vec<float> x, Vec<float> /*scale*/)
-                       HALFPIXEL_BODY { return half_quotient(x, inverse); });
+  }
+  if (!divides_plainly<Encoder>(format) || !ReciprocalBracket::suits(scale)) return false;
+  const ReciprocalBracket bracket(scale, zero);
+  encode_groups<kInput, Encoder>(job, [&](const Vecs<float, 4>& x,
+                                          std::ptrdiff_t /*index*/) HALFPIXEL_BODY {
+    Codes<float> codes;
+    auto doubts = splat(0.0F);
+    HALFPIXEL_UNROLL
+    for (std::size_t i = 0; i < 4; ++i) codes[i] = encode.saturate(bracket(x[i], doubts));
+    if (HWY_UNLIKELY(!hn::AllTrue(Tag<Code>(), hn::Eq(bits_as<Code>(doubts), splat<Code>(0))))) {
+      HALFPIXEL_UNROLL
+      for (std::size_t i = 0; i < 4; ++i) {
+        codes[i] = encode(hn::Div(x[i], splat(scale)), splat(zero));
       }
     }
+    return codes;
+  });
+  return true;
+}
+
+// The usual zero point needs no test at each vector.
+template <ElementType kInput>
+HWY_INLINE bool quantize_by_shortcut(const QuantizeFormat& format, const QuantizeJob& job,
+                                     const SmallFloatEncoder& encode) {
+  if (!divides_plainly<SmallFloatEncoder>(format) || *job.parameters[kZero] != 0) return false;
+  encode_vectors<kInput, SmallFloatEncoder, Uniform<2>>(
+      job, [&](Vec<float> x, Vec<float> scale, Vec<float> zero)
+               HALFPIXEL_BODY { return encode.with_no_zero(hn::Div(x, scale), zero); });
+  return true;
+}
+
+template <ElementType kInput, class Encoder>
+void quantize_uniformly(const QuantizeFormat& format, const QuantizeJob& job) {
+  if constexpr (Encoder::kStored == uint8 && !HALFPIXEL_PLAIN) {
+    if (quantize_by_shortcut<kInput>(format, job, Encoder(format.output, format.saturate))) return;
   }
-  if (is_plain) {
-    run(divide_plainly);
-  } else if constexpr (kInput != int32) {
-    run([precision](Vec<float> x, Vec<float> scale) HALFPIXEL_BODY {
-      if (Encoder::kFloat && precision == 0) return unbounded_quotient(x, scale);
-      return precision == kFactsOf<float16>.precision ? narrow_quotient<float16, kInput>(x, scale)
-                                                      : narrow_quotient<bfloat16, kInput>(x, scale);
-    });
-  }
+  quantize<kInput, Encoder, Uniform<2>>(format, job);
 }
 
 // To a float type of at most 32 bits, with overflow; any other precision leaves the value.
@@ -141,12 +186,10 @@ HWY_INLINE Vec<double> convert(Vec<double> value, const TypeFacts& precision) {
 
 // Rounds to odd in float32, within a range whose ends every output type treats as all beyond them.
 HWY_INLINE void store_odd_floats(Vec<double> value, std::byte* to) {
-  const auto dropped = splat<std::uint64_t>((1U << 29U) - 1);
   const auto size = hn::Abs(value);
-  auto bits = bits_as<std::uint64_t>(hn::Min(hn::Max(size, splat(0x1p-100)), splat(0x1p100)));
-  bits = hn::AndNot(dropped, hn::Or(bits, hn::Add(hn::And(bits, dropped), dropped)));
+  const auto odd = odd_float(hn::Min(hn::Max(size, splat(0x1p-100)), splat(0x1p100)));
   value = hn::IfThenElse(hn::And(hn::Gt(size, splat(0.0)), hn::IsFinite(size)),
-                         hn::CopySign(bits_as<double>(bits), value), value);
+                         hn::CopySign(odd, value), value);
   const hn::Rebind<float, Tag<double>> floats;
   store_lanes(hn::DemoteTo(floats, value), floats, to);
 }
@@ -203,10 +246,10 @@ KernelChoice choose_by_input(ElementType input, bool wide) {
   KernelChoice choice;
   for_each_of<float32, float16, bfloat16, int32>([&]<ElementType kInput>() HWY_ATTR {
     if (input != kInput) return;
-    choice = wide ? KernelChoice{.by_element = quantize_wide<kInput, Encoder>}
-                  : KernelChoice{quantize<kInput, Encoder, Uniform<2>>,
-                                 quantize<kInput, Encoder, ByBlock>,
-                                 quantize<kInput, Encoder, ByElement>};
+    choice =
+        wide ? KernelChoice{.by_element = quantize_wide<kInput, Encoder>}
+             : KernelChoice{quantize_uniformly<kInput, Encoder>, quantize<kInput, Encoder, ByBlock>,
+                            quantize<kInput, Encoder, ByElement>};
   });
   return choice;
 }

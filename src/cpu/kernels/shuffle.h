@@ -56,6 +56,8 @@ class Window {
 #endif
   }
 
+  [[nodiscard]] HWY_INLINE Bytes start() const { return low_; }
+
  private:
   static constexpr bool kOfBytes = sizeof(Index) == 1;
 

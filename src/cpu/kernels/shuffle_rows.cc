@@ -1,6 +1,5 @@
 // Filters and copies along a row, where each lane reads its own samples through a shuffle.
-#include "cpu/kernels/intrinsics.h"
-#include "cpu/kernels/shuffle.h"
+#include "cpu/kernels/shuffle_steps.h"
 #include "cpu/kernels/table.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -10,58 +9,6 @@ namespace halfpixel::cpu::HALFPIXEL_KERNELS {
 void add_shuffle_kernels(ResizeKernels& /*kernels*/) {}
 #else
 namespace {
-
-constexpr std::ptrdiff_t kRecordStep = kVectorBytes<float>;
-
-enum class Care : std::uint8_t { none, skip_zeros, sizes };
-
-// One step of a filter over working values.
-template <class T, Care kCare>
-struct LaneStep {
-  using Index = LaneIndex;
-  using Sum = T;
-
-  static HWY_INLINE Vec<Index> advance(int bytes) {
-    return splat(static_cast<Index>(bytes / int{sizeof(Index)}));
-  }
-
-  template <class W>
-  static HWY_INLINE Vec<T> add(Vec<T> sum, const W& window, Vec<Index> indices, Bytes weights) {
-    auto samples = bits_as<T>(window.pick(indices));
-    const auto weight = bits_as<T>(weights);
-    if constexpr (kCare != Care::none) {
-      samples = hn::IfThenElseZero(hn::Ne(weight, splat<T>(0)), samples);
-    }
-    return hn::MulAdd(kCare == Care::sizes ? hn::Abs(weight) : weight, samples, sum);
-  }
-
-  static HWY_INLINE void finish(Vec<T> sum, const std::byte* /*scale*/, std::byte* to) {
-    store<T>(sum, to);
-  }
-};
-
-// One step, of two taps, over 8-bit samples.
-template <bool kSigned>
-struct ByteStep {
-  using Index = std::uint8_t;
-  using Sum = std::int32_t;
-
-  static HWY_INLINE Bytes advance(int bytes) {
-    return bits_as<Index>(splat(static_cast<std::uint16_t>(bytes & 0xFF)));
-  }
-
-  template <class W>
-  static HWY_INLINE Vec<Sum> add(Vec<Sum> sum, const W& window, Bytes indices, Bytes weights) {
-    auto samples = bits_as<std::int16_t>(window.template pick<true>(indices));
-    if constexpr (kSigned) samples = hn::ShiftRight<8>(hn::ShiftLeft<8>(samples));
-    return add_pair_products(sum, samples, bits_as<std::int16_t>(weights));
-  }
-
-  static HWY_INLINE void finish(Vec<Sum> sum, const std::byte* scale, std::byte* to) {
-    const auto value = hn::ConvertTo(Tag<float>(), sum);
-    store<float>(scale != nullptr ? hn::Mul(value, load<float>(scale)) : value, to);
-  }
-};
 
 // Several rows at once share the loads of the table. kSteps is run.steps, or 0 for any number.
 template <class Step, bool kDouble, std::size_t kRows, int kSteps>
@@ -79,6 +26,15 @@ HWY_INLINE void filter_rows(const ShuffleRun& run, const SourceRows& source, int
     Vecs<typename Step::Sum, kRows> sums;
     HALFPIXEL_UNROLL
     for (auto& sum : sums) sum = splat<typename Step::Sum>(0);
+    if constexpr (Step::kTaps == 2) {
+      // These rows are the input's own, and the hardware is slow to follow several at once.
+      HALFPIXEL_UNROLL
+      for (std::size_t i = 0; i < kRows; ++i) {
+        prefetch(from[i] + group.source, kRows * source.stride);
+        if constexpr (kDouble && HALFPIXEL_AVX512)
+          prefetch(from[i] + group.source + 64, kRows * source.stride);
+      }
+    }
     int step = 0;
     do {
       std::array<Window<Index, kDouble>, kRows> windows;
@@ -96,10 +52,17 @@ HWY_INLINE void filter_rows(const ShuffleRun& run, const SourceRows& source, int
         indices = hn::Add(indices, advance);
       } while (++step < end);
     } while (step < steps);
-    const std::byte* scale = run.scaled ? record + (steps + 1) * kRecordStep : nullptr;
+    Vecs<typename Step::Value, kRows> values;
+    HALFPIXEL_UNROLL
+    for (std::size_t i = 0; i < kRows; ++i) values[i] = Step::value(sums[i]);
+    if (Step::kTaps == 2 && run.scaled) {
+      const auto scale = load<typename Step::Value>(record + (steps + 1) * kRecordStep);
+      HALFPIXEL_UNROLL
+      for (auto& value : values) value = hn::Mul(value, scale);
+    }
     HALFPIXEL_UNROLL
     for (std::size_t i = 0; i < kRows; ++i) {
-      Step::finish(sums[i], scale, target[row + static_cast<int>(i)] + group.target);
+      store<typename Step::Value>(values[i], target[row + static_cast<int>(i)] + group.target);
     }
   }
 }
@@ -121,7 +84,7 @@ void filter_all_rows(const ShuffleRun& job, const SourceRows& source, Rows targe
 template <class Step, bool kDouble>
 HWY_INLINE void filter_by_steps(const ShuffleRun& run, const SourceRows& source, Rows target) {
   // Linear and cubic filters without antialias are worth their own unrolled loops.
-  constexpr int kLinear = std::is_integral_v<typename Step::Sum> ? 1 : 2;
+  constexpr int kLinear = 2 / Step::kTaps;
   const int steps = run.steps_per_load >= run.steps ? run.steps : 0;
   if (steps == kLinear) {
     filter_all_rows<Step, kDouble, kLinear>(run, source, target);

@@ -17,6 +17,7 @@
 
 #include "core/binary_number.h"
 #include "core/element_type.h"
+#include "cpu/prefetch.h"
 
 #define HALFPIXEL_PLAIN (HWY_TARGET == HWY_SCALAR)
 #define HALFPIXEL_AVX2 (HWY_TARGET == HWY_AVX2)
@@ -48,6 +49,8 @@ template <class T>
 inline constexpr std::ptrdiff_t kLanes = hn::MaxLanes(Tag<T>());
 template <class T>
 inline constexpr std::ptrdiff_t kVectorBytes = kLanes<T> * std::ptrdiff_t{sizeof(T)};
+
+inline constexpr int kVectorRegisters = HALFPIXEL_AVX2 ? 16 : 32;
 
 template <class T>
 HWY_INLINE Vec<T> splat(T value) {
@@ -90,14 +93,6 @@ HWY_INLINE Vec<T> load(const std::byte* from) {
 template <class T>
 HWY_INLINE void store(Vec<T> vector, std::byte* to) {
   store_lanes(vector, Tag<T>(), to);
-}
-
-// Asks for memory that is needed later, so that the wait overlaps the arithmetic in hand. A
-// prefetch never faults, so the address need not be the caller's.
-HWY_INLINE void prefetch(const std::byte* near, std::ptrdiff_t ahead) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the pointer may lie outside every object.
-  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(near) + ahead),
-                     0, 2);
 }
 
 // Bit i is lane i.

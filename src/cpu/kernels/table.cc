@@ -21,6 +21,8 @@ const ResizeKernels* resize_kernels() {
     add_shuffle_kernels(kernels);
     add_transpose_kernels(kernels);
     add_rounding_kernels(kernels);
+    add_scatter_kernels(kernels);
+    add_sliding_kernels(kernels);
     add_wide_kernels(kernels);
     return kernels;
   }();

@@ -11,6 +11,8 @@ void add_filter_kernels(ResizeKernels& kernels);
 void add_shuffle_kernels(ResizeKernels& kernels);
 void add_transpose_kernels(ResizeKernels& kernels);
 void add_rounding_kernels(ResizeKernels& kernels);
+void add_scatter_kernels(ResizeKernels& kernels);
+void add_sliding_kernels(ResizeKernels& kernels);
 void add_wide_kernels(ResizeKernels& kernels);
 
 void add_quantize_kernels(QuantizeKernels& kernels);

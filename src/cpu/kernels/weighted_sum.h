@@ -12,7 +12,7 @@ inline constexpr ElementType kTypeOf =
     std::is_same_v<T, float> ? ElementType::float32 : ElementType::float64;
 
 HWY_INLINE std::ptrdiff_t first_row(const RowFilter& filter, int row) {
-  const std::ptrdiff_t place = filter.first[row] - filter.origin;
+  const std::ptrdiff_t place = filter.first != nullptr ? filter.first[row] - filter.origin : row;
   return filter.row_index != nullptr ? filter.row_index[place] : place;
 }
 
@@ -21,9 +21,9 @@ template <class Weight>
 struct RowTaps {
   HWY_INLINE RowTaps(const RowFilter& filter, int row)
       : first(filter.data + first_row(filter, row) * filter.stride),
-        stride(filter.stride),
+        stride(filter.tap_stride != 0 ? filter.tap_stride : filter.stride),
         weights(static_cast<const Weight*>(filter.weights) + row * filter.weight_stride),
-        count(filter.count[row]) {}
+        count(filter.count != nullptr ? filter.count[row] : filter.most_taps) {}
 
   const std::byte* first;
   std::ptrdiff_t stride;
@@ -31,14 +31,14 @@ struct RowTaps {
   int count;
 };
 
-// kCount vectors of sums, from `column` on. Sums start at +0, so none is ever −0 (R6).
+// kCount vectors of sums, from `column` on. No sum is ever −0 (R6), since none starts at that.
 template <class T, std::size_t kCount, ElementType kType = kTypeOf<T>, bool kSizes = false>
 HWY_INLINE Vecs<T, kCount> weighted_sum(const RowTaps<T>& taps, std::ptrdiff_t column,
-                                        std::ptrdiff_t ahead = 0) {
+                                        std::ptrdiff_t ahead = 0, Vec<T> start = splat<T>(0)) {
   constexpr std::ptrdiff_t kBytes = kFactsOf<kType>.bytes();
   Vecs<T, kCount> sums;
   HALFPIXEL_UNROLL
-  for (auto& sum : sums) sum = splat<T>(0);
+  for (auto& sum : sums) sum = start;
   const std::byte* row = taps.first + column * kBytes;
   int tap = 0;
   do {
@@ -62,26 +62,30 @@ HWY_INLINE Vecs<T, kCount> weighted_sum(const RowTaps<T>& taps, std::ptrdiff_t c
   return sums;
 }
 
-// The same sums over exactly kTaps rows of working values, with the weights in registers. It
-// does not skip zero weights, as R7 needs where a sample is not finite.
+// Four vectors of the same sums over working values. Unless kTaps is 0, a row has weights for that
+// many taps, and they stay in registers. Zero weights are then not skipped, as R7 needs where a
+// sample is not finite.
 template <class T, std::size_t kTaps>
-class FixedSum {
+class RowSum {
  public:
-  HWY_INLINE explicit FixedSum(const RowTaps<T>& taps) {
+  HWY_INLINE explicit RowSum(const RowTaps<T>& taps, Vec<T> start = splat<T>(0))
+      : taps_(taps), start_(start) {
     HALFPIXEL_UNROLL
-    for (std::size_t tap = 0; tap < kTaps; ++tap) {
-      rows_[tap] = taps.first + static_cast<std::ptrdiff_t>(tap) * taps.stride;
+    for (std::ptrdiff_t tap = 0; tap < std::ptrdiff_t{kTaps}; ++tap) {
+      // What lies past the last tap may not be finite.
+      rows_[tap] = taps.first + (tap == 0 || tap < taps.count ? tap * taps.stride : 0);
       weights_[tap] = splat(taps.weights[tap]);
     }
   }
 
   HWY_INLINE Vecs<T, 4> operator()(std::ptrdiff_t column) const {
+    if constexpr (kTaps == 0) return weighted_sum<T, 4>(taps_, column, 0, start_);
     Vecs<T, 4> sums;
     HALFPIXEL_UNROLL
     for (std::size_t i = 0; i < 4; ++i) {
-      sums[i] = splat<T>(0);
+      sums[i] = start_;
       HALFPIXEL_UNROLL
-      for (std::size_t tap = 0; tap < kTaps; ++tap) {
+      for (std::size_t tap = 0; tap != kTaps; ++tap) {
         const auto samples = load<T>(rows_[tap] + (column + i * kLanes<T>)*sizeof(T));
         sums[i] = hn::MulAdd(weights_[tap], samples, sums[i]);
       }
@@ -90,9 +94,19 @@ class FixedSum {
   }
 
  private:
+  RowTaps<T> taps_;
+  Vec<T> start_;
   std::array<const std::byte*, kTaps> rows_;
   Vecs<T, kTaps> weights_;
 };
+
+template <class T, std::size_t kCount>
+HWY_INLINE void store_sums(const Vecs<T, kCount>& sums, std::ptrdiff_t column, std::byte* row) {
+  HALFPIXEL_UNROLL
+  for (std::size_t i = 0; i < kCount; ++i) {
+    store<T>(sums[i], row + (column + i * kLanes<T>)*sizeof(T));
+  }
+}
 
 // Notes the lanes of `doubtful`, whose bit 0 is `column`, that lie within the row.
 HWY_INLINE void note_doubts(Doubts& doubts, std::uint64_t doubtful, int row, std::ptrdiff_t column,

@@ -95,6 +95,11 @@ EstimateBounds::EstimateBounds(const Nest& nest, const Strategy& strategy, const
   factor_ = std::ldexp(1.0, map.exponent - twos);
   offset_ = map.input_zero == 0 ? 0 : -static_cast<double>(map.input_zero) * ratio_;
   divisor_ = odd_denominator_ * static_cast<double>(map.denominator);
+  if (fused && whole_ && output_.is_int() && precision_ == 24 && ratio_ == 1 &&
+      !strategy.vertical_first && nest.y.taps != nullptr) {
+    early_growth_ =
+        gain_ / nest.y.taps->gain * (denominator_ / static_cast<double>(strategy.denominators.y));
+  }
 
   // The scale rounds as a float64 twice and a bracket's once more, or else to float32 once; then
   // come the product and the sum, and per_element adds its error in a step of its own.
@@ -130,34 +135,62 @@ double EstimateBounds::largest_error(const SampleRange& range) const {
   return largest_result(range) * relative_error_;
 }
 
-std::optional<Rounding> EstimateBounds::exact(const SampleRange& range) const {
-  // Exact sums: every partial sum is a whole number of quanta, and below 2^p of them.
+// Exact sums: every partial sum is a whole number of quanta, and below 2^p of them. Gives what to
+// take off each sample, besides its zero point, to make that so.
+std::optional<double> EstimateBounds::exact_centre(const SampleRange& range) const {
   const auto zero = static_cast<double>(map_.input_zero);
-  const double largest_sum = (range.largest * gain_ + std::abs(zero)) * denominator_;
-  const auto limit = static_cast<double>(std::int64_t{1} << precision_);
-  if (!whole_ || map_.numerator != 1 || largest_sum * (1 + 0x1p-20) > range.quantum * limit) {
-    return std::nullopt;
+  const double limit = range.quantum * static_cast<double>(std::int64_t{1} << precision_);
+  const auto fits = [&](double largest_sum) { return largest_sum * (1 + 0x1p-20) <= limit; };
+  if (!whole_ || map_.numerator != 1) return std::nullopt;
+  if (fits((range.largest * gain_ + std::abs(zero)) * denominator_)) return 0;
+
+  // With no negative sample, the negative weights, which sum to (1 − G)/2, are all that can lower a
+  // sum. Starting from the middle gains a bit; an even centre leaves ties as they are.
+  const double centre = (range.largest + 1) / 2 - 2 * std::floor(zero / 2);
+  const double reach = range.largest * gain_ / 2 + std::abs(range.largest / 2 - (centre + zero));
+  if (early_growth_ != 0 && !range.negative && fits(range.largest * early_growth_) &&
+      fits(reach * denominator_)) {
+    return centre;
   }
-  if (divisor_ == 1 && zero == 0) return common(Rounding::Method::as_is, range);
+  return std::nullopt;
+}
+
+std::optional<Rounding> EstimateBounds::exact(const SampleRange& range) const {
+  const std::optional<double> centre = exact_centre(range);
+  if (!centre) return std::nullopt;
+  Rounding rounding = common(Rounding::Method::as_is, range);
+  // Never −0, which a sum of zeros would keep.
+  rounding.offset = 0 - (static_cast<double>(map_.input_zero) + *centre) * denominator_ * factor_;
+  rounding.zero_point += static_cast<std::int32_t>(*centre);
+  if (divisor_ == 1) return rounding;
 
   // Exact division: the divisor, times the odd part of any rounding boundary, is below 2^(p − 3).
+  const auto limit = static_cast<double>(std::int64_t{1} << precision_);
   double boundary = 4;  // Where the output is the working type, there is no second rounding.
   if (output_.is_int()) {
     const auto span = static_cast<double>(highest_integer(output_) - lowest_integer(output_));
-    boundary = 2 * std::min(largest_result(range), span) + 3;
+    boundary = 2 * (std::min(largest_result(range), span) + std::abs(*centre)) + 3;
   } else if (output_.precision < precision_) {
     boundary = static_cast<double>(std::int64_t{2} << output_.precision);
   }
-  if (divisor_ > 1 && boundary * divisor_ >= limit / 8) return std::nullopt;
-  Rounding rounding = common(Rounding::Method::divide, range);
+  if (boundary * divisor_ >= limit / 8) return std::nullopt;
+  rounding.method = Rounding::Method::divide;
   rounding.scale = inverse_high_;
   rounding.scale_low = inverse_low_;
-  rounding.offset = -zero * denominator_ * factor_;
   return rounding;
 }
 
 Rounding EstimateBounds::bracket(const SampleRange& range) const {
   Rounding rounding = common(Rounding::Method::bracket, range);
+  if (precision_ == 24 && output_.bits == 8) {
+    // One unit covers the rounding to a whole number, and that of the 1/2 as part of the sum.
+    const double reach = std::ceil(largest_error(range) * 0x1p16) + 1;
+    rounding.method = Rounding::Method::fixed_point;
+    rounding.scale *= 0x1p16;
+    rounding.offset = (offset_ + 0.5) * 0x1p16 + reach;
+    rounding.error = 2 * reach;
+    return rounding;
+  }
   rounding.high_scale = rounding.scale;
   if (!range.negative && !negative_weights_ && offset_ == 0) {
     // Nothing cancels, so each sum is its own magnitude.

@@ -39,6 +39,8 @@ class EstimateBounds {
  private:
   [[nodiscard]] Rounding common(Rounding::Method method, const SampleRange& range) const;
 
+  [[nodiscard]] std::optional<double> exact_centre(const SampleRange& range) const;
+
   TypeFacts output_;
   OutputMap map_;
   int precision_;
@@ -50,6 +52,8 @@ class EstimateBounds {
   double factor_ = 1;
   double ratio_ = 1;
   double offset_ = 0;
+  // The gain, times the denominator, of all but the last pass; 0 unless sums may be centred.
+  double early_growth_ = 0;
   double relative_error_ = 0;
   double divisor_ = 1, inverse_high_ = 1, inverse_low_ = 0;
 };

@@ -1,6 +1,8 @@
 #include "cpu/resize/estimators.h"
 
 #include <cstring>
+#include <optional>
+#include <utility>
 
 #include "cpu/resize/settler.h"
 
@@ -12,9 +14,10 @@ std::ptrdiff_t add_doubts(WorkspaceLayout& layout, const TileExtent& extent, dou
   return layout.add((most + 2 + Doubts::kSpare) * std::ptrdiff_t{sizeof(std::uint32_t)});
 }
 
-Doubts no_doubts(std::byte* places, const RowFilter& tile, double share) {
-  return {.places = reinterpret_cast<std::uint32_t*>(places),
-          .limit = 1 + static_cast<int>(share * tile.outputs * tile.width)};
+Doubts no_doubts(std::byte* places, const Nest& nest, const Tile& tile, double share) {
+  return {
+      .places = reinterpret_cast<std::uint32_t*>(places),
+      .limit = 1 + static_cast<int>(share * tile.rows.count * tile.pixels.count * nest.channels())};
 }
 
 }  // namespace
@@ -39,12 +42,18 @@ Estimator::Estimator(const FilterContext& context, const Strategy& strategy, dou
 
 Doubts Estimator::run(const Worker& worker, const Tile& tile) const {
   SampleRange range = range_before_scan(context_.nest.input_type);
-  const RowFilter last = passes_.run(
-      {worker, tile, arithmetic_, worker.workspace + buffers_, &range, bounds_.may_be_exact()});
+  const PassRun run{
+      worker, tile, arithmetic_, worker.workspace + buffers_, &range, bounds_.may_be_exact()};
+  const Rows target = context_.staging.target(worker, tile);
+  std::optional<SourceRows> sliding = passes_.start_sliding(run);
+  RowFilter last = sliding ? RowFilter{} : passes_.run(run);
   const auto finish = [&](const Rounding& rounding, double share) {
-    Doubts doubts = no_doubts(worker.workspace + doubts_, last, share);
-    arithmetic_.filter_and_round[context_.nest.output_type](
-        last, rounding, context_.staging.target(worker, tile), doubts);
+    Doubts doubts = no_doubts(worker.workspace + doubts_, context_.nest, tile, share);
+    if (sliding) {
+      passes_.slide(run, *sliding, rounding, target, doubts);
+    } else {
+      arithmetic_.filter_and_round[context_.nest.output_type](last, rounding, target, doubts);
+    }
     return doubts;
   };
   if (const auto exact = bounds_.exact(range)) return finish(*exact, 0);
@@ -54,6 +63,7 @@ Doubts Estimator::run(const Worker& worker, const Tile& tile) const {
   const bool can_retry = retry_share_ != 0 && bracket.offset != bracket.high_offset;
   const Doubts doubts = finish(bracket, can_retry ? retry_share_ : doubt_share_);
   if (!can_retry || !doubts.too_many()) return doubts;
+  if (std::exchange(sliding, std::nullopt)) last = passes_.run(run);
   const Arithmetic& sizes = context_.kernels.magnitudes;
   const Rows magnitudes = magnitudes_.in(worker.workspace);
   sizes.filter(passes_.run({worker, tile, sizes, worker.workspace + magnitude_buffers_}),
@@ -77,7 +87,7 @@ Doubts WideEstimator::run(const Worker& worker, const Tile& part) const {
   std::byte* const buffers = worker.workspace + buffers_;
   const RowFilter last = passes_.run({worker, part, kernels.wide, buffers, &range, true});
   const Rows sums{buffers + (last.data - buffers), last.stride};
-  Doubts doubts = no_doubts(worker.workspace + doubts_, last, 1);
+  Doubts doubts = no_doubts(worker.workspace + doubts_, context_.nest, part, 1);
   kernels.round_wide(sums, last.plane, last.outputs, last.width, bounds_.rounding(range), doubts);
 
   const Rows target = context_.staging.target(worker, part);

@@ -23,6 +23,9 @@ std::optional<double> float32_cycles(const Nest& nest, const OutputMap& map,
       error > 0x1p-10 * std::min(16.0, bounds.largest_result(range))) {
     return std::nullopt;
   }
+  // Estimates of 8-bit outputs become int32s with 16 bits of fraction.
+  if (facts_of(nest.output_type).bits == 8 && bounds.largest_result(range) >= 0x1p14)
+    return std::nullopt;
   return strategy.cycles + 2 * error * settling_cycles(nest);
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 #include <type_traits>
 
 namespace halfpixel::cpu {
@@ -17,12 +16,9 @@ bool fits_int16(const AxisTaps& taps, std::int64_t denominator) {
 }
 
 PassWeights::PassWeights(const AxisTaps* taps, WeightType type, std::int64_t denominator,
-                         double factor, int outputs)
+                         double factor)
     : taps_(taps), type_(type) {
   if (taps == nullptr) {
-    counting_.resize(static_cast<std::size_t>(outputs));
-    std::iota(counting_.begin(), counting_.end(), 0);
-    ones_.assign(counting_.size(), 1);
     float32_ = {static_cast<float>(type == WeightType::float32 ? factor : 0)};
     float64_ = {factor};
     return;
@@ -65,8 +61,9 @@ void PassWeights::fill(std::vector<Weight>& weights, std::int64_t denominator, d
 
 RowFilter PassWeights::filter(std::int64_t begin, int count) const {
   RowFilter filter{.outputs = count,
-                   .first = taps_ != nullptr ? taps_->first.data() + begin : counting_.data(),
-                   .count = taps_ != nullptr ? taps_->count.data() + begin : ones_.data(),
+                   .first = taps_ != nullptr ? taps_->first.data() + begin : nullptr,
+                   .count = taps_ != nullptr ? taps_->count.data() + begin : nullptr,
+                   .most_taps = taps_ != nullptr ? taps_->width : 1,
                    .weight_stride = stride_};
   const std::ptrdiff_t offset = begin * stride_;
   if (type_ == WeightType::int16) {
@@ -86,8 +83,7 @@ RowFilter PassWeights::filter(std::int64_t begin, int count) const {
 }
 
 std::size_t PassWeights::bytes() const {
-  return 2 * int16_.size() + 8 * float64_.size() +
-         4 * (float32_.size() + scales_.size() + counting_.size() + ones_.size());
+  return 2 * int16_.size() + 8 * float64_.size() + 4 * (float32_.size() + scales_.size());
 }
 
 }  // namespace halfpixel::cpu

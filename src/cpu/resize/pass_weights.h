@@ -22,9 +22,8 @@ bool fits_int16(const AxisTaps& taps, std::int64_t denominator);
 class PassWeights {
  public:
   // Float weights are also multiplied by `factor`, a power of two. Null taps give each output one
-  // sample, for up to `outputs` at a time.
-  PassWeights(const AxisTaps* taps, WeightType type, std::int64_t denominator, double factor,
-              int outputs);
+  // sample.
+  PassWeights(const AxisTaps* taps, WeightType type, std::int64_t denominator, double factor);
 
   // The filter for some consecutive outputs, yet to be given its samples. With taps, `first` is
   // theirs and `origin` is 0.
@@ -43,7 +42,6 @@ class PassWeights {
   std::vector<float> float32_;
   std::vector<double> float64_;
   std::vector<float> scales_;
-  std::vector<std::int32_t> counting_, ones_;
 };
 
 }  // namespace halfpixel::cpu

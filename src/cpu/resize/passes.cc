@@ -1,54 +1,29 @@
 #include "cpu/resize/passes.h"
 
-#include <array>
-#include <cmath>
-#include <utility>
-
 namespace halfpixel::cpu {
 namespace {
-
-struct DoublePair {
-  double high = 1, low = 0;
-};
-
-DoublePair product(DoublePair a, DoublePair b) {
-  const double high = a.high * b.high;
-  const double low = std::fma(a.high, b.high, -high) + (a.high * b.low + a.low * b.high);
-  const double sum = high + low;
-  return {sum, low - (sum - high)};
-}
 
 WeightType type_of(const Strategy& strategy, bool is_first_pass) {
   return strategy.from_bytes && is_first_pass ? WeightType::int16 : strategy.precision;
 }
 
-RowFilter over(RowFilter filter, Rows rows, int width) {
-  filter.data = rows.data;
-  filter.stride = rows.stride;
-  filter.width = width;
-  return filter;
+SourceRows as_source(Rows rows, int count) {
+  return {.data = rows.data, .stride = rows.stride, .count = count};
 }
 
 }  // namespace
-
-// An image of the input, with the product of its weights in the outer dimensions.
-struct Passes::Slice {
-  const std::byte* data = nullptr;
-  DoublePair weight;
-};
 
 Passes::Passes(const Nest& nest, const ResizeKernels& kernels, const Staging& staging,
                Strategy strategy, const Tiling& tiling, const TileExtent& extent, double factor)
     : nest_(nest),
       kernels_(kernels),
-      staging_(staging),
       strategy_(std::move(strategy)),
-      x_(nest.x.taps, type_of(strategy_, !strategy_.vertical_first), strategy_.denominators.x, 1,
-         0),
+      x_(nest.x.taps, type_of(strategy_, !strategy_.vertical_first), strategy_.denominators.x, 1),
       y_(nest.y.taps, type_of(strategy_, strategy_.vertical_first), strategy_.denominators.y,
-         strategy_.vertical_first ? 1 : factor, extent.rows),
-      copy_(nullptr, strategy_.precision, 1, factor, std::max(extent.rows, extent.source_rows)),
-      planes_(strategy_.precision == WeightType::wide ? 3 : 1) {
+         strategy_.vertical_first ? 1 : factor),
+      copy_(nullptr, strategy_.precision, 1, factor),
+      planes_(strategy_.precision == WeightType::wide ? 3 : 1),
+      slices_(nest, kernels, staging, strategy_, extent, layout_) {
   if (strategy_.horizontal == Horizontal::shuffled) {
     const bool scaled = strategy_.shuffle.taps_per_step == 2 && strategy_.denominators.x == 0;
     shuffles_ = ShuffleTable(nest, tiling, strategy_.shuffle, &x_, scaled);
@@ -56,156 +31,92 @@ Passes::Passes(const Nest& nest, const ResizeKernels& kernels, const Staging& st
   const Arithmetic& arithmetic = arithmetic_of(kernels, strategy_.precision);
   const std::ptrdiff_t source_bytes = std::ptrdiff_t{extent.source_width} * arithmetic.bytes;
   const std::ptrdiff_t row_bytes = std::ptrdiff_t{extent.width} * arithmetic.bytes;
-  WorkspaceLayout layout;
-  if (strategy_.vertical_first) columns_ = layout.add_rows(extent.rows, source_bytes);
+  if (strategy_.vertical != Vertical::gathered) {
+    stream_ = StreamTable(nest, strategy_.vertical, strategy_.depth, y_, arithmetic.bytes);
+  }
+  if (strategy_.vertical_first) {
+    // A scattering kernel writes several vectors past the end of a row, after the rows below it.
+    columns_ = layout_.add_rows(extent.rows, round_up(source_bytes, kOverrun));
+  }
   if (strategy_.horizontal != Horizontal::none) {
-    rows_ = layout.add_rows(strategy_.vertical_first ? extent.rows : extent.source_rows, row_bytes);
+    rows_ =
+        layout_.add_rows(strategy_.vertical_first ? extent.rows : extent.source_rows, row_bytes);
   }
   if (strategy_.horizontal == Horizontal::transposed) {
-    vectors_in_ = layout.add(round_up(source_bytes, kCacheLine) * arithmetic.lanes);
-    vectors_out_ = layout.add(round_up(row_bytes, kCacheLine) * arithmetic.lanes);
+    vectors_in_ = layout_.add(round_up(source_bytes, kCacheLine) * arithmetic.lanes);
+    vectors_out_ = layout_.add(round_up(row_bytes, kCacheLine) * arithmetic.lanes);
   }
-  if (!nest.outer.empty()) {
-    slices_ = layout.add_rows(extent.source_rows, source_bytes);
-    term_ = layout.add_rows(extent.source_rows, source_bytes);
-  }
-  if (!strategy_.from_bytes) loaded_ = layout.add_rows(extent.source_rows, source_bytes);
-  plane_ = layout.size();
 }
 
 std::size_t Passes::table_bytes() const {
-  return x_.bytes() + y_.bytes() + copy_.bytes() + shuffles_.bytes();
+  return x_.bytes() + y_.bytes() + copy_.bytes() + shuffles_.bytes() + stream_.bytes();
 }
 
 RowFilter Passes::run(const PassRun& run) const {
   const Tile& tile = run.tile;
   const int width = tile.pixels.count * nest_.channels();
-  const int source_width = tile.pixels.source_count * nest_.channels();
-  SourceRows source;
-  if (nest_.outer.empty()) {
-    source = read(run, tile.input);
-  } else {
-    bool is_first = true;
-    add_slices(run, 0, tile.outer_index, {tile.input, {}}, is_first);
-  }
-
   if (strategy_.vertical_first) {
     const Rows columns = columns_.in(run.buffers);
-    const RowFilter vertical = down_columns(tile, slices_.in(run.buffers), source_width);
-    if (nest_.outer.empty()) {
-      filter_source(run, source, vertical, columns);
-    } else {
-      run.arithmetic.filter(vertical, columns);
-    }
+    first_down_columns(run, columns);
     RowFilter last =
-        over(copy_.filter(0, tile.rows.count), along_rows(run, columns, tile.rows.count), width);
-    last.plane = plane_;
+        copy_.filter(0, tile.rows.count).over(along_rows(run, columns, tile.rows.count), width);
+    last.plane = plane();
     return last;
   }
   if (strategy_.from_bytes) {
     const Rows rows = rows_.in(run.buffers);
-    kernels_.shuffle_filter_bytes[nest_.input_type](shuffles_.run(tile.strip), source, rows);
+    kernels_.shuffle_filter_bytes[nest_.input_type](shuffles_.run(tile.strip), slices_.read(run),
+                                                    rows);
     return down_columns(tile, rows, width);
   }
-  const Rows values = (nest_.outer.empty() ? loaded_ : slices_).in(run.buffers);
-  if (nest_.outer.empty()) run.arithmetic.load[nest_.input_type](source, values);
-  return down_columns(tile, along_rows(run, values, tile.rows.source_count), width);
+  return down_columns(tile, along_rows(run, slices_.load(run), tile.rows.source_count), width);
 }
 
-SourceRows Passes::read(const PassRun& run, const std::byte* slice) const {
-  const SourceRows source = staging_.read(run.worker, run.tile, slice);
-  auto* scan = kernels_.scan[nest_.input_type];
-  if (scan != nullptr && run.range != nullptr) scan(source, run.find_quantum, *run.range);
-  return source;
+std::optional<SourceRows> Passes::start_sliding(const PassRun& run) const {
+  if (strategy_.vertical != Vertical::sliding || !shuffles_.slides(run.tile.strip) ||
+      run.tile.rows.source_count > kMostSlidingRows) {
+    return std::nullopt;
+  }
+  if (strategy_.from_bytes) return slices_.read(run);
+  const Rows values = slices_.load(run);
+  if (run.range->non_finite) return std::nullopt;
+  return as_source(values, run.tile.rows.source_count);
+}
+
+void Passes::slide(const PassRun& run, const SourceRows& source, const Rounding& rounding,
+                   Rows target, Doubts& doubts) const {
+  const Tile& tile = run.tile;
+  const auto& kernels = strategy_.from_bytes ? kernels_.slide_bytes : run.arithmetic.slide;
+  kernels[nest_.output_type](shuffles_.run(tile.strip), stream_.stream(tile.rows), source, rounding,
+                             target, tile.pixels.count * nest_.channels(), doubts);
+}
+
+void Passes::first_down_columns(const PassRun& run, Rows target) const {
+  const int source_width = run.tile.pixels.source_count * nest_.channels();
+  if (!nest_.outer.empty()) {
+    run.arithmetic.filter(down_columns(run.tile, slices_.load(run), source_width), target);
+    return;
+  }
+  const SourceRows source = slices_.read(run);
+  ScatterKernel* scatter = run.arithmetic.scatter_source[nest_.input_type];
+  const bool scatters = strategy_.vertical == Vertical::scattered && scatter != nullptr;
+  const auto gather = [&] {
+    slices_.filter(run, source, down_columns(run.tile, {}, source_width), target);
+  };
+  // The arithmetic comes before the scan, since it can hide the wait for memory.
+  scatters ? scatter(stream_.stream(run.tile.rows), source, target) : gather();
+  slices_.scan(run, source);
+  if (scatters && run.range->non_finite) gather();
 }
 
 RowFilter Passes::down_columns(const Tile& tile, Rows rows, int width) const {
-  RowFilter filter = over(y_.filter(tile.rows.begin, tile.rows.count), rows, width);
+  RowFilter filter = y_.filter(tile.rows.begin, tile.rows.count).over(rows, width);
   if (nest_.y.taps != nullptr) {
     filter.first = nest_.first_rows() + tile.rows.begin;
     filter.origin = static_cast<std::int32_t>(tile.rows.source_begin);
   }
-  filter.plane = plane_;
+  filter.plane = plane();
   return filter;
-}
-
-// The filter counts the source's rows as they are listed.
-void Passes::filter_source(const PassRun& run, const SourceRows& source, RowFilter filter,
-                           Rows target) const {
-  const ElementType type = nest_.input_type;
-  FilterKernel* kernel =
-      strategy_.from_bytes ? kernels_.filter_bytes[type] : run.arithmetic.filter_source[type];
-  if (kernel != nullptr) {
-    filter.data = source.data;
-    filter.stride = source.stride;
-    filter.width = source.width;
-    filter.row_index = source.index;
-    filter.ahead = run.tile.ahead;
-    kernel(filter, target);
-    return;
-  }
-  const Rows loaded = loaded_.in(run.buffers);
-  run.arithmetic.load[type](source, loaded);
-  LoadKernel* load_low = kernels_.load_low[type];
-  if (load_low != nullptr) load_low(source, {loaded.data + plane_, loaded.stride});
-  filter.input_planes = load_low != nullptr ? 2 : 1;
-  run.arithmetic.filter(over(filter, loaded, source.width), target);
-}
-
-void Passes::add_slices(const PassRun& run, std::size_t axis, std::int64_t index,
-                        const Slice& slice, bool& is_first) const {
-  if (axis == nest_.outer.size()) {
-    add_slice(run, slice, std::exchange(is_first, false));
-    return;
-  }
-  const Dimension& dimension = nest_.outer[axis];
-  const AxisTaps& taps = *dimension.taps;
-  const auto j = static_cast<std::size_t>(index % dimension.length);
-  const auto denominator = static_cast<double>(strategy_.denominators.outer[axis]);
-  for (int tap = 0; tap < taps.count[j]; ++tap) {
-    const std::size_t at =
-        j * static_cast<std::size_t>(taps.stride) + static_cast<std::size_t>(tap);
-    if (taps.high[at] == 0) continue;  // R7
-    DoublePair weight = product({taps.high[at], taps.low.empty() ? 0 : taps.low[at]},
-                                {taps.inverse_high[j], taps.inverse_low[j]});
-    if (denominator != 0) weight = {nearest_whole(weight.high * denominator), 0};
-    add_slices(run, axis + 1, index / dimension.length,
-               {slice.data + (taps.first[j] + tap) * dimension.input_stride,
-                product(slice.weight, weight)},
-               is_first);
-  }
-}
-
-void Passes::add_slice(const PassRun& run, const Slice& slice, bool is_first) const {
-  const bool single = strategy_.precision == WeightType::float32;
-  const Rows sum = slices_.in(run.buffers);
-  const Rows term = term_.in(run.buffers);
-  const SourceRows source = read(run, slice.data);
-
-  const auto single_weight = static_cast<float>(single ? slice.weight.high : 0);
-  RowFilter weigh = copy_.filter(0, source.count);
-  weigh.weights = single ? static_cast<const void*>(&single_weight) : &slice.weight.high;
-  weigh.weights_low = &slice.weight.low;
-  weigh.plane = plane_;
-  filter_source(run, source, weigh, is_first ? sum : term);
-  if (is_first) return;
-
-  // The two buffers, each taken as one long row.
-  static constexpr std::array<float, 2> kSingleOnes{1, 1};
-  static constexpr std::array<double, 2> kDoubleOnes{1, 1};
-  static constexpr std::int32_t kFirst = 0;
-  static constexpr std::int32_t kCount = 2;
-  run.arithmetic.filter(
-      {.data = sum.data,
-       .stride = term.data - sum.data,
-       .width =
-           static_cast<int>((source.count - 1) * sum.stride / run.arithmetic.bytes) + source.width,
-       .outputs = 1,
-       .first = &kFirst,
-       .count = &kCount,
-       .weights = single ? static_cast<const void*>(kSingleOnes.data()) : kDoubleOnes.data(),
-       .plane = plane_},
-      sum);
 }
 
 Rows Passes::along_rows(const PassRun& run, Rows rows, int count) const {
@@ -215,13 +126,12 @@ Rows Passes::along_rows(const PassRun& run, Rows rows, int count) const {
   if (strategy_.horizontal == Horizontal::shuffled) {
     const bool finite = run.range != nullptr && !run.range->non_finite;
     (finite ? arithmetic.shuffle_filter : arithmetic.shuffle_filter_non_finite)(
-        shuffles_.run(run.tile.strip), {.data = rows.data, .stride = rows.stride, .count = count},
-        target);
+        shuffles_.run(run.tile.strip), as_source(rows, count), target);
     return target;
   }
   RowFilter filter = x_.filter(run.tile.pixels.begin, run.tile.pixels.count);
   filter.origin = static_cast<std::int32_t>(run.tile.pixels.source_begin);
-  filter.plane = plane_;
+  filter.plane = plane();
   if (strategy_.horizontal == Horizontal::transposed) {
     for (int row = 0; row < count; row += arithmetic.lanes) {
       transposed(run, filter, {rows[row], rows.stride}, std::min(arithmetic.lanes, count - row),
@@ -231,7 +141,7 @@ Rows Passes::along_rows(const PassRun& run, Rows rows, int count) const {
   }
   const std::ptrdiff_t pixel_bytes = nest_.channel.length * arithmetic.bytes;
   for (int row = 0; row < count; ++row) {
-    arithmetic.filter(over(filter, {rows[row], pixel_bytes}, nest_.channels()),
+    arithmetic.filter(filter.over({rows[row], pixel_bytes}, nest_.channels()),
                       {target[row], pixel_bytes});
   }
   return target;
@@ -244,13 +154,13 @@ void Passes::transposed(const PassRun& run, RowFilter filter, Rows rows, int cou
   const std::ptrdiff_t pixel_bytes = nest_.channel.length * arithmetic.lanes * arithmetic.bytes;
   std::byte* const in = run.buffers + vectors_in_;
   std::byte* const out = run.buffers + vectors_out_;
-  for (std::ptrdiff_t at = 0; at < buffer_bytes(); at += plane_) {
+  for (std::ptrdiff_t at = 0; at < buffer_bytes(); at += plane()) {
     arithmetic.to_vectors({rows.data + at, rows.stride}, count,
                           run.tile.pixels.source_count * channels, in + at);
   }
-  arithmetic.filter(over(filter, {in, pixel_bytes}, channels * arithmetic.lanes),
+  arithmetic.filter(filter.over({in, pixel_bytes}, channels * arithmetic.lanes),
                     {out, pixel_bytes});
-  for (std::ptrdiff_t at = 0; at < buffer_bytes(); at += plane_) {
+  for (std::ptrdiff_t at = 0; at < buffer_bytes(); at += plane()) {
     arithmetic.from_vectors({target.data + at, target.stride}, count,
                             run.tile.pixels.count * channels, out + at);
   }

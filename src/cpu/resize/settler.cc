@@ -40,11 +40,11 @@ void Settler::settle(const Worker& worker, const Tile& tile, int row, int column
     element.first_sample += dimension.first(j) * dimension.input_stride;
     const AxisTaps* taps = dimension.taps;
     new (axis++) ExactTaps(taps == nullptr
-                               ? ExactTaps{0, 1, 1, &kOne, &kOne}
+                               ? ExactTaps{0, 1, 1, &kOne, &kOne, 1}
                                : ExactTaps{dimension.input_stride,
                                            taps->count[static_cast<std::size_t>(j)], taps->limbs,
                                            taps->numerators.data() + j * taps->stride * taps->limbs,
-                                           taps->sums.data() + j * taps->limbs});
+                                           taps->sums.data() + j * taps->limbs, taps->weight_bits});
   };
   std::int64_t index = tile.outer_index;
   for (const Dimension& each : nest_.outer) {

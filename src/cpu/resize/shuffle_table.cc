@@ -12,7 +12,12 @@ namespace {
 int lanes_of(const ShuffleShape& shape) { return shape.vector_bytes / shape.lane_bytes; }
 
 int steps_for(const ShuffleShape& shape, int taps) {
-  return shape.taps_per_step == 0 ? 0 : static_cast<int>(divide_up(taps, shape.taps_per_step));
+  if (shape.taps_per_step == 0) return 0;
+  return std::max(shape.least_steps, static_cast<int>(divide_up(taps, shape.taps_per_step)));
+}
+
+bool picks_in_order(const ShuffleShape& shape) {
+  return shape.taps_per_step == 1 && shape.channels % lanes_of(shape) == 0;
 }
 
 // How far apart, in samples, the lanes of a group may start and still read within one window.
@@ -75,6 +80,24 @@ double groups_in_row(const Dimension& x, const ShuffleShape& shape) {
     elements += cursor.take_group(lanes_of(shape), slack_of(shape)).lanes;
   }
   return static_cast<double>(x.length) * shape.channels * groups / elements;
+}
+
+bool fills_vectors(const Dimension& x, const ShuffleShape& shape) {
+  for (Cursor cursor(x.taps->first, shape.channels);;) {
+    const int lanes = cursor.take_group(lanes_of(shape), slack_of(shape)).lanes;
+    if (cursor.done() || lanes < lanes_of(shape)) return cursor.done();
+  }
+}
+
+double group_cycles(const ShuffleShape& shape, int steps) {
+  // AVX2's shuffles of whole lanes cross 128-bit blocks, which costs more.
+  double shuffle = shape.vector_bytes == 32 && shape.index_bytes == 4 ? 1.2 : 0.7;
+  // Without AVX-512 a double window takes two shuffles and a blend.
+  if (shape.double_window && shape.vector_bytes < 64) shuffle *= 2.3;
+  if (shape.sliding && !shape.double_window && picks_in_order(shape)) shuffle = 0;
+  const auto loads = static_cast<double>(divide_up(steps, shape.steps_per_load));
+  const double store = shape.sliding ? 0 : 1.5;
+  return steps * (0.6 + shuffle) + loads * (shape.double_window ? 1.7 : 0.7) + store;
 }
 
 // Every lane takes the same number of taps. Those of weight zero are moved to the left where they
@@ -157,13 +180,9 @@ std::optional<ShuffleShape> choose_shuffle(const Dimension& x, ShuffleShape shap
       shape.double_window = double_window;
       shape.steps_per_load = steps_per_load;
       if (steps_per_load > steps || slack_of(shape) < 0) continue;
+      if (shape.sliding && (steps_per_load != 1 || !fills_vectors(x, shape))) continue;
       const double groups = groups_in_row(x, shape);
-      const auto loads = static_cast<double>(divide_up(steps, steps_per_load));
-      // Without AVX-512 a double window takes two shuffles and a blend.
-      // AVX2's shuffles of whole lanes cross 128-bit blocks, which costs more.
-      const double single = shape.vector_bytes == 32 && shape.index_bytes == 4 ? 1.2 : 0.7;
-      const double shuffle = double_window && shape.vector_bytes < 64 ? 2.3 * single : single;
-      shape.cycles = groups * (1 + steps * shuffle + loads * (double_window ? 1.6 : 0.8));
+      shape.cycles = groups * group_cycles(shape, steps);
       shape.table_bytes = groups * (steps + 1) * shape.vector_bytes;
       if (shape.table_bytes <= most_bytes && (!best || shape.cycles < best->cycles)) best = shape;
     }
@@ -179,22 +198,29 @@ ShuffleTable::ShuffleTable(const Nest& nest, const Tiling& tiling, const Shuffle
   for (std::int64_t index = 0; index < tiling.strips(); ++index) {
     const Span strip = tiling.strip(index);
     const auto counts = taps.count.begin() + (weights != nullptr ? strip.begin : 0);
-    const int width = weights != nullptr ? *std::max_element(counts, counts + strip.count) : 1;
-    const int steps = steps_for(shape, width);
+    int width = weights != nullptr ? *std::max_element(counts, counts + strip.count) : 1;
+    width = std::max(width, std::min(shape.least_steps, strip.source_count));
+    // A float past the end of the strip may not be finite, so it can't be given a weight of zero.
+    const bool can_pad = shape.taps_per_step != 1 || width >= shape.least_steps;
+    const int steps = can_pad ? steps_for(shape, width) : width;
     ShuffleRun run{.record_bytes = (1 + steps + (scaled ? 1 : 0)) * shape.vector_bytes,
                    .steps = steps,
                    .steps_per_load = shape.steps_per_load,
                    .step_bytes = shape.taps_per_step * shape.channels * shape.sample_bytes,
                    .double_window = shape.double_window,
-                   .scaled = scaled};
+                   .scaled = scaled,
+                   .in_order = picks_in_order(shape)};
     Cursor cursor(starts.emplace_back(padded_starts(taps, strip, width)), shape.channels);
+    bool whole_vectors = true;
     for (std::int32_t target = 0; !cursor.done(); ++run.group_count) {
+      whole_vectors = whole_vectors && target == run.group_count * shape.vector_bytes;
       const Cursor::Group group = cursor.take_group(lanes_of(shape), slack_of(shape));
       groups_.push_back({static_cast<std::int32_t>(group.sample * shape.sample_bytes), target});
       target += group.lanes * shape.lane_bytes;
     }
     record_bytes += std::ptrdiff_t{run.group_count} * run.record_bytes;
     runs_.push_back(run);
+    slides_.push_back(shape.sliding && can_pad && whole_vectors);
   }
 
   records_.resize(static_cast<std::size_t>(record_bytes + kCacheLine));

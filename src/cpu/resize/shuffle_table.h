@@ -21,6 +21,8 @@ struct ShuffleShape {
   int vector_bytes = 0;
   int taps_per_step = 1;  // 0 for a copy.
   int window_bytes = 0;   // Of a single window.
+  int least_steps = 1;
+  bool sliding = false;  // As a SlidingKernel needs it: whole vectors, and a load for each step.
 
   // The choices.
   bool double_window = false;
@@ -46,10 +48,15 @@ class ShuffleTable {
   [[nodiscard]] const ShuffleRun& run(std::int64_t strip) const {
     return runs_[static_cast<std::size_t>(strip)];
   }
+  // Whether a SlidingKernel takes this strip.
+  [[nodiscard]] bool slides(std::int64_t strip) const {
+    return slides_[static_cast<std::size_t>(strip)];
+  }
   [[nodiscard]] std::size_t bytes() const;
 
  private:
   std::vector<ShuffleRun> runs_;
+  std::vector<bool> slides_;
   std::vector<ShuffleGroup> groups_;
   std::vector<std::byte> records_;
 };

@@ -15,7 +15,7 @@ Staging::Staging(const Nest& nest, const TileExtent& extent, WorkspaceLayout& la
   }
 }
 
-SourceRows Staging::read(const Worker& worker, const Tile& tile, const std::byte* slice) const {
+SourceRows Staging::rows_of(const Tile& tile, const std::byte* slice) const {
   SourceRows rows{.data = slice + tile.pixels.source_begin * nest_.x.input_stride,
                   .stride = nest_.y.input_stride,
                   .count = tile.rows.source_count,
@@ -25,10 +25,21 @@ SourceRows Staging::read(const Worker& worker, const Tile& tile, const std::byte
   } else {
     rows.index = nest_.needed_rows.data() + tile.rows.source_begin;
   }
-  const std::ptrdiff_t bytes = nest_.input_bytes();
-  const std::ptrdiff_t room = worker.input_end - std::max(rows[0], rows[rows.count - 1]);
-  if (nest_.contiguous_input_rows && room >= rows.width * bytes + kOverrun) return rows;
+  return rows;
+}
 
+bool Staging::reads_in_place(const Worker& worker, const Tile& tile, const std::byte* slice) const {
+  const SourceRows rows = rows_of(tile, slice);
+  const std::ptrdiff_t room = worker.input_end - std::max(rows[0], rows[rows.count - 1]);
+  return nest_.contiguous_input_rows &&
+         room >= std::ptrdiff_t{rows.width} * nest_.input_bytes() + kOverrun;
+}
+
+SourceRows Staging::read(const Worker& worker, const Tile& tile, const std::byte* slice) const {
+  const SourceRows rows = rows_of(tile, slice);
+  if (reads_in_place(worker, tile, slice)) return rows;
+
+  const std::ptrdiff_t bytes = nest_.input_bytes();
   const Rows staged = input_.in(worker.workspace);
   const std::array<CopyAxis, 2> axes{
       {{nest_.channel.length, nest_.channel.input_stride, bytes},

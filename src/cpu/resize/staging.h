@@ -23,11 +23,17 @@ class Staging {
   [[nodiscard]] SourceRows read(const Worker& worker, const Tile& tile,
                                 const std::byte* slice) const;
 
+  // Whether read() gives the rows where they lie.
+  [[nodiscard]] bool reads_in_place(const Worker& worker, const Tile& tile,
+                                    const std::byte* slice) const;
+
   // Where to put a tile's outputs; then call write().
   [[nodiscard]] Rows target(const Worker& worker, const Tile& tile) const;
   void write(const Worker& worker, const Tile& tile) const;
 
  private:
+  [[nodiscard]] SourceRows rows_of(const Tile& tile, const std::byte* slice) const;
+
   const Nest& nest_;
   RowBuffer input_, output_;
 };

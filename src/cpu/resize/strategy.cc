@@ -1,4 +1,4 @@
-// The costs are cycles on a core that does two vector multiply-adds in each. Only their order
+// The costs are cycles on a core that does about three vector operations in two. Only their order
 // matters, and that varies little among CPUs.
 #include "cpu/resize/strategy.h"
 
@@ -39,7 +39,7 @@ class Chooser {
         kernels_(*planning.target().resize),
         arithmetic_(arithmetic_of(kernels_, precision)),
         wide_(precision == WeightType::wide),
-        tap_(wide_ ? 6 : 0.6),
+        tap_(wide_ ? 6 : 0.7),
         width_(static_cast<double>(nest.x.length) * nest.channels()),
         source_width_((static_cast<double>(nest.x.length - 1) * nest.x.step() + nest.x.width()) *
                       nest.channels()),
@@ -50,29 +50,10 @@ class Chooser {
   }
 
   Strategy choose() {
-    const double rounding = vectors(width_) * (wide_ ? 25 : 2);
-    const double loading = source_rows_ * vectors(source_width_) *
-                           (nest_.outer.empty() ? 1 : nest_.outer_taps() * (3 + 3 * tap_));
-    const double last_vertical = vectors(width_) * nest_.y.width() * tap_ + rounding;
-    if (takes_bytes(nest_.x, best_.denominators.x)) {
-      if (const auto shape = choose_shuffle(nest_.x, shuffle_shape(true))) {
-        consider({Horizontal::shuffled, shape->cycles, *shape}, false, true,
-                 source_rows_ * shape->cycles + last_vertical);
-      }
-    }
-    const bool from_source = nest_.outer.empty() && !wide_;
-    const double first_vertical =
-        vectors(source_width_) * (1 + nest_.y.width() * (tap_ + 0.3)) + (from_source ? 0 : loading);
-    const double from_bytes =
-        vectors(source_width_) * (1.2 + 0.8 * std::ceil(nest_.y.width() / 2.0));
-    const bool vertical_bytes = takes_bytes(nest_.y, best_.denominators.y);
-    for (const RowPass& pass : row_passes()) {
-      if (!wide_)
-        consider(pass, false, false, loading + source_rows_ * pass.cycles + last_vertical);
-      const double rest = pass.cycles + vectors(width_) * tap_ + rounding;
-      consider(pass, true, false, first_vertical + rest);
-      if (vertical_bytes) consider(pass, true, true, from_bytes + rest);
-    }
+    const std::vector<RowPass> passes = row_passes();
+    if (!wide_) consider_horizontal_first(passes);
+    consider_vertical_first(passes);
+    consider_sliding();
     return best_;
   }
 
@@ -82,6 +63,82 @@ class Chooser {
     double cycles = 0;  // For one row.
     ShuffleShape shuffle{};
   };
+
+  struct Order {
+    bool vertical_first = false;
+    bool from_bytes = false;
+    Vertical vertical = Vertical::gathered;
+    int depth = 0;
+  };
+
+  // These costs are for one row of the output.
+  [[nodiscard]] double rounding() const { return vectors(width_) * (wide_ ? 25 : 3); }
+  [[nodiscard]] double loading() const {
+    return source_rows_ * vectors(source_width_) *
+           (nest_.outer.empty() ? 2.5 : 2 + nest_.outer_taps() * (wide_ ? 21 : 2));
+  }
+  [[nodiscard]] double horizontal_first(double row_cycles, int taps, bool from_bytes) const {
+    return (from_bytes ? 0 : loading()) + source_rows_ * row_cycles +
+           vectors(width_) * taps * tap_ + rounding();
+  }
+
+  void consider_horizontal_first(const std::vector<RowPass>& passes) {
+    // Rows that wait in a buffer for the next pass cost their trip through the second cache.
+    const double buffer = vectors(width_) * 1.5;
+    for (const RowPass& pass : passes) {
+      consider(pass, {}, horizontal_first(pass.cycles + buffer, nest_.y.width(), false));
+    }
+    const bool bytes = takes_bytes(nest_.x, best_.denominators.x);
+    if (const auto shape = bytes ? choose_shuffle(nest_.x, shuffle_shape(true)) : std::nullopt) {
+      consider({Horizontal::shuffled, shape->cycles, *shape}, {.from_bytes = true},
+               horizontal_first(shape->cycles + buffer, nest_.y.width(), true));
+    }
+  }
+
+  void consider_sliding() {
+    if (nest_.x.taps == nullptr || nest_.x.width() > 4) return;
+    int depth = stream_depth(nest_, Vertical::sliding);
+    if (depth != 0 && nest_.x.width() > 2) depth = 4;
+    const bool from_bytes =
+        takes_bytes(nest_.x, best_.denominators.x) && nest_.input_type == nest_.output_type;
+    const int deepest = from_bytes ? kernels_.deepest_slide
+                                   : (arithmetic_.slide[nest_.output_type] != nullptr ? 2 : 0);
+    if (depth == 0 || depth > deepest) return;
+    ShuffleShape wanted = shuffle_shape(from_bytes);
+    wanted.sliding = true;
+    wanted.least_steps = depth / wanted.taps_per_step;
+    // Memory takes whole rows faster than it takes a few lines of each.
+    const double stores = width_ * nest_.output_bytes() / 32;
+    if (const auto shape = choose_shuffle(nest_.x, wanted)) {
+      consider({Horizontal::shuffled, shape->cycles, *shape},
+               {false, from_bytes, Vertical::sliding, depth},
+               horizontal_first(shape->cycles, depth, from_bytes) + stores);
+    }
+  }
+
+  void consider_vertical_first(const std::vector<RowPass>& passes) {
+    const RowPass& pass = *std::ranges::min_element(
+        passes, {}, [&](const RowPass& each) { return planning_.scrambled(each.cycles, 6); });
+    const auto total = [&](double each_vector) {
+      return vectors(source_width_) * each_vector + pass.cycles + vectors(width_) * tap_ +
+             rounding();
+    };
+    const int taps = nest_.y.width();
+    if (!nest_.outer.empty() || wide_) {
+      consider(pass, {true}, loading() + total(1.5 + taps * tap_));
+      return;
+    }
+    constexpr double kConversion = 1.4;
+    consider(pass, {true}, total(1.5 + taps * (tap_ + kConversion)));
+    if (takes_bytes(nest_.y, best_.denominators.y)) {
+      consider(pass, {true, true}, total(2.5 + 1.4 * std::ceil(taps / 2.0)));
+    }
+    if (arithmetic_.scatter_source[nest_.input_type] == nullptr) return;
+    if (const int depth = stream_depth(nest_, Vertical::scattered); depth != 0) {
+      consider(pass, {true, false, Vertical::scattered, depth},
+               total(1.5 + 1.1 * source_rows_ * (depth * tap_ + kConversion)));
+    }
+  }
 
   [[nodiscard]] double vectors(double elements) const {
     return std::ceil(elements / arithmetic_.lanes);
@@ -107,12 +164,12 @@ class Chooser {
     if (nest_.x.taps == nullptr) return {RowPass{}};
     const auto pixels = static_cast<double>(nest_.x.length);
     const auto each_pixel = [&](double vector_count) {
-      return 4 + vector_count + nest_.x.width() * std::max(vector_count * tap_, 1.5);
+      return 4 + 1.5 * vector_count + nest_.x.width() * std::max(vector_count * tap_, 2.0);
     };
     std::vector<RowPass> passes{
         {Horizontal::broadcast, pixels * each_pixel(vectors(nest_.channels()))}};
     if (nest_.channels() < 2 * arithmetic_.lanes) {
-      const double moves = (wide_ ? 3 : 1) * (1 + 0.6 * std::log2(arithmetic_.lanes));
+      const double moves = (wide_ ? 3 : 1) * (1.5 + 0.7 * std::log2(arithmetic_.lanes));
       const double rows = std::min<double>(arithmetic_.lanes, static_cast<double>(nest_.y.length));
       passes.push_back(
           {Horizontal::transposed,
@@ -126,12 +183,14 @@ class Chooser {
     return passes;
   }
 
-  void consider(const RowPass& pass, bool vertical_first, bool from_bytes, double row_cycles) {
+  void consider(const RowPass& pass, const Order& order, double row_cycles) {
     const double rank = planning_.scrambled(row_cycles, 6);
     if (rank >= best_rank_) return;
     best_rank_ = rank;
-    best_.vertical_first = vertical_first;
-    best_.from_bytes = from_bytes;
+    best_.vertical_first = order.vertical_first;
+    best_.from_bytes = order.from_bytes;
+    best_.vertical = order.vertical;
+    best_.depth = order.depth;
     best_.horizontal = pass.method;
     best_.shuffle = pass.shuffle;
     best_.cycles = row_cycles / width_;
@@ -166,10 +225,18 @@ TileWishes tile_wishes(const Nest& nest, const Strategy& strategy, Planning& pla
   const double bytes = arithmetic.bytes * (wide ? 3 : 1);
   const bool transposed = strategy.horizontal == Horizontal::transposed;
   TileWishes wishes;
-  wishes.cache_bytes = planning.scrambled(0x1p17, 8);
-  wishes.most_samples = wide || !nest.outer.empty() ? 0x1p14 : 0x1p19 / arithmetic.bytes;
-  if (strategy.vertical_first) {
+  wishes.cache_bytes = planning.scrambled(0x1p18, 8);
+  wishes.most_samples = wide || !nest.outer.empty() ? 0x1p14 : 0x1p20 / arithmetic.bytes;
+  if (strategy.vertical == Vertical::sliding) {
+    // Each row of a band is a stream of its own, in the cache and in the page tables.
+    wishes.rows = 64;
+    wishes.most_rows = kMostSlidingRows / strategy.depth;
+    wishes.per_source = strategy.from_bytes ? 0 : bytes;
+  } else if (strategy.vertical_first) {
     wishes.rows = transposed ? std::max(arithmetic.lanes, 4) : 4;
+    // Neighbouring bands both scatter the rows that they share.
+    if (strategy.vertical == Vertical::scattered)
+      wishes.rows = std::max(wishes.rows, 8 * strategy.depth);
     wishes.per_source_column = wishes.per_output = bytes * (transposed ? 2 : 1);
   } else {
     // Neighbouring bands both filter the rows that they share. Strips of many channels are narrow,

@@ -6,6 +6,7 @@
 
 #include "cpu/planning.h"
 #include "cpu/resize/shuffle_table.h"
+#include "cpu/resize/stream_table.h"
 
 namespace halfpixel::cpu {
 
@@ -31,6 +32,8 @@ struct Strategy {
   bool from_bytes = false;  // Whether the first pass is in integers, straight from 8-bit samples.
   Horizontal horizontal = Horizontal::none;
   ShuffleShape shuffle;
+  Vertical vertical = Vertical::gathered;
+  int depth = 0;      // Of a sliding or scattered pass.
   double cycles = 0;  // For each output, as estimated.
 };
 

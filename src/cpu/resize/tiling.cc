@@ -8,7 +8,6 @@ namespace halfpixel::cpu {
 namespace {
 
 // Doubts pack a row and a column into 16 bits each.
-constexpr int kMostRows = 1024;
 constexpr int kMostColumns = 1 << 15;
 
 // The largest count in [1, most] that fits; 1 if none does.
@@ -63,7 +62,7 @@ TileShape choose_tile_shape(const Nest& nest, const TileWishes& wishes) {
   // Neighbouring strips read the same samples where they meet, which narrow ones would do mostly.
   const auto narrow = [&](int pixels) { return pixels * pixel_step <= 8 * (nest.x.width() - 1); };
 
-  const std::int64_t most_rows = std::min<std::int64_t>(nest.y.length, kMostRows);
+  const std::int64_t most_rows = std::min<std::int64_t>(nest.y.length, wishes.most_rows);
   const std::int64_t most_pixels = std::min(nest.x.length, kMostColumns / nest.channel.length);
   int rows = largest_fitting(std::min<std::int64_t>(most_rows, wishes.rows),
                              [&](int count) { return allowed(count, 1); });
