@@ -18,8 +18,9 @@
 namespace halfpixel {
 namespace {
 
-// About what it costs to sleep and be woken, so waiting never costs more than twice the best.
-constexpr std::chrono::microseconds kSpinTime{40};
+// About what it costs to sleep and be woken in a virtual machine. It also spans the planning of a
+// new size, so the workers stay awake through a stream of photographs.
+constexpr std::chrono::microseconds kSpinTime{150};
 constexpr int kMaxWorkers = 1023;
 constexpr std::size_t kCacheLine = 64;
 

@@ -18,6 +18,11 @@ namespace {
 int bits_of(const BigInt& value) { return value == 0 ? 0 : static_cast<int>(msb(abs(value))) + 1; }
 int bits_of(Int128 value) { return bit_length(static_cast<Uint128>(value < 0 ? -value : value)); }
 
+template <class Int>
+Int size_of(const Int& value) {
+  return value < 0 ? Int(-value) : value;
+}
+
 // An axis in whole numbers: sample k lies |spacing·k − (step·j + start)| / unit from entry j, on
 // the scale of the filter. The cubic coefficient is a_top / a_bottom.
 template <class Int>
@@ -129,13 +134,23 @@ class TableBuilder {
     return spec_.axes[axis_].scale >= 1 ? Int{0} : 2 * q - 1;
   }
 
-  // K(d / unit), times a constant that clears its denominators; d is inside K's support.
-  [[nodiscard]] Int filter(const Int& d) const {
-    const auto& [spacing, step, start, unit, a_top, a_bottom] = lattice_;
-    if (spec_.mode == ResizeMode::linear) return unit - d;
-    if (d >= unit) return a_top * (d - unit) * (d - 2 * unit) * (d - 2 * unit);
-    return ((a_top + 2 * a_bottom) * d - (a_top + 3 * a_bottom) * unit) * d * d +
-           a_bottom * unit * unit * unit;
+  // K(d / unit), times a constant that clears its denominators, for `count` distances that start
+  // at `distance`. All are inside K's support.
+  void filter(Int distance, std::int64_t count, Int* weights) const {
+    // A copy, which the stores can't alias.
+    const auto [spacing, step, start, unit, a_top, a_bottom] = lattice_;
+    if (spec_.mode == ResizeMode::linear) {
+      for (; count-- > 0; distance += spacing) *weights++ = unit - size_of(distance);
+      return;
+    }
+    const Int cube = a_top + 2 * a_bottom;
+    const Int square = (a_top + 3 * a_bottom) * unit;
+    const Int peak = a_bottom * unit * unit * unit;
+    for (; count-- > 0; distance += spacing) {
+      const Int d = size_of(distance);
+      *weights++ = d >= unit ? Int(a_top * (d - unit) * (d - 2 * unit) * (d - 2 * unit))
+                             : Int((cube * d - square) * d * d + peak);
+    }
   }
 
   void add_filtered(std::size_t j, const Int& position) {
@@ -143,17 +158,25 @@ class TableBuilder {
     const auto sample_below = [&](const Int& place) {
       return static_cast<std::int64_t>(floor_divide(place, lattice_.spacing));
     };
+    const auto distance_to = [&](std::int64_t k) { return Int(lattice_.spacing * k - position); };
     const std::int64_t lowest = sample_below(position - reach) + 1;
     const std::int64_t highest = sample_below(position + reach - 1);
     const std::int64_t first = clamped(lowest);
+    const std::int64_t last = clamped(highest);
     Int* begin = weights_.data();
-    Int* end = begin + (clamped(highest) - first + 1);
-    std::fill(begin, end, Int{0});
-    Int distance = lattice_.spacing * lowest - position;
-    for (std::int64_t k = lowest; k <= highest; ++k, distance += lattice_.spacing) {
-      if (clamped(k) != k && spec_.exclude_outside) continue;
-      begin[clamped(k) - first] += filter(distance < 0 ? -distance : distance);
+    Int* end = begin + (last - first + 1);
+    if (first >= lowest && last <= highest) {
+      filter(distance_to(first), end - begin, begin);
+    } else {
+      *begin = 0;  // Every sample is outside.
     }
+    const auto fold = [&](std::int64_t from, std::int64_t to, Int& edge) {
+      for (Int weight = 0; from <= to && !spec_.exclude_outside; ++from, edge += weight) {
+        filter(distance_to(from), 1, &weight);
+      }
+    };
+    fold(lowest, std::min(highest, first - 1), *begin);
+    fold(std::max(lowest, last + 1), highest, end[-1]);
     while (begin != end && *begin == 0) ++begin;
     while (begin != end && end[-1] == 0) --end;
     taps_.first[j] = static_cast<std::int32_t>(first + (begin - weights_.data()));
@@ -173,16 +196,20 @@ class TableBuilder {
     }
     // Keeps sums of many limbs within the range of a double.
     const int scale = std::is_same_v<Int, BigInt> ? std::max(0, bits_of(BigInt(sum)) - 62) : 0;
-    const auto limbs = static_cast<std::size_t>(taps_.limbs);
+    const auto limbs =
+        static_cast<std::size_t>(std::is_same_v<Int, std::int64_t> ? 1 : taps_.limbs);
     const std::size_t row = j * static_cast<std::size_t>(taps_.stride);
     Int total = 0;
+    std::uint64_t* const numerators = &taps_.numerators[row * limbs];
+    double* const high = &taps_.high[row];
     for (int t = 0; t < count; ++t) {
-      const std::size_t at = row + static_cast<std::size_t>(t);
-      store_limbs(weights[t], &taps_.numerators[at * limbs], taps_.limbs);
-      const DoublePair pair = split(weights[t], scale);
-      taps_.high[at] = pair.high;
-      if (!taps_.low.empty()) taps_.low[at] = pair.low;
-      total += weights[t] < 0 ? -weights[t] : weights[t];
+      const Int weight = weights[t];
+      store_limbs(weight, numerators + t * limbs, static_cast<int>(limbs));
+      high[t] = split(weight, scale).high;
+      total += size_of(weight);
+    }
+    for (int t = 0; t < count && !taps_.low.empty(); ++t) {
+      taps_.low[row + static_cast<std::size_t>(t)] = split(weights[t], scale).low;
     }
     store_limbs(sum, &taps_.sums[j * limbs], taps_.limbs);
     const DoublePair divisor = split(sum, scale);
