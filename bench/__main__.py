@@ -10,11 +10,11 @@ from typing import Any
 
 from bench import environment, report
 from bench.quantization.rows import ROWS as QUANTIZATION_ROWS
-from bench.rows import ROWS
+from bench.rows import OTHER_SIZES, ROWS
 
 _ROOT = Path(__file__).resolve().parent.parent
 _QUANTIZATION_PARTS = ["quantization", "quantization-all-threads"]
-_ROWLESS_PARTS = ["profiles", "explain"]
+_ROWLESS_PARTS = ["other-sizes", "profiles", "explain"]
 _PARTS = ["one-thread", "all-threads", "hard", "types", "scaling"]
 _PARTS += [*_ROWLESS_PARTS, *_QUANTIZATION_PARTS]
 
@@ -69,6 +69,7 @@ def _measure(arguments: argparse.Namespace) -> dict[str, Any]:
     threads = {
         "one-thread": 1,
         "all-threads": most,
+        "other-sizes": 1,
         "quantization": 1,
         "quantization-all-threads": most,
     }
@@ -94,8 +95,9 @@ def _measure(arguments: argparse.Namespace) -> dict[str, Any]:
             studies[part] = list(profiles.run(arguments.seconds))
         elif part in threads:
             contests[part] = []
-            for number in chosen or ROWS:
-                record = contest.run(ROWS[number], rivals, threads[part], arguments.seconds)
+            table = OTHER_SIZES if part == "other-sizes" else ROWS
+            for number in chosen or table:
+                record = contest.run(table[number], rivals, threads[part], arguments.seconds)
                 contests[part].append(record)
                 print(report.progress(record), flush=True)
             print(report.summary(contests[part]), flush=True)
@@ -131,9 +133,10 @@ def main() -> None:
     stem.with_suffix(".json").write_text(json.dumps(results, indent=1))
     markdown = "\n".join(f"## {name}\n\n{table}\n" for name, table in tables.items())
     stem.with_suffix(".md").write_text(markdown, encoding="utf-8")
-    has_chart = results["machine"]["peers"] and results["contests"]
+    charted = {name: rows for name, rows in results["contests"].items() if name != "other-sizes"}
+    has_chart = results["machine"]["peers"] and charted
     if has_chart:
-        report.draw_chart(results["contests"], stem.with_suffix(".svg"))
+        report.draw_chart(charted, stem.with_suffix(".svg"))
     if arguments.publish:
         docs = _ROOT / "docs"
         report.publish(docs / "performance.md", tables, "avx2:" if arguments.avx2 else "")

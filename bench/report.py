@@ -50,14 +50,18 @@ def summary(records: Sequence[Record]) -> str:
     )
 
 
-def _contest(records: Sequence[Record]) -> str:
+def _contest(records: Sequence[Record], on_one_thread: Sequence[Record]) -> str:
+    alone = {record["row"]: record["ours"]["milliseconds"] for record in on_one_thread}
+
     def line(record: Record) -> list[object]:
         peer = record["fastest"]
         rival = [peer, _time(record["peers"][peer]), f"{record['ratio']:.2f}"] if peer else [""] * 3
         floor = f"{record['floor']['milliseconds']:.3g}"
-        return [record["row"], record["description"], _time(record["ours"]), *rival, floor]
+        gain = [f"{alone[record['row']] / record['ours']['milliseconds']:.2f}"] if alone else []
+        return [record["row"], record["description"], _time(record["ours"]), *rival, floor, *gain]
 
     header = ["row", "resize", "halfpixel, ms", "fastest peer", "its ms", "ratio", "floor, ms"]
+    header += ["gain from threads"] if alone else []
     return f"{summary(records)}\n\n{_table(header, map(line, records))}"
 
 
@@ -148,7 +152,8 @@ def sections(results: Record) -> dict[str, str]:
         f"Peers: {versions or 'none'}."
     }
     for name, records in results["contests"].items():
-        found[name] = _contest(records)
+        alone = results["contests"].get("one-thread", []) if name == "all-threads" else []
+        found[name] = _contest(records, alone)
         if versions:
             found[f"{name}-peers"] = _peers(records, machine["peers"], ["row"])
     for name, records in results["quantization"].items():

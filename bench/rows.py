@@ -113,3 +113,22 @@ ROWS = {
         ResizeRow(20, "float32", "CHW", 1, (8, 8), (16, 16), "linear"),
     )
 }
+
+# The same kinds of work, with ratios that have no short period and with other channel counts.
+OTHER_SIZES = {
+    row.number: row
+    for row in (
+        ResizeRow(31, "uint8", "HWC", 1, (901, 1203), (500, 707), "linear"),
+        ResizeRow(32, "uint8", "HWC", 4, (333, 517), (701, 1093), "linear"),
+        ResizeRow(33, "uint8", "HWC", 3, (333, 517), (600, 911), "cubic"),
+        ResizeRow(34, "uint8", "HWC", 1, (1000, 1500), (301, 455), "linear", True),
+        ResizeRow(35, "uint8", "HWC", 4, (1213, 1777), (301, 455), "linear", True),
+        ResizeRow(36, "uint8", "HWC", 3, (701, 907), (400, 530), "cubic", True),
+        ResizeRow(37, "uint8", "HWC", 24, (47, 61), (101, 127), "linear"),
+        ResizeRow(38, "float32", "CHW", 96, (31, 45), (93, 135), "nearest"),
+        ResizeRow(39, "float32", "CHW", 48, (53, 71), (117, 150), "linear"),
+        ResizeRow(40, "float32", "HWC", 3, (333, 517), (701, 1093), "linear"),
+        ResizeRow(41, "float32", "HWC", 128, (23, 40), (45, 80), "linear"),
+        ResizeRow(42, "float32", "CHW", 4, (701, 907), (250, 333), "cubic", True),
+    )
+}
