@@ -225,11 +225,12 @@ TileWishes tile_wishes(const Nest& nest, const Strategy& strategy, Planning& pla
   const double bytes = arithmetic.bytes * (wide ? 3 : 1);
   const bool transposed = strategy.horizontal == Horizontal::transposed;
   TileWishes wishes;
-  wishes.cache_bytes = planning.scrambled(0x1p18, 8);
+  // A first pass down the columns reads the input itself, which is faster in wider strips.
+  wishes.cache_bytes = planning.scrambled(strategy.vertical_first ? 0x1p18 : 0x1p17, 8);
   wishes.most_samples = wide || !nest.outer.empty() ? 0x1p14 : 0x1p20 / arithmetic.bytes;
   if (strategy.vertical == Vertical::sliding) {
     // Each row of a band is a stream of its own, in the cache and in the page tables.
-    wishes.rows = 64;
+    wishes.rows = 48;
     wishes.most_rows = kMostSlidingRows / strategy.depth;
     wishes.per_source = strategy.from_bytes ? 0 : bytes;
   } else if (strategy.vertical_first) {
