@@ -7,6 +7,8 @@ from hypothesis import HealthCheck, settings
 
 import halfpixel as hp
 
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Some tests import ONNX Runtime themselves.
+
 pytest.register_assert_rewrite("command_line")
 from command_line import CommandLine  # noqa: E402
 

@@ -23,10 +23,6 @@ void dequantize(const QuantizeFormat& format, const QuantizeJob& job) {
       [&](const std::byte* from, std::byte* to, std::ptrdiff_t index) HALFPIXEL_BODY {
         HALFPIXEL_UNROLL
         for (std::size_t i = 0; i < 4; ++i, index += kLanes<float>) {
-          // Several streams at once leave the hardware's prefetcher behind.
-          if (!Parameters::kUniform && !HALFPIXEL_PLAIN) {
-            prefetch(to + i * kLanes<float> * kOutputBytes, 4096);
-          }
           const auto x = decode(from + i * kLanes<float> * Decoder::kBytes);
           const auto y = hn::Mul(hn::Sub(x, parameter(kZero, index)), parameter(kScale, index));
           store_codes<kOutput>(Vecs<Code, 1>{float_code<kOutput>(y)},

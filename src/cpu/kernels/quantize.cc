@@ -82,8 +82,8 @@ HWY_INLINE void encode_groups(const QuantizeJob& job, const CodesOf& codes_of) {
 template <ElementType kInput, class Encoder, class Parameters, class CodeOf>
 HWY_INLINE void encode_vectors(const QuantizeJob& job, const CodeOf& code_of) {
   const Parameters parameter(job);
-  // Several streams at once leave the hardware's prefetcher behind.
-  encode_groups<kInput, Encoder, !Parameters::kUniform>(
+  // Three streams at once leave the hardware's prefetcher behind.
+  encode_groups<kInput, Encoder, std::is_same_v<Parameters, ByElement>>(
       job, [&](const Vecs<float, 4>& x, std::ptrdiff_t index) HALFPIXEL_BODY {
         Codes<float> codes;
         HALFPIXEL_UNROLL

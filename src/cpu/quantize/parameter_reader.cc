@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "cpu/prefetch.h"
 #include "cpu/workspace.h"
 
 namespace halfpixel::cpu {
@@ -18,13 +17,7 @@ ParameterReader::ParameterReader(const QuantizeKernels& kernels, const Operand& 
 const Lane* ParameterReader::values(std::int64_t offset, std::int64_t count) {
   cached_ = 0;
   convert(offset, count, buffer_.data());
-  // The next call most likely takes the values that follow, and waiting for them would stall the
-  // stream of the data as well.
-  if (count > 1 && !operand_->packed() && operand_->row().stride == 1) {
-    const std::int64_t bytes = count * operand_->facts().bytes();
-    const std::byte* const values = data_ + offset * operand_->facts().bytes();
-    for (std::int64_t at = 0; at < bytes; at += kCacheLine) prefetch(values + at, bytes);
-  }
+
   return buffer_.data();
 }
 
