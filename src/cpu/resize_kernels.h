@@ -1,7 +1,8 @@
 // What each instruction set provides for Resize. Kernels see rows and tables, never modes.
 //
 // Kernels work in whole vectors. They may read kOverrun bytes past the end of any row, and write as
-// far past the end of a buffer's row, in rising order. They never write past a row of the output.
+// far past the end of a buffer's row: in rising order, but for a ScatterKernel. They never write
+// past a row of the output.
 #pragma once
 
 #include <cstddef>

@@ -32,7 +32,7 @@ ResizeOptions filter_options(Random& random, const Shape& sizes) {
 TEST(Streams, FewTapsIntoBytes) {
   Random random(1);
   for (int trial = 0; trial < 300; ++trial) {
-    const std::int64_t channels = random.pick(std::array{1, 1, 2, 3, 3, 4, 7, 64});
+    const std::int64_t channels = random.pick(std::array{1, 1, 2, 3, 3, 4, 7, 64, 96});
     const Shape shape{1 + random.below(70), 1 + random.below(2 + (300 / channels)), channels};
     const auto size = [&](std::int64_t n) {
       return random.one_in(2) ? n * (2 + random.below(2)) : 1 + random.below(3 * n);
@@ -45,6 +45,21 @@ TEST(Streams, FewTapsIntoBytes) {
       options.output_quantization = {random.one_in(2) ? 0.5 : 0.7, random.below(100)};
     }
     ASSERT_TRUE(targets_agree(generated_case(type, shape, random.pick(kAllData), trial, options)));
+  }
+}
+
+// Some strip's outputs read a single pixel at the end of the input, so it has room for no more
+// taps.
+TEST(Streams, AShortStripOfManyChannelsReadsNothingPastTheInput) {
+  for (const std::int64_t channels : {80, 96, 112}) {
+    const ResizeOptions options{
+        .sizes = {63, 841},
+        .axes = {0, 1},
+        .roi = {0, 89.0 / 512, 1, 509.0 / 512},
+        .mode = cubic,
+        .coordinate_transformation_mode = CoordinateTransformation::tf_crop_and_resize};
+    EXPECT_TRUE(
+        targets_agree(generated_case(uint8, {32, 513, channels}, Data::ordinary, 1, options)));
   }
 }
 

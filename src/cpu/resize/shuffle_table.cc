@@ -12,8 +12,7 @@ namespace {
 int lanes_of(const ShuffleShape& shape) { return shape.vector_bytes / shape.lane_bytes; }
 
 int steps_for(const ShuffleShape& shape, int taps) {
-  if (shape.taps_per_step == 0) return 0;
-  return std::max(shape.least_steps, static_cast<int>(divide_up(taps, shape.taps_per_step)));
+  return shape.taps_per_step == 0 ? 0 : static_cast<int>(divide_up(taps, shape.taps_per_step));
 }
 
 bool picks_in_order(const ShuffleShape& shape) {
@@ -170,7 +169,7 @@ void write_records(const ShuffleShape& shape, const ShuffleRun& run, const Span&
 
 std::optional<ShuffleShape> choose_shuffle(const Dimension& x, ShuffleShape shape) {
   if (shape.window_bytes == 0) return std::nullopt;
-  const int steps = std::max(1, steps_for(shape, x.width()));
+  const int steps = std::max(shape.least_steps, steps_for(shape, x.width()));
   // Beyond the cache, a table may not outgrow what axis_taps() has allowed for.
   const double most_bytes =
       std::max(0x1p21, 16.0 * (x.width() + 1) * static_cast<double>(x.length));
@@ -199,10 +198,11 @@ ShuffleTable::ShuffleTable(const Nest& nest, const Tiling& tiling, const Shuffle
     const Span strip = tiling.strip(index);
     const auto counts = taps.count.begin() + (weights != nullptr ? strip.begin : 0);
     int width = weights != nullptr ? *std::max_element(counts, counts + strip.count) : 1;
-    width = std::max(width, std::min(shape.least_steps, strip.source_count));
-    // A float past the end of the strip may not be finite, so it can't be given a weight of zero.
-    const bool can_pad = shape.taps_per_step != 1 || width >= shape.least_steps;
-    const int steps = can_pad ? steps_for(shape, width) : width;
+    // Each step must start within the strip, since what lies past it may not be finite, or be
+    // there.
+    const int least_width = (shape.least_steps - 1) * shape.taps_per_step + 1;
+    width = std::max(width, std::min(least_width, strip.source_count));
+    const int steps = steps_for(shape, width);
     ShuffleRun run{.record_bytes = (1 + steps + (scaled ? 1 : 0)) * shape.vector_bytes,
                    .steps = steps,
                    .steps_per_load = shape.steps_per_load,
@@ -220,7 +220,7 @@ ShuffleTable::ShuffleTable(const Nest& nest, const Tiling& tiling, const Shuffle
     }
     record_bytes += std::ptrdiff_t{run.group_count} * run.record_bytes;
     runs_.push_back(run);
-    slides_.push_back(shape.sliding && can_pad && whole_vectors);
+    slides_.push_back(shape.sliding && steps == shape.least_steps && whole_vectors);
   }
 
   records_.resize(static_cast<std::size_t>(record_bytes + kCacheLine));

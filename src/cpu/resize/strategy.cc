@@ -97,12 +97,12 @@ class Chooser {
 
   void consider_sliding() {
     if (nest_.x.taps == nullptr || nest_.x.width() > 4) return;
-    int depth = stream_depth(nest_, Vertical::sliding);
-    if (depth != 0 && nest_.x.width() > 2) depth = 4;
     const bool from_bytes =
         takes_bytes(nest_.x, best_.denominators.x) && nest_.input_type == nest_.output_type;
     const int deepest = from_bytes ? kernels_.deepest_slide
                                    : (arithmetic_.slide[nest_.output_type] != nullptr ? 2 : 0);
+    int depth = deepest != 0 ? stream_depth(nest_, Vertical::sliding) : 0;
+    if (depth != 0 && nest_.x.width() > 2) depth = 4;
     if (depth == 0 || depth > deepest) return;
     ShuffleShape wanted = shuffle_shape(from_bytes);
     wanted.sliding = true;

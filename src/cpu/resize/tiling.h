@@ -28,7 +28,7 @@ struct TileExtent {
 // What a method asks of its tiles.
 struct TileWishes {
   int rows = 1;          // Bands are this high, or a multiple of it if the rows are short.
-  int most_rows = 1024;  // Doubts pack a row and a column into 16 bits each.
+  int most_rows = 1024;  // At most 2^16, for Doubts.
   // The bytes of cache that it uses for each element of four grids, and how many it has.
   double per_source = 0;         // Source rows × source width.
   double per_source_row = 0;     // Source rows × output width.
