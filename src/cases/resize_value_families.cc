@@ -96,7 +96,7 @@ Operation vector_tails(Draw& draw) {
   const Where where = draw.in_turn({Where::width, Where::last_channels, Where::planes});
   const ResizeMode mode = draw.pick({nearest, linear, linear, linear, cubic});
   ResizeDraft draft = draw_picture(draw, mode, where == Where::last_channels);
-  draft.type = draw.in_turn({float32, uint8});
+  draft.type = draw.in_turn({float32, uint8, int8, float16});
   draft.data = Data::noise;
   if (where == Where::width) {
     draft.shape = {1, 2, 2, draw.between(count / 2, 2 * count)};
@@ -152,7 +152,7 @@ constexpr auto kFamilies = std::to_array<Family>({
     {"resize_antialias", 110, antialiased},
     {"resize_integers", 175, integer_rounding},
     {"resize_types", 102, every_type},
-    {"resize_tails", 72, vector_tails},
+    {"resize_tails", 144, vector_tails},
     {"resize_specials", 48, special_floats},
     {"resize_quantized", 105, quantized},
 });
