@@ -43,6 +43,8 @@ nb::dict plan_cache_info() {
 }
 
 void define_module(nb::module_& module) {
+  // Other packages' caches keep objects past the interpreter's end, which is no news for a user.
+  nb::set_leak_warnings(false);
   if (PyArray_ImportNumPyAPI() != 0) throw nb::python_error();
   nb::register_exception_translator(translate_error);
 

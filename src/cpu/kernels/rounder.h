@@ -41,8 +41,7 @@ class Rounder {
   // What each sum must start from.
   [[nodiscard]] HWY_INLINE Vec<T> start() const { return kExact ? offset_ : splat<T>(0); }
 
-  // Writes the outputs of a row from `column` on, as far as the row goes. False once
-  // the doubts are too many.
+  // Writes a row's outputs from `column` on, as far as it goes. False once the doubts are too many.
   HWY_INLINE bool write(const Vecs<T, 4>& sums, int row, std::ptrdiff_t column) const {
     std::uint64_t doubtful = 0;
     Codes<T> codes;
