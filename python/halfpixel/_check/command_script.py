@@ -10,8 +10,8 @@ import ml_dtypes
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
-from halfpixel._check.output_files import EXTENSIONS, FLAT_STEMS
-from halfpixel._gold.flat import scalars_of
+from halfpixel._check.output_files import EXTENSIONS
+from halfpixel._gold.flat import OUTPUTS, scalars_of
 from halfpixel._gold.formats import hex_lines, raw_bytes
 from halfpixel._observed import Array, is_text
 from halfpixel._onnx.tensors import element_type
@@ -110,7 +110,7 @@ def _printing_error(answer: Array) -> float:
 
 
 def _description(index: int, answer: Array) -> tuple[object, ...]:
-    stems = [f"output_{index}", *FLAT_STEMS[index : index + 1]]
+    stems = [f"output_{index}", *OUTPUTS[index : index + 1]]
     patterns = ["output", "output.*"] * (index == 0) + [f"output/**/{stem}.*" for stem in stems]
     code = element_type(answer)
     starts = [

@@ -38,8 +38,8 @@ def left_over(other: Case, before: Outputs, between: Outputs, after: Outputs) ->
     data's answer counts too.
     """
     unchanged = _same_elements(first_array(after), first_array(before))
-    for source in (between, answer_of(other)):
-        carried = _same_elements(first_array(after), first_array(source))
+    for source in (first_array(between), other.first_expected):
+        carried = _same_elements(first_array(after), source)
         if unchanged is not None and carried is not None and (unchanged | carried).all():
             return int(np.sum(~unchanged))
     return 0
@@ -47,10 +47,10 @@ def left_over(other: Case, before: Outputs, between: Outputs, after: Outputs) ->
 
 def stuck(case: Case, other: Case, before: Outputs, between: Outputs) -> int:
     """How many elements were right, and stayed as they were when their answer changed."""
-    answer = first_array(answer_of(case))
+    answer = case.first_expected
     right = _same_elements(first_array(before), answer)
     stayed = _same_elements(first_array(between), answer)
-    may_stay = _same_elements(first_array(answer_of(other)), answer)
+    may_stay = _same_elements(other.first_expected, answer)
     if right is None or stayed is None or may_stay is None:
         return 0
     return int(np.sum(right & stayed & ~may_stay))

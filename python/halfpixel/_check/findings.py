@@ -6,8 +6,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from halfpixel._check.comparing import first_array
 from halfpixel._check.judging import Judge, Label, Trial
 from halfpixel._check.results import VERDICTS, Example, Finding, Verdict
@@ -59,7 +57,7 @@ def grouped(trials: Iterable[Trial]) -> list[Group]:
 
 def _clarity(trial: Trial, label: Label) -> tuple[bool, bool, int, float]:
     """Least for a case that fails on its own, that no other cause fits, and suits a picture."""
-    size = max(np.size(next(iter(trial.runs[-1].expected.values()))), 1)
+    size = max(trial.runs[-1].first_expected.size, 1)
     misfit = max(size / _PICTURE_SIZE, _PICTURE_SIZE / size)
     return (
         not trial.outcome.failures or trial.after_others,
@@ -103,7 +101,7 @@ def _example(trial: Trial) -> Example:
         case.opset,
         case.attributes,
         case.operands,
-        np.asarray(next(iter(case.expected.values()))),
+        case.first_expected,
         None if trial.observed is None else first_array(trial.observed),
         trial.worked_element,
     )

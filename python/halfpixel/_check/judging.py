@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from halfpixel._check.comparing import answer_of, first_array, left_over, same, stuck
+from halfpixel._check.comparing import answer_of, left_over, same, stuck
 from halfpixel._check.results import UNEXPLAINED, UNWRITTEN, VERDICTS, Budget, Outcome
 from halfpixel._check.runner import Crashed, Outputs, Refused, Runner, Unreadable
 from halfpixel._explanation import Explanation
@@ -133,7 +133,7 @@ class Judge:
     def _of_outputs(self, case: Case, observed: Outputs) -> Trial:
         answer = answer_of(case)
         if same(observed, answer):
-            return Trial(_outcome(case, verdict="exact", total=first_array(answer).size))
+            return Trial(_outcome(case, verdict="exact", total=case.first_expected.size))
         run = Run(Graph(case.model), case.inputs, threads=1)
         trials = []
         for node in run.graph.nodes:

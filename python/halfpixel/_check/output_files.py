@@ -10,13 +10,14 @@ from halfpixel._check.runner import Outputs, Unreadable
 from halfpixel._files import npy, protobuf
 from halfpixel._files.access import reading
 from halfpixel._files.dumps import Dump, Expected, conformed, read_dump
+from halfpixel._gold.flat import OUTPUTS
+from halfpixel._gold.layout import DATA_SET
 from halfpixel._observed import Array
 from halfpixel._suite import Case
 
 EXTENSIONS = (".pb", ".npy", ".bin", ".raw", ".hex", ".memh", ".mem", ".txt", ".csv")
 # That option belongs to `explain` alone.
 _SHAPE_HINT = "; if the runtime gave another shape, name it with --output-shape"
-FLAT_STEMS = ("y", "y_scale", "y_zero_point")  # As in a gold folder.
 
 
 def _output_sets(place: Path, count: int) -> Iterator[list[Path]]:
@@ -25,8 +26,8 @@ def _output_sets(place: Path, count: int) -> Iterator[list[Path]]:
         if (path := place.with_name(place.name + extension)).is_file():
             yield [path]
     numbered = [f"output_{index}" for index in range(count)]
-    for folder in filter(Path.is_dir, (place, place / "test_data_set_0")):
-        for stems, extension in product((numbered, FLAT_STEMS[:count]), EXTENSIONS):
+    for folder in filter(Path.is_dir, (place, place / f"{DATA_SET}0")):
+        for stems, extension in product((numbered, OUTPUTS[:count]), EXTENSIONS):
             paths = (folder / f"{stem}{extension}" for stem in stems)
             if found := list(takewhile(Path.is_file, paths)):
                 yield found

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from multiprocessing import Pipe
 from typing import Any
 
@@ -146,6 +146,5 @@ class PackageRunner(Runner):
         return PackageRunner(self._choice, self._processes, self._seconds, reuse=False)
 
     def release(self) -> None:
-        with suppress(IndexError):
-            while True:
-                self._idle.pop().end()
+        while self._idle:
+            self._idle.pop().end()

@@ -12,6 +12,7 @@ from halfpixel._observed import is_text
 from halfpixel._onnx.operators import Call
 from halfpixel._onnx.tensors import Array
 from halfpixel._suite import Case
+from halfpixel._suite.models import X_SIDE, Y_SIDE
 
 Setting = str | int | float | list[int] | list[float]
 
@@ -35,19 +36,18 @@ SETTINGS: dict[str, Setting] = {
     "precision": "",
     "levels": 0,
 }
-_X_SIDE = ("x_scale", "x_zero_point")
-_Y_SIDE = ("y_scale", "y_zero_point")
+OUTPUTS = ("y", *Y_SIDE)  # DynamicQuantizeLinear has all three.
 _LIMITS = ("input_low", "input_high", "output_low", "output_high")
-TENSORS = ("x", "y", "y_min", "y_max", *_X_SIDE, *_Y_SIDE, *_LIMITS)
+TENSORS = ("x", "y", "y_min", "y_max", *X_SIDE, *Y_SIDE, *_LIMITS)
 
 _RESIZE = tuple(SETTINGS)[: tuple(SETTINGS).index("axis")]
 # Each operator's settings and its parameter tensors.
 _OPERATORS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "Resize": (_RESIZE, ()),
     "Upsample": (_RESIZE, ()),
-    "QuantizedResize": (_RESIZE, (*_X_SIDE, *_Y_SIDE)),
-    "QuantizeLinear": (("axis", "block_size", "saturate", "precision"), _Y_SIDE),
-    "DequantizeLinear": (("axis", "block_size"), _X_SIDE),
+    "QuantizedResize": (_RESIZE, (*X_SIDE, *Y_SIDE)),
+    "QuantizeLinear": (("axis", "block_size", "saturate", "precision"), Y_SIDE),
+    "DequantizeLinear": (("axis", "block_size"), X_SIDE),
     "DynamicQuantizeLinear": ((), ()),
     "FakeQuantize": (("levels",), _LIMITS),
 }
@@ -103,13 +103,13 @@ def _parameter(name: str, case: Case, found: dict[str, Array], y: Array) -> Arra
         return case.operands[name]
     if name.endswith("scale"):
         return np.ones((), np.float32)
-    codes = case.data if name in _X_SIDE else y
+    codes = case.data if name in X_SIDE else y
     return np.zeros(found[name.replace("zero_point", "scale")].shape, codes.dtype)
 
 
 def flatten(case: Case, call: Call) -> FlatCase:
     settings, parameter_names = _OPERATORS[case.operator]
-    names = ("y", *_Y_SIDE) if call.function is hp.dynamic_quantize_linear else ("y",)
+    names = OUTPUTS if call.function is hp.dynamic_quantize_linear else OUTPUTS[:1]
     outputs = dict(zip(names, case.expected.values(), strict=False))
     parameters: dict[str, Array] = {}
     for name in parameter_names:

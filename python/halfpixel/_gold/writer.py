@@ -87,7 +87,7 @@ def write_folder(
             header = Header(stack.enter_context((stage / HEADER).open("x", newline="\n")))
             stack.callback(header.close)
         for case in cases:
-            answer = next(iter(case.expected.values()))
+            answer = case.first_expected
             try:
                 given = case if like is None else _with_bits_of(like, case)
             except (TypeError, ValueError) as error:

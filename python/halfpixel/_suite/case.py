@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
 import onnx
 
 from halfpixel import _native
@@ -11,7 +12,7 @@ from halfpixel._onnx.graph import Graph, Inputs
 from halfpixel._onnx.judging import Run
 from halfpixel._onnx.operators import Call
 from halfpixel._onnx.tensors import Array
-from halfpixel._suite.models import Operation, model_of, operation_of
+from halfpixel._suite.models import Y_SIDE, Operation, model_of, operation_of
 from halfpixel._suite.native import from_native, to_native, typed
 
 
@@ -24,6 +25,10 @@ class Case(Operation):
     features: tuple[str, ...]  # Such as "Resize: mode linear".
     rules: tuple[str, ...]
     left_open: tuple[str, ...]  # What ONNX's text does not decide here.
+
+    @property
+    def first_expected(self) -> Array:
+        return np.asarray(next(iter(self.expected.values())))
 
     def call(self) -> Call:
         """The operation as one call of the Python API."""
@@ -59,7 +64,7 @@ def case_of_native(native: _native.Operation, name: str) -> Case:
     operation, traits = from_native(native), native.traits()
     is_text = operation.data.dtype == object
     output = "Y" if "X" in operation.operands else "y"
-    names = (output, "y_scale", "y_zero_point")
+    names = (output, *Y_SIDE)
     expected = {key: typed(y, is_text) for key, y in zip(names, native.answer(), strict=False)}
     # A declared length would settle the doubt, or make a runtime refuse the model.
     model, inputs = model_of(operation, name, expected, "output-length" not in traits[-1])

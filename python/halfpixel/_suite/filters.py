@@ -21,7 +21,8 @@ TYPES = (
     *("float8e4m3fn", "float8e4m3fnuz", "float8e5m2", "float8e5m2fnuz", "float8e8m0"),
     *("float6e2m3", "float6e3m2", "float4e2m1"),
 )
-MODES = ("nearest", "linear", "cubic", "per-tensor", "per-axis", "blocked")
+RESIZE_MODES = ("nearest", "linear", "cubic")
+MODES = (*RESIZE_MODES, "per-tensor", "per-axis", "blocked")
 LAYOUTS = ("nchw", "nhwc", "ncw", "ncdhw", "hw", "hwc", "other")
 
 

@@ -15,7 +15,8 @@ from halfpixel._onnx.tensors import Array, element_type
 QUANTIZED_RESIZE = "QuantizedResize"
 
 _RESIZE_OPERANDS = ("X", "roi", "scales", "sizes")
-_SIDES = {"x": ("x_scale", "x_zero_point"), "y": ("y_scale", "y_zero_point")}
+X_SIDE = ("x_scale", "x_zero_point")
+Y_SIDE = ("y_scale", "y_zero_point")
 # The first with initializers that are no graph inputs.
 OLDEST_IR_VERSION = 4
 # Where nothing asks for another, as for the Constant nodes beside a node of another domain.
@@ -63,7 +64,7 @@ def _nodes(operation: Operation, outputs: list[str]) -> list[onnx.NodeProto]:
                 operation.operator, inputs, outputs, domain=domain, **operation.attributes
             )
         ]
-    x, y = ([name for name in _SIDES[side] if name in operation.operands] for side in "xy")
+    x, y = ([name for name in side if name in operation.operands] for side in (X_SIDE, Y_SIDE))
     return [
         *([helper.make_node("DequantizeLinear", ["X", *x], ["real"])] if x else []),
         _resize_node(operation, "real" if x else "X", "resized"),
