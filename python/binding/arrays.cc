@@ -86,6 +86,13 @@ nb::object make_ndarray(ElementType type, std::span<const std::int64_t> shape,
                                       data == nullptr ? 0 : NPY_ARRAY_WRITEABLE, nullptr));
 }
 
+nb::object copy_to_ndarray(const TensorView& tensor) {
+  nb::object array = make_ndarray(tensor.layout.type, tensor.layout.shape, {});
+  std::copy_n(static_cast<const std::byte*>(tensor.data), PyArray_NBYTES(as_array(array)),
+              static_cast<std::byte*>(PyArray_DATA(as_array(array))));
+  return array;
+}
+
 Array::Array(nb::object ndarray, const Argument& argument, Access access)
     : array_(std::move(ndarray)), type_(element_type(dtype_of(array_), argument)) {
   const bool swapped = PyArray_ISBYTESWAPPED(as_array(array_));

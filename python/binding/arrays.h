@@ -24,6 +24,9 @@ nb::object to_ndarray(const Argument& argument, Access access);
 nb::object make_ndarray(ElementType type, std::span<const std::int64_t> shape,
                         std::span<const std::int64_t> strides, void* data = nullptr);
 
+// The tensor must be dense and row-major, with at least a byte to each element.
+nb::object copy_to_ndarray(const TensorView& tensor);
+
 // An array of shape ().
 template <class T>
 nb::object scalar_array(ElementType type, T value) {

@@ -5,7 +5,6 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
-#include <algorithm>
 #include <optional>
 #include <string>
 #include <utility>
@@ -135,12 +134,6 @@ nb::dict fields_of(const Differences& differences) {
   return fields;
 }
 
-nb::object to_array(const OwnedTensor& tensor) {
-  nb::object array = make_ndarray(tensor.layout.type, tensor.layout.shape, {});
-  std::ranges::copy(tensor.data, static_cast<std::byte*>(PyArray_DATA(as_array(array))));
-  return array;
-}
-
 nb::dict fields_of(const Explanation& explanation) {
   nb::list fits;
   for (const Fit& fit : explanation.fits) fits.append(fields_of(fit));
@@ -155,8 +148,9 @@ nb::dict fields_of(const Explanation& explanation) {
   fields["observed_shape"] = to_tuple(explanation.observed_shape);
   fields["differences"] = fields_of(explanation.differences);
   fields["worked_element"] = explanation.worked_element;
+  const auto& separating = explanation.separating_input;
   fields["separating_input"] =
-      explanation.separating_input ? to_array(*explanation.separating_input) : nb::none();
+      separating ? copy_to_ndarray({separating->data.data(), separating->layout}) : nb::none();
   fields["separated_groups"] = explanation.separated_groups;
   fields["report"] = explanation.report;
   return fields;

@@ -1,6 +1,5 @@
 #include "rounding_bounds.h"
 
-#include <algorithm>
 #include <memory>
 #include <utility>
 
@@ -25,13 +24,6 @@ RawCall after_answer(const RawCall& call) {
 
 Elements elements_of(const Array& array) { return Elements::copy_of(array.view(), "rounding"); }
 
-nb::object to_array(const Elements& elements) {
-  nb::object array = make_ndarray(elements.layout().type, elements.shape(), {});
-  std::copy_n(elements.data(), elements.size() * elements.scalar().bytes(),
-              static_cast<std::byte*>(PyArray_DATA(as_array(array))));
-  return array;
-}
-
 template <class MakeProblem>
 nb::object range_of(const RawCall& raw, const MakeProblem& make_problem) {
   const Array answer({"rounding", "answer", raw.values[0]}, Access::read);
@@ -41,7 +33,8 @@ nb::object range_of(const RawCall& raw, const MakeProblem& make_problem) {
     range = std::make_unique<diagnose::RoundingRange>(
         diagnose::rounding_range(*make_problem(elements_of(answer))));
   });
-  return nb::make_tuple(to_array(range->least), to_array(range->greatest));
+  return nb::make_tuple(copy_to_ndarray(range->least.view()),
+                        copy_to_ndarray(range->greatest.view()));
 }
 
 nb::object of_resize(const RawCall& raw) {

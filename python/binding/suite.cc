@@ -7,9 +7,7 @@
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
-#include <algorithm>
 #include <array>
-#include <cstring>
 #include <utility>
 
 #include "arrays.h"
@@ -24,13 +22,6 @@ using cases::Operation;
 using Names = std::vector<std::string>;
 
 constexpr auto kDeliveries = std::to_array<std::string_view>({"initializer", "constant", "input"});
-
-nb::object to_array(const cases::Tensor& tensor) {
-  nb::object array = make_ndarray(tensor.layout().type, tensor.shape(), {});
-  std::copy_n(tensor.data(), PyArray_NBYTES(as_array(array)),
-              static_cast<std::byte*>(PyArray_DATA(as_array(array))));
-  return array;
-}
 
 Operator kind_of(std::string_view name) {
   for (const Operator kind : {Operator::quantize, Operator::dequantize, Operator::dynamic_quantize,
@@ -58,7 +49,9 @@ void make_operation(Operation* self, std::string_view name, int opset,
 // The arguments that would make it.
 nb::tuple fields_of(const Operation& operation) {
   nb::dict operands;
-  for (const auto& [name, tensor] : operation.operands) operands[name.c_str()] = to_array(tensor);
+  for (const auto& [name, tensor] : operation.operands) {
+    operands[name.c_str()] = copy_to_ndarray(tensor.view());
+  }
   return nb::make_tuple(cases::operator_name(operation), operation.opset, operation.attributes,
                         operands, kDeliveries.at(static_cast<std::size_t>(operation.delivery)),
                         operation.is_text);
@@ -71,7 +64,9 @@ void define_operation(nb::module_& module) {
       .def("answer",
            [](const Operation& operation) {
              nb::list outputs;
-             for (const auto& output : cases::answer(operation)) outputs.append(to_array(output));
+             for (const auto& output : cases::answer(operation)) {
+               outputs.append(copy_to_ndarray(output.view()));
+             }
              return outputs;
            })
       .def("traits",
@@ -83,10 +78,11 @@ void define_operation(nb::module_& module) {
       .def("vector_at",
            [](const Operation& operation, std::int64_t index, std::uint64_t seed) {
              const cases::Case vector = cases::vector_at(operation, index, seed);
-             return nb::make_tuple(vector.name, to_array(vector.operation.data()));
+             return nb::make_tuple(vector.name, copy_to_ndarray(vector.operation.data().view()));
            })
-      .def("other_data",
-           [](const Operation& operation) { return to_array(cases::other_data(operation)); });
+      .def("other_data", [](const Operation& operation) {
+        return copy_to_ndarray(cases::other_data(operation).view());
+      });
   nb::class_<cases::Shrinker>(module, "Shrinker")
       .def(nb::init<Operation>())
       .def("next", &cases::Shrinker::next);
