@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "fixed_list.h"
+#include "halfpixel/error.h"
 #include "numpy_api.h"
 
 namespace halfpixel::binding {
@@ -34,6 +35,12 @@ struct RawCall {
   PyObject* const* values;
   std::size_t positional_count;
   PyObject* keywords;
+
+  // The call without its first few positional arguments. Throws if it lacks them.
+  [[nodiscard]] RawCall after(std::size_t count) const {
+    if (positional_count < count) throw TypeError("a leading argument is missing");
+    return {values + count, positional_count - count, keywords};
+  }
 };
 
 struct Parameters {

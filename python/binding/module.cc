@@ -5,6 +5,7 @@
 #include <exception>
 
 #include "arrays.h"
+#include "audit.h"
 #include "conventions.h"
 #include "diagnosis.h"
 #include "fake_quantize.h"
@@ -75,6 +76,7 @@ void define_module(nb::module_& module) {
   define_suite(module);
   define_diagnosis(module);
   define_rounding_bounds(module);
+  define_audit(module);
 }
 
 }  // namespace

@@ -16,14 +16,9 @@ namespace {
 
 using diagnose::Elements;
 
-// Each function here takes the answer, and then its operator's own arguments.
-RawCall after_answer(const RawCall& call) {
-  if (call.positional_count == 0) throw TypeError("rounding: the answer is missing");
-  return {call.values + 1, call.positional_count - 1, call.keywords};
-}
-
 Elements elements_of(const Array& array) { return Elements::copy_of(array.view(), "rounding"); }
 
+// Each function here takes the answer, and then its operator's own arguments.
 template <class MakeProblem>
 nb::object range_of(const RawCall& raw, const MakeProblem& make_problem) {
   const Array answer({"rounding", "answer", raw.values[0]}, Access::read);
@@ -38,7 +33,7 @@ nb::object range_of(const RawCall& raw, const MakeProblem& make_problem) {
 }
 
 nb::object of_resize(const RawCall& raw) {
-  const ResizeCall call(ResizeAttributes::bind(after_answer(raw)));
+  const ResizeCall call(ResizeAttributes::bind(raw.after(1)));
   return range_of(raw, [&](Elements answer) {
     return diagnose::resize_problem(elements_of(call.x), call.x.layout(), call.options,
                                     std::move(answer), call.execution, {});
@@ -46,7 +41,7 @@ nb::object of_resize(const RawCall& raw) {
 }
 
 nb::object of_dequantize(const RawCall& raw) {
-  const DequantizeCall call(DequantizeCall::bind(after_answer(raw)));
+  const DequantizeCall call(DequantizeCall::bind(raw.after(1)));
   return range_of(raw, [&](Elements answer) {
     diagnose::QuantizeCall given{.kind = Operator::dequantize,
                                  .input = elements_of(call.x),
@@ -60,7 +55,7 @@ nb::object of_dequantize(const RawCall& raw) {
 }
 
 nb::object of_fake_quantize(const RawCall& raw) {
-  const FakeQuantizeCall call(FakeQuantizeCall::bind(after_answer(raw)));
+  const FakeQuantizeCall call(FakeQuantizeCall::bind(raw.after(1)));
   return range_of(raw, [&](Elements answer) {
     diagnose::QuantizeCall given{
         .kind = Operator::fake_quantize, .input = elements_of(call.x), .levels = call.levels};

@@ -29,6 +29,23 @@ def some_of(names: Sequence[str]) -> str:
     return ", ".join(names[:_NAMED]) + f" and {rest} more" * (rest > 0)
 
 
+def runs_of(numbers: Sequence[int]) -> str:
+    """Rising numbers, with evenly spaced ones as --shape writes a range: "3, 8..12, 20..50/10"."""
+    words, start = [], 0
+    while start < len(numbers):
+        end = min(start + 1, len(numbers) - 1)
+        step = numbers[end] - numbers[start]
+        while end + 1 < len(numbers) and numbers[end + 1] - numbers[end] == step:
+            end += 1
+        if end - start < _NAMED:
+            end = start
+        words.append(str(numbers[start]))
+        if end > start:
+            words[-1] += f"..{numbers[end]}" + f"/{step}" * (step > 1)
+        start = end + 1
+    return ", ".join(words)
+
+
 def natural_order(name: str) -> tuple[str, str]:
     """A key that puts opset 9 before opset 10, and int8 before int16."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name).lower(), name

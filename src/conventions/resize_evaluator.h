@@ -42,6 +42,8 @@ class TableCache {
   std::unique_ptr<Entries> entries_;
 };
 
+ResizeOptions with_attributes(ResizeOptions options, const AttributeChoices& chosen);
+
 // The options read as the attribute and geometry choices say, which fixes the output's shape.
 // `options.like` is not read. Throws Error on bad options.
 ResizeSpec read_resize_like(const TensorLayout& input, const ResizeOptions& options,

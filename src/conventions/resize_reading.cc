@@ -12,22 +12,6 @@
 namespace halfpixel::conventions {
 namespace {
 
-ResizeOptions with_attributes(ResizeOptions options, const AttributeChoices& chosen) {
-  const auto replace = [](auto& attribute, const auto& choice) {
-    attribute = choice.value_or(attribute);
-  };
-  replace(options.coordinate_transformation_mode, chosen.transformation);
-  replace(options.nearest_mode, chosen.nearest_mode);
-  replace(options.antialias, chosen.antialias);
-  replace(options.exclude_outside, chosen.exclude_outside);
-  replace(options.cubic_coeff_a, chosen.cubic_coeff_a);
-  if (chosen.aspect_policy && chosen.aspect_policy != options.keep_aspect_ratio_policy) {
-    options.keep_aspect_ratio_policy = *chosen.aspect_policy;
-    options.declared_shape.clear();
-  }
-  return options;
-}
-
 double length_from_scale(const AxisSpec& axis, const Fraction& simplest, double stored,
                          OutputLength choice) {
   const auto n = static_cast<double>(axis.input_length);
@@ -116,6 +100,22 @@ void choose_passes(const GeometryChoices& geometry, ResizeSpec& spec) {
 }
 
 }  // namespace
+
+ResizeOptions with_attributes(ResizeOptions options, const AttributeChoices& chosen) {
+  const auto replace = [](auto& attribute, const auto& choice) {
+    attribute = choice.value_or(attribute);
+  };
+  replace(options.coordinate_transformation_mode, chosen.transformation);
+  replace(options.nearest_mode, chosen.nearest_mode);
+  replace(options.antialias, chosen.antialias);
+  replace(options.exclude_outside, chosen.exclude_outside);
+  replace(options.cubic_coeff_a, chosen.cubic_coeff_a);
+  if (chosen.aspect_policy && chosen.aspect_policy != options.keep_aspect_ratio_policy) {
+    options.keep_aspect_ratio_policy = *chosen.aspect_policy;
+    options.declared_shape.clear();
+  }
+  return options;
+}
 
 ResizeSpec read_resize_like(const TensorLayout& input, const ResizeOptions& options,
                             const Choices& choices) {

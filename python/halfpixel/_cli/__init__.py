@@ -11,6 +11,7 @@ import typer
 
 import halfpixel as hp
 from halfpixel._cli import (
+    audit,
     check,
     compare_quantizers,
     deviation,
@@ -33,6 +34,7 @@ app.command("run", epilog=run.EXAMPLES)(run.run)
 app.command("explain", cls=NumberListCommand, epilog=explain.EXAMPLES)(explain.explain)
 app.command("gold", cls=NumberListCommand, epilog=gold.EXAMPLES)(gold.gold)
 app.command("check", epilog=check.EXAMPLES)(check.check)
+app.command("audit", cls=NumberListCommand, epilog=audit.EXAMPLES)(audit.audit)
 app.command("deviation", cls=NumberListCommand, epilog=deviation.EXAMPLES)(deviation.deviation)
 app.command("taps", cls=NumberListCommand, epilog=taps.EXAMPLES)(taps.taps)
 app.command("compare-quantizers", epilog=compare_quantizers.EXAMPLES)(
@@ -54,6 +56,7 @@ def _print_version(wanted: bool) -> None:
         "explain model.onnx --input x.npy --output y.npy",
         "gold vectors --type uint8 --limit 20",
         "check onnxruntime --operator DequantizeLinear --limit 20",
+        "audit model.onnx",
         "info",
     )
 )

@@ -10,6 +10,7 @@ import typer
 from halfpixel._cli.filters import Limit, Seed, names_option, parse_names, takes_filters
 from halfpixel._cli.options import (
     Like,
+    by_input,
     convention_of,
     examples,
     number_list,
@@ -47,23 +48,12 @@ def _stated_options(**given: Any) -> dict[str, Any]:
 vars(_stated_options)["__signature__"] = inspect.Signature(list(_NODE_OPTIONS.values()))
 
 
-def _shapes(words: list[str]) -> dict[str, tuple[int, ...]]:
-    """By the input's name, which is empty if none is given."""
-    shapes: dict[str, tuple[int, ...]] = {}
-    for word in words:
-        name, _, lengths = word.rpartition(":")
-        if name in shapes:
-            raise ValueError(f"--shape is given twice{f' for {name!r}' * bool(name)}")
-        shapes[name] = parse_shape("--shape", lengths) or ()
-    return shapes
-
-
 def _source(
     model: Path | None, words: list[str], options: dict[str, Any], filters: "Filters", seed: int
 ) -> "Source":
     from halfpixel._gold import sources  # onnx is slow to import.
 
-    shapes = _shapes(words)
+    shapes = {name: parse_shape("--shape", text) or () for name, text in by_input(words).items()}
     if options and (model or not shapes):
         flag = "--" + next(iter(options)).replace("_", "-")
         reason = "a model's nodes have their own" if model else "give --shape too"

@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Annotated, Any, TypeVar
 
@@ -82,6 +82,17 @@ def parse_shape(option: str, text: str | None) -> tuple[int, ...] | None:
     if lengths and min(lengths) < 0:
         raise ValueError(f"{option} has a negative length: {lengths}")
     return None if lengths is None else tuple(lengths)
+
+
+def by_input(words: Sequence[str]) -> dict[str, str]:
+    """The lengths of each --shape NAME:LENGTHS, by the name, which is empty if none is given."""
+    shapes: dict[str, str] = {}
+    for word in words:
+        name, _, lengths = word.rpartition(":")
+        if name in shapes:
+            raise ValueError(f"--shape is given twice{f' for {name!r}' * bool(name)}")
+        shapes[name] = lengths
+    return shapes
 
 
 def takes_options(parameter: str, read: Callable[..., Any]) -> Callable[[_Command], _Command]:

@@ -12,9 +12,9 @@ from halfpixel import _files as files
 from halfpixel._files.picture import notes
 from halfpixel._files.protobuf import read_model
 from halfpixel._gold.checksums import CHECKSUMS, digest, read_checksums
-from halfpixel._gold.inference import is_ours
 from halfpixel._gold.layout import DATA_SET, MODEL
 from halfpixel._gold.manifest import read_manifest
+from halfpixel._model.inference import is_ours
 from halfpixel._onnx.tensors import Array
 from halfpixel._suite import Case, case_of
 from halfpixel._text import natural_order, some_of

@@ -10,7 +10,6 @@ from typing import Any
 import onnx
 
 import halfpixel as hp
-from halfpixel._gold.bounds import rounding_bounds
 from halfpixel._gold.flat import flatten
 from halfpixel._gold.formats import flat_files
 from halfpixel._gold.header import HEADER, Header
@@ -20,6 +19,7 @@ from halfpixel._gold.staging import staged
 from halfpixel._onnx.operators import Call
 from halfpixel._onnx.tensors import Array
 from halfpixel._suite import Case
+from halfpixel._suite.bounds import rounding_bounds
 from halfpixel._text import to_json
 
 CASE_LIST = "cases.txt"

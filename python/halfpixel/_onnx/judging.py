@@ -39,7 +39,7 @@ def graph_of(model: object, opset: int | None = None) -> Graph:
     return Graph(model)
 
 
-def _per_tensor(call: Call, integers: Array, side: str) -> dict[str, Array] | None:
+def per_tensor(call: Call, integers: Array, side: str) -> dict[str, Array] | None:
     """A quantization node as resize's keywords, or None if R8 does not cover it."""
     scale, *zero_point = call.arguments[1:]
     if scale.size != 1 or not 0 < float(scale.item()) < np.inf or call.keywords.get("precision"):
@@ -170,13 +170,13 @@ class Run:
         answer = self.values[node.outputs[0]]
         if call.function is not hp.quantize_linear or resize is None:
             return node, call
-        if (output_side := _per_tensor(call, answer, "y")) is None:
+        if (output_side := per_tensor(call, answer, "y")) is None:
             return node, call
         call = self._call(resize)
         keywords = {**call.keywords, **output_side, "dtype": answer.dtype}
         if dequantize := self._writer(resize.inputs[0], hp.dequantize_linear):
             x = self.values[dequantize.inputs[0]]
-            if input_side := _per_tensor(self._call(dequantize), x, "x"):
+            if input_side := per_tensor(self._call(dequantize), x, "x"):
                 return dequantize, Call(hp.resize, (x,), keywords | input_side)
         return resize, replace(call, keywords=keywords)
 

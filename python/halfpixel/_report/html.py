@@ -97,8 +97,8 @@ def _shown(value: Any) -> Any:
 
 
 @cache
-def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
+def environment() -> jinja2.Environment:
+    made = jinja2.Environment(
         loader=jinja2.PackageLoader("halfpixel._report"),
         autoescape=True,
         finalize=_shown,
@@ -107,8 +107,8 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters["thousands"] = "{:,}".format
-    environment.globals |= {
+    made.filters["thousands"] = "{:,}".format
+    made.globals |= {
         "verdicts": VERDICTS,
         "wording": wording,
         "colours": pictures,
@@ -120,11 +120,11 @@ def _environment() -> jinja2.Environment:
         "pictures_of": _pictures,
         "script_uri": _script_uri,
     }
-    return environment
+    return made
 
 
 def render(check: Check) -> str:
-    template = _environment().get_template("check.html")
+    template = environment().get_template("check.html")
     return template.render(
         check=check,
         version=hp.__version__,

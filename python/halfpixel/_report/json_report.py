@@ -60,7 +60,7 @@ def _finding(finding: Finding) -> dict[str, Any]:
     }
 
 
-def _case(outcome: Outcome) -> dict[str, Any]:
+def case_fields(outcome: Outcome) -> dict[str, Any]:
     """Keys are listed, so that a change to the class cannot change the stored format."""
     return {
         "name": outcome.case,
@@ -92,7 +92,7 @@ def _runtime(runtime: RuntimeResult) -> dict[str, Any]:
         "notes": runtime.notes,
         "findings": [_finding(finding) for finding in wording.ordered_findings(runtime)],
         "features": {name: _counts(cell.counts) for name, cell in cells_of(runtime).items()},
-        "cases": [_case(outcome) for outcome in runtime.outcomes],
+        "cases": [case_fields(outcome) for outcome in runtime.outcomes],
     }
 
 

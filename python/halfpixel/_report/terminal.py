@@ -15,10 +15,10 @@ _MOST_FAILING = 12
 _MOST_PASSING = 5
 _MOST_REFUSALS = 3
 _LONGEST_MESSAGE = 160
-_STYLES = {"fails": "bold red", "known": "yellow", "passes": "green"}
+STYLES = {"fails": "bold red", "known": "yellow", "passes": "green"}
 
 
-def _brief(message: str) -> str:
+def brief(message: str) -> str:
     """Runtimes begin with a source file and end with the reason, so the middle goes."""
     line = one_line(message)
     if len(line) <= _LONGEST_MESSAGE:
@@ -31,7 +31,7 @@ def _finding_lines(finding: Finding) -> Iterator[Text]:
     status = wording.status_of(finding)
     first = next((outcome for outcome in finding.outcomes if outcome.fails), None)
     yield Text.assemble(
-        (f"  {status:<7}", _STYLES[status]),
+        (f"  {status:<7}", STYLES[status]),
         f"{finding.verdict:<9}",
         (one_line(wording.title_of(finding)), "bold"),
         f", {wording.extent_of(finding)}",
@@ -41,17 +41,21 @@ def _finding_lines(finding: Finding) -> Iterator[Text]:
         return
     # A wrong output needs no reason to fail.
     if finding.verdict not in JUDGED or finding.detail == "unreadable":
-        yield Text(f"{'':18}{_brief(first.message)}", "dim")
+        yield Text(f"{'':18}{brief(first.message)}", "dim")
     elif finding.verdict != "wrong":
-        yield Text(f"{'':18}{_brief(first.failures[0])}", "dim")
+        yield Text(f"{'':18}{brief(first.failures[0])}", "dim")
 
 
-def _runtime_lines(runtime: RuntimeResult) -> Iterator[Text]:
+def runtime_heading(runtime: RuntimeResult) -> Text:
     settings = wording.settings_phrase(runtime)
-    yield Text.assemble(
+    return Text.assemble(
         (one_line(f"{runtime.name} {runtime.version}"), "bold"),
         f" ({one_line(settings)})" if settings else "",
     )
+
+
+def _runtime_lines(runtime: RuntimeResult) -> Iterator[Text]:
+    yield runtime_heading(runtime)
     yield Text(f"  {wording.counts_phrase(runtime.counts) or 'no cases'}; {runtime.seconds:.1f} s")
     findings = wording.ordered_findings(runtime)
     failing = sum(finding.fails for finding in findings)
@@ -65,7 +69,7 @@ def _runtime_lines(runtime: RuntimeResult) -> Iterator[Text]:
     # Reasons are noise beside findings, but all that there is to say without them.
     if not runtime.judged:
         for message, count in wording.refusals_of(runtime)[:_MOST_REFUSALS]:
-            yield Text(f"  refused {count_of(count, 'case')}: {_brief(message)}")
+            yield Text(f"  refused {count_of(count, 'case')}: {brief(message)}")
     for note in runtime.notes:
         yield Text(f"  note: {one_line(note)}")
 
@@ -83,7 +87,5 @@ def show(check: Check, written: Sequence[Path] = ()) -> None:
         lines += [Text(), *_runtime_lines(runtime)]
     lines += [Text(), *(Text(one_line(f"wrote {what}")) for what in [*_scripts(check), *written])]
     status = "passes" if check.passed else "fails"
-    lines.append(
-        Text.assemble((status, _STYLES[status]), ": ", one_line(wording.conclusion(check)))
-    )
+    lines.append(Text.assemble((status, STYLES[status]), ": ", one_line(wording.conclusion(check))))
     Console(soft_wrap=True).print(*lines, sep="\n")

@@ -16,6 +16,7 @@ import numpy as np
 import onnx
 
 import halfpixel as hp
+from halfpixel._native import simplest_fraction
 from halfpixel._onnx.graph import Graph
 from halfpixel._onnx.judging import Run as Evaluation
 from halfpixel._onnx.operators import Call
@@ -31,13 +32,6 @@ _BATCH_AND_CHANNELS = 2
 def require(condition: object, lack: str) -> None:
     if not condition:
         raise Unsupported(f"it has no {lack}")
-
-
-def _fraction(scale: float) -> Fraction:
-    """R1's reading, which is what a user would type: the second output lies at 1/s."""
-    probe = np.broadcast_to(np.uint8(0), math.ceil(3 / scale))
-    tables = hp.tap_tables(probe, scales=[scale], coordinate_transformation_mode="asymmetric")
-    return 1 / tables[0].outputs[1].coordinate if tables else Fraction(1)
 
 
 class Resize:
@@ -62,7 +56,7 @@ class Resize:
         self.scales = list(self._ratios)
         if self.has_scales:
             for axis, scale in zip(axes, options["scales"], strict=True):
-                self.scales[axis] = _fraction(scale)
+                self.scales[axis] = Fraction(simplest_fraction(scale))  # As a user types it (R1).
             floors = (math.floor(n * s) for n, s in zip(self.x.shape, self.scales, strict=True))
             require(tuple(floors) == self.sizes, "way to state an output length beside a scale")
         else:

@@ -22,7 +22,7 @@ from halfpixel.runtimes._adapter import (
 from halfpixel.runtimes._codes import is_foreign, packed, type_name, unpacked
 
 _SUFFIX = "ExecutionProvider"
-_LEVELS = {
+LEVELS = {
     "none": "ORT_DISABLE_ALL",
     "basic": "ORT_ENABLE_BASIC",
     "extended": "ORT_ENABLE_EXTENDED",
@@ -120,7 +120,7 @@ class OnnxRuntime(ModelRuntime):
         self, provider: str = "CPU", optimization: str = "all", library: str = "", **options: str
     ) -> None:
         """Other settings are the provider's options."""
-        check_setting("optimization", optimization, _LEVELS)
+        check_setting("optimization", optimization, LEVELS)
         ort = import_onnxruntime()
         built_in = [name.removesuffix(_SUFFIX) for name in ort.get_available_providers()]
         spellings = {name.lower(): name for name in (*_PACKAGES, *built_in)}
@@ -135,7 +135,7 @@ class OnnxRuntime(ModelRuntime):
         self.version = ort.__version__
         self.settings = {"provider": short, "optimization": optimization, **options}
         self._options: dict[str, Any] = {
-            "level": _LEVELS[optimization],
+            "level": LEVELS[optimization],
             "provider": short + _SUFFIX,
             "options": options,
         }

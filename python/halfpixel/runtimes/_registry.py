@@ -64,7 +64,8 @@ def names() -> list[str]:
     return list(dict.fromkeys([*_BUILT_IN, *sorted(_added())]))
 
 
-def _settings(name: str, text: str) -> tuple[tuple[str, str], ...]:
+def settings_of(label: str) -> tuple[tuple[str, str], ...]:
+    name, _, text = label.partition(":")
     settings: dict[str, str] = {}
     # A value may hold commas, as a path or JSON does.
     for item in re.split(r",(?=[\w.]+=)", text) if text else ():
@@ -79,12 +80,12 @@ def _settings(name: str, text: str) -> tuple[tuple[str, str], ...]:
 
 def find(label: str) -> Choice:
     """`label` is NAME or NAME:KEY=VALUE,... Raises ValueError if there is no such runtime here."""
-    name, _, settings = label.partition(":")
+    name = label.partition(":")[0]
     if name in _BUILT_IN:
         adapter, module, package = _BUILT_IN[name]
         if importlib.util.find_spec(module) is None:
             raise ValueError(f"{name} is not installed; install it with: pip install {package}")
-        return Choice(label, name, f"{__package__}.{adapter}", _settings(name, settings))
+        return Choice(label, name, f"{__package__}.{adapter}", settings_of(label))
     if name not in (added := _added()):
         raise ValueError(f"there is no runtime {name!r}; choose from {', '.join(names())}")
-    return Choice(label, name, added[name], _settings(name, settings))
+    return Choice(label, name, added[name], settings_of(label))

@@ -4,11 +4,12 @@ ONNX's own pass over a whole model will not do: it leaves sizes that the graph c
 its length of a Resize is not always that of R2.
 """
 
+import copy
 import math
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cache, partial
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -17,33 +18,59 @@ import onnx
 from onnx import helper, numpy_helper
 
 from halfpixel._limits import check_claimed_shape
-from halfpixel._onnx.operators import Node, check_supported
-from halfpixel._onnx.schemas import OPENVINO, domain_name
+from halfpixel._model.graphs import Nest, Place
+from halfpixel._native import resize_shape
+from halfpixel._onnx.operators import Call, Node, check_supported
+from halfpixel._onnx.schemas import OPENVINO, domain_name, find_schema
 from halfpixel._onnx.tensors import Array, declared_shape, element_type, sparse_to_array, to_array
 
 # Shapes, axes and scales are this small. Larger constants are read only if one of our nodes asks.
 _SHAPE_LIKE = 64
 _RANDOM = ("Random", "Bernoulli", "Multinomial")
+_DTYPES = frozenset(helper.get_all_tensor_dtypes())
 
 
 @dataclass(frozen=True)
 class Tensor:
     type: onnx.TypeProto = field(default_factory=onnx.TypeProto)
     value: Callable[[], Array] | None = None  # None if it depends on the model's inputs' data.
-    writer: "Site | None" = None
+    writer: Place | None = None  # Of the node of ours that gives it.
+
+    @staticmethod
+    def of(array: Array) -> "Tensor":
+        return Tensor(_type_of(array), lambda: array)
 
     @property
+    def dtype(self) -> np.dtype[Any] | None:
+        code = self.type.tensor_type.elem_type
+        return helper.tensor_dtype_to_np_dtype(code) if code in _DTYPES else None
+
+    @cached_property
     def shape(self) -> list[int] | None:
         """None unless the type and every length are known."""
         shape = declared_shape(onnx.ValueInfoProto(type=self.type))
-        is_typed = self.type.tensor_type.elem_type in helper.get_all_tensor_dtypes()
+        is_typed = self.type.tensor_type.elem_type in _DTYPES
         return shape if is_typed and shape is not None and -1 not in shape else None
 
     def zeros(self) -> Array:
-        dtype = helper.tensor_dtype_to_np_dtype(self.type.tensor_type.elem_type)
+        dtype = np.dtype(self.dtype)
         shape = self.shape or []
         check_claimed_shape(shape, dtype.itemsize)
         return np.full(shape, "", object) if dtype.kind == "O" else np.zeros(shape, dtype)
+
+    def stand_in(self) -> Array:
+        """An array of its shape that takes no memory. Strings are copied as bools are."""
+        dtype = np.dtype(self.dtype)
+        return np.broadcast_to(np.zeros((), bool if dtype.kind == "O" else dtype), self.shape or [])
+
+    def known(self, name: str) -> Array:
+        """Its value. `name` is its node's word for it, in the error if there is none."""
+        if self.value is None:
+            raise ValueError(f"its {name} is not known until the model runs")
+        try:
+            return self.value()
+        except Exception as error:  # From external data, or from any operator of onnx's evaluator.
+            raise ValueError(f"its {name} cannot be had: {error}") from error
 
 
 @dataclass(frozen=True)
@@ -54,10 +81,43 @@ class Site:
     opset: int
     inputs: list[Tensor | None]
     declared: list[int] | None  # The output's shape, as far as the model states it.
+    nest: Nest = ()
+    position: int = 0  # Among the nodes of its graph.
+    is_steady: bool = True  # False in a loop whose later turns may bring other shapes.
 
     @property
     def name(self) -> str:
         return str(self.node.name or next(iter(self.node.output), self.node.op_type))
+
+    @property
+    def place(self) -> Place:
+        return self.nest, self.position
+
+    @property
+    def resizes(self) -> bool:
+        return self.node.op_type in ("Resize", "Upsample")
+
+    @property
+    def data(self) -> Tensor:
+        return (self.inputs[0] if self.inputs else None) or Tensor()
+
+    def parameters(self) -> dict[str, Array]:
+        """The values of all inputs but the data, by their names in the graph."""
+        formals = find_schema(self.node, self.opset).inputs
+        given = list(zip(self.node.input, self.inputs, formals, strict=False))[1:]
+        return {name: tensor.known(formal.name) for name, tensor, formal in given if tensor}
+
+    def call(self, x: Array | None = None) -> Call:
+        """On `x`, or else on a stand-in. Raises ValueError or TypeError if it cannot be made."""
+        node = Node(self.node, self.opset)
+        if x is None and self.data.shape is None:
+            raise ValueError("its input's shape is not known")
+        values = self.parameters() | {node.inputs[0]: self.data.stand_in() if x is None else x}
+        return node.bind(values, self.declared)
+
+    def resized_shape(self) -> list[int]:
+        call = self.call()
+        return list(resize_shape(*call.arguments, **call.keywords))
 
 
 Scope = ChainMap[str, Tensor]
@@ -88,6 +148,12 @@ def _without_axis(kind: onnx.TypeProto, axis: int) -> onnx.TypeProto:
     return helper.make_tensor_type_proto(kind.tensor_type.elem_type, shape)
 
 
+def _without_shape(tensor: Tensor) -> onnx.TypeProto:
+    if not tensor.dtype:
+        return onnx.TypeProto()
+    return helper.make_tensor_type_proto(tensor.type.tensor_type.elem_type, None)
+
+
 def _body_inputs(node: onnx.NodeProto, given: Sequence[onnx.TypeProto]) -> list[onnx.TypeProto]:
     """Of a loop's first turn."""
     if node.op_type == "Loop":
@@ -101,71 +167,90 @@ def _body_inputs(node: onnx.NodeProto, given: Sequence[onnx.TypeProto]) -> list[
 
 
 class Inference:
-    def __init__(self, model: onnx.ModelProto, folder: Path) -> None:
-        """`folder` holds the model's external data."""
+    """The sites come in the same order whatever the inputs are. The model is not changed."""
+
+    def __init__(
+        self, model: onnx.ModelProto, folder: Path, inputs: Sequence[onnx.TypeProto] = ()
+    ) -> None:
+        """`folder` holds the model's external data. `inputs` replace what the model declares."""
         self._model = model
         self._folder = folder
         self._opsets = {domain_name(each.domain): each.version for each in model.opset_import}
         self.sites: list[Site] = []
-        self._walk(model.graph, ChainMap(), [])
+        self.outputs = self._walk(model.graph, ChainMap(), inputs, ())
 
     def _constant(self, tensor: onnx.TensorProto) -> Tensor:
         def read() -> Array:
-            if onnx.external_data_helper.uses_external_data(tensor):
-                onnx.external_data_helper.load_external_data_for_tensor(tensor, str(self._folder))
-                tensor.data_location = onnx.TensorProto.DEFAULT
-            return to_array(tensor)
+            if not onnx.external_data_helper.uses_external_data(tensor):
+                return to_array(tensor)
+            loaded = copy.deepcopy(tensor)
+            onnx.external_data_helper.load_external_data_for_tensor(loaded, str(self._folder))
+            loaded.data_location = onnx.TensorProto.DEFAULT
+            return to_array(loaded)
 
         return Tensor(helper.make_tensor_type_proto(tensor.data_type, tensor.dims), cache(read))
 
     def _walk(
-        self, graph: onnx.GraphProto, outer: Scope, inputs: Sequence[onnx.TypeProto]
+        self, graph: onnx.GraphProto, outer: Scope, inputs: Sequence[onnx.TypeProto], nest: Nest
     ) -> list[Tensor]:
         """Returns the graph's outputs."""
         scope = outer.new_child({info.name: Tensor(info.type) for info in graph.input})
         for info, kind in zip(graph.input, inputs, strict=False):
-            if Tensor(kind).shape is not None:
+            if Tensor(kind).shape is not None or not scope[info.name].dtype:
                 scope[info.name] = Tensor(kind)
         scope.update({tensor.name: self._constant(tensor) for tensor in graph.initializer})
         for sparse in graph.sparse_initializer:
             kind = helper.make_tensor_type_proto(sparse.values.data_type, sparse.dims)
             scope[sparse.values.name] = Tensor(kind, cache(partial(sparse_to_array, sparse)))
         declared = {info.name: info for info in (*graph.value_info, *graph.output)}
-        for node in graph.node:
-            for name, tensor in self._outputs(node, scope, declared):
+        for position, node in enumerate(graph.node):
+            for name, tensor in self._outputs(node, scope, declared, nest, position):
                 stated = Tensor(declared[name].type if name in declared else onnx.TypeProto())
-                is_better = tensor.shape is None and stated.shape is not None
+                is_better = tensor.shape is None and (stated.shape is not None or not tensor.dtype)
                 scope[name] = Tensor(stated.type, None, tensor.writer) if is_better else tensor
         return [scope.get(info.name, Tensor()) for info in graph.output]
 
     def _outputs(
-        self, node: onnx.NodeProto, scope: Scope, declared: Mapping[str, onnx.ValueInfoProto]
+        self,
+        node: onnx.NodeProto,
+        scope: Scope,
+        declared: Mapping[str, onnx.ValueInfoProto],
+        nest: Nest,
+        position: int,
     ) -> Iterator[tuple[str, Tensor]]:
         inputs = [scope.get(name, Tensor()) if name else None for name in node.input]
         site = None
         if is_ours(node) and node.output:
             info = declared.get(node.output[0], onnx.ValueInfoProto())
             opset = self._opsets.get(domain_name(node.domain), 0)
-            site = Site(node, opset, inputs, declared_shape(info))
+            site = Site(node, opset, inputs, declared_shape(info), nest, position)
             self.sites.append(site)
-        results = self._through_subgraphs(node, scope, inputs)
+        results = self._through_subgraphs(node, scope, inputs, nest, position)
         try:
             found = results or self._infer(node, scope, site)
         except Exception:  # onnx raises nearly every type on a node that it cannot follow.
             found = {}
         for name in filter(None, node.output):
             tensor = found.get(name, Tensor())
-            yield name, Tensor(tensor.type, tensor.value, site)
+            yield name, Tensor(tensor.type, tensor.value, site.place if site else None)
 
     def _through_subgraphs(
-        self, node: onnx.NodeProto, scope: Scope, inputs: Sequence[Tensor | None]
+        self,
+        node: onnx.NodeProto,
+        scope: Scope,
+        inputs: Sequence[Tensor | None],
+        nest: Nest,
+        position: int,
     ) -> dict[str, Tensor]:
         """The outputs whose shape does not depend on which branch runs, or on how often."""
         given = [(tensor or Tensor()).type for tensor in inputs]
+        start = len(self.sites)
         results = {
-            attribute.name: self._walk(attribute.g, scope, _body_inputs(node, given))
-            for attribute in node.attribute
-            if attribute.HasField("g")
+            each.name: self._walk(
+                each.g, scope, _body_inputs(node, given), (*nest, (position, each.name))
+            )
+            for each in node.attribute
+            if each.HasField("g")
         }
         if not results:
             return {}
@@ -177,9 +262,12 @@ class Inference:
         elif node.op_type == "Scan":
             first, second = results.get("body", []), [Tensor(kind) for kind in given]
             second = second[: len(given) - _attribute(node, "num_scan_inputs", 0)]
+        pairs = list(zip(first, second, strict=False))
+        if node.op_type == "Loop" and any(one.shape != other.shape for one, other in pairs):
+            self.sites[start:] = [replace(site, is_steady=False) for site in self.sites[start:]]
         return {
-            name: Tensor(one.type if one.shape == other.shape else onnx.TypeProto())
-            for name, one, other in zip(node.output, first, second, strict=False)
+            name: Tensor(one.type if one.shape == other.shape else _without_shape(one))
+            for name, (one, other) in zip(node.output, pairs, strict=False)
         }
 
     def _infer(self, node: onnx.NodeProto, scope: Scope, site: Site | None) -> dict[str, Tensor]:
@@ -194,15 +282,12 @@ class Inference:
                 return {}
             lengths = shape[_attribute(node, "start", 0) : _attribute(node, "end")]
             array = np.array(lengths if node.op_type == "Shape" else math.prod(shape), np.int64)
-            return {node.output[0]: Tensor(_type_of(array), lambda: array)}
-        if site and node.op_type in ("Resize", "Upsample"):
-            data, *parameters = inputs.values()
-            if data.shape is not None and all(each.value for each in parameters):
-                values = {name: (each.value or each.zeros)() for name, each in inputs.items()}
-                (y,) = Node(node, site.opset).bind(values, site.declared).run()
-                return {node.output[0]: Tensor(_type_of(y))}
-
-        types = self._types_by_onnx(node, inputs, site)
+            return {node.output[0]: Tensor.of(array)}
+        if site and site.resizes and site.data.shape and all(x.value for x in site.inputs[1:] if x):
+            code = site.data.type.tensor_type.elem_type
+            types = {node.output[0]: helper.make_tensor_type_proto(code, site.resized_shape())}
+        else:
+            types = self._types_by_onnx(node, inputs, site)
         is_constant = all(each.value for each in inputs.values())
         if (
             not is_constant
@@ -252,7 +337,7 @@ class Inference:
             check_claimed_shape(Tensor(kind).shape or [], 1)
         values = {name: tensor.value() for name, tensor in inputs.items() if tensor.value}
         if site:
-            return list(Node(node, site.opset).bind(values).run())
+            return list(Node(node, site.opset).bind(values, site.declared).run())
         # Given a bare node, the evaluator would take its newest version.
         graph = helper.make_graph(
             [node],

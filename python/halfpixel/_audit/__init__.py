@@ -1,0 +1,1 @@
+"""Finds the nodes of a model that will change from one runtime to the next."""

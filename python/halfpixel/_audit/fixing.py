@@ -1,0 +1,101 @@
+"""--fix: a copy of the model, with each fragile Resize in a portable form."""
+
+import copy
+from collections.abc import Sequence
+
+import onnx
+
+from halfpixel import _native
+from halfpixel._audit.hazards import examine, reason_of
+from halfpixel._audit.pinning import Pinning
+from halfpixel._audit.question import Question
+from halfpixel._audit.ranges import Shapes
+from halfpixel._audit.results import Node
+from halfpixel._audit.rewrites import Rewrite
+from halfpixel._audit.subject import Subject
+from halfpixel._model.editing import add_constants, remove_unread, replace_node
+from halfpixel._model.graphs import Namer
+from halfpixel._model.inference import Inference, Site
+from halfpixel._model.inputs import Inputs
+
+_ROUNDING = "ONNX has no way to state how it rounds"
+_WITHOUT_FORM = {
+    "integer-interpolation": _ROUNDING,
+    "optimiser-rewrite": "turn the optimiser off, or give its two quantizers other scales",
+    "quantizer-formula": _ROUNDING,
+    "odd-zero-point": "an even zero point would have another range, so it is not equivalent",
+}
+_OPSET_WITH_SIZES = 11
+
+
+class Fix:
+    def __init__(
+        self, subject: Subject, question: Question, shapes: Shapes, has_ranges: bool
+    ) -> None:
+        self._subject, self._shapes, self._against = subject, shapes, question.against
+        self._question = question.about(subject.model)
+        self._pinning = Pinning(subject, shapes, has_ranges)
+        self._fresh = Namer(subject.model.graph)
+
+    def apply(
+        self, sites: Sequence[Site], nodes: Sequence[Node]
+    ) -> tuple[onnx.ModelProto, list[str]]:
+        """The copy, and notes. Each fragile node is told what became of it."""
+        done = []
+        for index, (site, node) in enumerate(zip(sites, nodes, strict=False)):
+            try:
+                done += [(self._rewrite(index, site, node), node)] if node.is_fragile else []
+            except (TypeError, ValueError) as error:
+                node.left_alone = reason_of(error)
+        model = copy.deepcopy(self._subject.model)
+        for rewrite, _ in reversed(done):  # So that no position shifts before it is used.
+            replace_node(model, rewrite.site.place, rewrite.nodes)
+            add_constants(model, rewrite.constants)
+        remove_unread(model, (name for rewrite, _ in done for name in rewrite.site.node.input))
+        pinned = self._pinning.apply(model.graph)
+        self._audit_again(model, done)
+        return model, [f"the fixed model takes only {text}" for text in pinned]
+
+    def _rewrite(self, index: int, site: Site, node: Node) -> Rewrite:
+        names = [hazard.name for hazard in node.hazards]
+        if not site.resizes or set(names) <= _WITHOUT_FORM.keys():
+            raise ValueError(_WITHOUT_FORM.get(next(iter(names), ""), "it has no other form"))
+        if "export-mismatch" in names and not self._against:
+            raise ValueError("--against pytorch would restate it with PyTorch's attributes")
+        call, unfixed = site.call(), self._pinning.obstacle(index)
+        gathers, attributes, sizes, obstacle = _native.portable_form(
+            self._question,
+            not unfixed,
+            site.opset >= _OPSET_WITH_SIZES,
+            *call.arguments,
+            **call.keywords,
+        )
+        if obstacle:
+            raise ValueError(obstacle + f", and {unfixed}" * bool(unfixed))
+        rewrite, any_batch = Rewrite(site, self._fresh), self._pinning.passes_batch(index)
+        if gathers:
+            any_batch &= 0 not in gathers
+            rewrite.gather(gathers)
+            summary = "Gather, with exact indices"
+        else:
+            axes = [axis % call.arguments[0].ndim for axis in call.keywords.get("axes", [0])]
+            any_batch &= 0 not in axes[1:]
+            rewrite.restate(attributes, sizes, any_batch and axes[0] == 0)
+            changes = [f"{name}={value}" for name, value in attributes.items()]
+            summary = f"{node.operator} with {', '.join(changes + ['sizes'] * bool(sizes))}"
+        rewrite.check(self._against)
+        if gathers or sizes:
+            self._pinning.rely_on(index, any_batch)
+        node.rewritten = summary
+        return rewrite
+
+    def _audit_again(self, model: onnx.ModelProto, done: Sequence[tuple[Rewrite, Node]]) -> None:
+        """A Resize that was restated may still have other hazards."""
+        types = Inputs(model.graph, self._shapes).types
+        sites = Inference(model, self._subject.path.parent, types).sites
+        pairs = zip(sites, examine(sites, self._question), strict=True)
+        hazards = {site.node.output[0]: again.hazards for site, again in pairs}
+        for rewrite, node in done:
+            if left := hazards.get(rewrite.site.node.output[0]):
+                names = ", ".join(dict.fromkeys(hazard.name for hazard in left))
+                node.left_alone = f"it still has {names}, for which ONNX has no other form"

@@ -1,0 +1,67 @@
+"""Which runtimes an audit is for, and what they are compared with."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import onnx
+
+from halfpixel import _native
+from halfpixel._audit.results import OTHERS
+from halfpixel._conventions import convention
+from halfpixel._native import Convention
+from halfpixel.runtimes import _registry as registry
+
+_USUAL = ("onnxruntime", "openvino", "tvm")
+
+
+@dataclass(frozen=True)
+class Target:
+    label: str  # As the user typed it.
+    runner: str  # What `check` calls it.
+    convention: Convention | None = None  # None for the answer, and if nothing is known of it.
+    is_known: bool = True
+    optimization: str = "none"  # The level of ONNX Runtime's optimiser.
+
+
+def _target(label: str) -> Target:
+    name = label.partition(":")[0]
+    profiles = {each.name: each for each in _native.profiles()}
+    if name not in registry.names():
+        try:
+            return Target(label, f"halfpixel:like={label}", convention(label))
+        except ValueError as error:
+            if "neither a file nor a profile" not in str(error):
+                raise
+        known = ", ".join(dict.fromkeys([*registry.names(), *profiles]))
+        raise ValueError(f"there is no runtime {label!r}; choose from {known}, or name a file")
+    settings = dict(registry.settings_of(label))
+    if name == "halfpixel":
+        return Target(label, label, convention(settings["like"]) if "like" in settings else None)
+    provider = settings.get("provider", "CPU").removesuffix("ExecutionProvider")
+    if name not in profiles or provider.upper() != "CPU":
+        return Target(label, label, is_known=False)
+    level = settings.get("optimization", "all") if name == "onnxruntime" else "none"
+    return Target(label, label, profiles[name], optimization=level)
+
+
+def _is_from_pytorch(model: onnx.ModelProto) -> bool:
+    """A tool that rewrites a model puts in its own name, but keeps the exporter's metadata."""
+    lists = [model.graph.metadata_props, *(node.metadata_props for node in model.graph.node)]
+    return model.producer_name == "pytorch" or any(
+        entry.key.startswith("pkg.torch") for entries in lists for entry in entries
+    )
+
+
+class Question:
+    def __init__(self, labels: Sequence[str], against: str | None) -> None:
+        self.named = [_target(label) for label in dict.fromkeys(labels)]
+        self.against = None if against is None else convention(against)
+        targets = self.named or [_target(name) for name in _USUAL]
+        self._known = [target for target in targets if target.is_known]
+        self.unknown = [target.label for target in targets if not target.is_known]
+        self._any_runtime = bool(self.unknown) or not self.named
+        self.runtimes = [target.label for target in self._known] + [OTHERS] * self._any_runtime
+
+    def about(self, model: onnx.ModelProto) -> _native.Question:
+        runtimes = [(it.label, it.convention, it.optimization != "none") for it in self._known]
+        return _native.Question(self.against, runtimes, self._any_runtime, _is_from_pytorch(model))

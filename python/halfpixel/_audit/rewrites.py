@@ -1,0 +1,99 @@
+"""The nodes that take the place of one Resize, and the check that they give its output."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx import helper, numpy_helper
+
+from halfpixel._audit.disagreement import disagreement, output_of
+from halfpixel._limits import check_claimed_shape
+from halfpixel._model.graphs import Namer
+from halfpixel._model.inference import Inference, Site
+from halfpixel._native import Convention
+from halfpixel._onnx.schemas import find_schema
+from halfpixel._onnx.tensors import Array
+
+
+@dataclass
+class Rewrite:
+    site: Site
+    fresh: Namer
+    nodes: list[onnx.NodeProto] = field(default_factory=list)
+    constants: list[onnx.TensorProto] = field(default_factory=list)
+
+    def _integers(self, role: str, values: Sequence[int]) -> str:
+        name = self.fresh(f"{self.site.name}_{role}")
+        self.constants.append(numpy_helper.from_array(np.array(values, np.int64), name))
+        return name
+
+    def _add(self, operator: str, inputs: list[str], **attributes: Any) -> str:
+        name = self.fresh(f"{self.site.name}_{operator}")
+        self.nodes.append(helper.make_node(operator, inputs, [name], name, **attributes))
+        return name
+
+    def gather(self, indices: Mapping[int, Sequence[int]]) -> None:
+        """Shrinking comes first, so that no tensor is larger than it need be."""
+        shape, source = self.site.data.shape or [], self.site.node.input[0]
+        for axis in sorted(indices, key=lambda axis: len(indices[axis]) / max(shape[axis], 1)):
+            source = self._add(
+                "Gather", [source, self._integers("indices", indices[axis])], axis=axis
+            )
+        self.nodes[-1].output[0] = self.site.node.output[0]
+
+    def restate(
+        self, attributes: Mapping[str, str], sizes: Sequence[int], open_batch: bool
+    ) -> None:
+        """With `open_batch`, the first of `sizes` is taken from the data as the model runs."""
+        node = copy.deepcopy(self.site.node)
+        formals = find_schema(node, self.site.opset).attributes
+        values = {each.name: each for each in node.attribute}
+        for name, text in attributes.items():
+            if name not in formals:
+                raise ValueError(f"opset {self.site.opset} has no attribute {name}")
+            value = {"true": 1, "false": 0}.get(text, text)
+            values[name] = helper.make_attribute(
+                name, float(text) if name == "cubic_coeff_a" else value
+            )
+        if sizes:
+            values.pop("keep_aspect_ratio_policy", None)
+            # Resize-11 has no optional scales.
+            scales = self.fresh(f"{self.site.name}_scales") if self.site.opset < 13 else ""
+            if scales:
+                self.constants.append(numpy_helper.from_array(np.zeros(0, np.float32), scales))
+            node.input[2:] = [scales, self._sizes(sizes, open_batch)]
+        kept = copy.deepcopy(list(values.values()))
+        del node.attribute[:]
+        node.attribute.extend(kept)
+        self.nodes.append(node)
+
+    def _sizes(self, sizes: Sequence[int], open_batch: bool) -> str:
+        if not open_batch:
+            return self._integers("sizes", sizes)
+        shape = self._add("Shape", [self.site.node.input[0]])
+        batch = self._add("Gather", [shape, self._integers("batch", [0])])
+        return self._add("Concat", [batch, self._integers("sizes", sizes[1:])], axis=0)
+
+    def check(self, against: Convention | None) -> None:
+        """Runs the new nodes on noise. Raises ValueError unless they give the old one's output."""
+        site = self.site
+        x = _noise(site.data.stand_in())
+        given = {**site.parameters(), site.node.input[0]: x}
+        constants = [numpy_helper.from_array(value, name) for name, value in given.items()]
+        output = onnx.ValueInfoProto(name=site.node.output[0])
+        graph = helper.make_graph(self.nodes, "check", [], [output], constants + self.constants)
+        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", site.opset)])
+        observed = Inference(model, Path()).outputs[0].known("new output")
+        call = site.call(x)
+        if phrase := disagreement(call, observed, output_of(call, against)):
+            raise ValueError(f"the nearest portable form is not equivalent: {phrase}")
+
+
+def _noise(like: Array) -> Array:
+    check_claimed_shape(like.shape, like.itemsize)
+    codes = np.random.default_rng(0).integers(0, 2 if like.dtype == bool else 128, like.shape, "u1")
+    return codes.astype(like.dtype)

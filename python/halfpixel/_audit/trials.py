@@ -1,0 +1,125 @@
+"""Gives each node's real input to each runtime, and judges what comes back."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import onnx
+
+from halfpixel._audit.disagreement import disagreement, output_of
+from halfpixel._audit.hazards import reason_of
+from halfpixel._audit.results import Node
+from halfpixel._check.checking import Options, Progress, check_all
+from halfpixel._check.comparing import first_array
+from halfpixel._check.packages import PackageRunner
+from halfpixel._check.processes import Processes
+from halfpixel._check.results import Budget, Outcome, RuntimeResult
+from halfpixel._check.runner import Outputs
+from halfpixel._model.excerpts import case_on, chains, model_of_sites
+from halfpixel._model.inference import Site
+from halfpixel._native import Convention, default_threads
+from halfpixel._onnx.tensors import Array
+from halfpixel._suite import Case
+from halfpixel.runtimes._registry import Choice
+
+_SECONDS = 120
+_MOST_JOBS = 4  # Each holds a runtime, and several copies of a large tensor.
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """A node alone, or a Resize with its quantizers, and its real input."""
+
+    name: str
+    node: Node
+    model: onnx.ModelProto
+    x: Array
+
+
+def _with_values(tapped: Site | str) -> Site:
+    if isinstance(tapped, str):
+        raise ValueError(tapped)
+    return tapped
+
+
+def excerpts_of(
+    sites: Sequence[Site], tapped: Sequence[Site | str], nodes: Sequence[Node], ir_version: int
+) -> list[Excerpt]:
+    """Tells each node that has none why."""
+    indices = {site.place: index for index, site in enumerate(sites)}
+    excerpts = []
+    for chain in chains(sites):
+        node = nodes[indices[chain[len(chain) // 2].place]]
+        try:
+            members = [_with_values(tapped[indices[site.place]]) for site in chain]
+            alone, x = model_of_sites(members, ir_version), members[0].data.known("input")
+            members[0].call(x)
+        except (TypeError, ValueError) as error:
+            node.not_run = node.not_run if len(chain) > 1 else reason_of(error)
+            continue
+        if not node.skipped:
+            name = node.name + " with its quantizers" * (len(chain) > 1)
+            excerpts.append(Excerpt(name, node, alone, x))
+    return excerpts
+
+
+class _NodeRunner(PackageRunner):
+    """It also sets each output beside that of --against."""
+
+    def __init__(
+        self, label: str, choice: Choice, processes: Processes, against: Convention | None
+    ) -> None:
+        super().__init__(choice, processes, _SECONDS)
+        self.name = label
+        self._against = against
+        self.disagreements: dict[str, str] = {}  # For each case that its profile models.
+
+    def run(self, cases: Sequence[Case]) -> Iterator[Outputs]:
+        for case, outputs in zip(cases, super().run(cases), strict=True):
+            if self._against:
+                self._compare(case, first_array(outputs), self._against)
+            yield outputs
+
+    def _compare(self, case: Case, observed: Array, against: Convention) -> None:
+        call = case.call()
+        try:
+            phrase = disagreement(call, observed, output_of(call, against))
+        except (TypeError, ValueError):  # The verdict on the answer then stands.
+            return
+        self.disagreements[case.name] = phrase and f"against {against.name}, {phrase}"
+
+    def script(self, cases: Sequence[Case], comment: str) -> str:
+        return ""  # It would hold a whole tensor.
+
+
+def _counted(outcome: Outcome, disagreements: Mapping[str, str]) -> Outcome:
+    """It fails if the node is fragile, which it is under a choice that ONNX allows, too."""
+    if (phrase := disagreements.get(outcome.case)) is not None:
+        return replace(outcome, failures=(phrase,) * bool(phrase))
+    # A DequantizeLinear's precision moves a float's last bit, as rounding does.
+    if outcome.verdict == "allowed" and outcome.operator != "DequantizeLinear":
+        return replace(outcome, failures=("another runtime may choose otherwise",))
+    return outcome
+
+
+def run_trials(
+    runtimes: Mapping[str, Choice],
+    excerpts: Sequence[Excerpt],
+    against: Convention | None,
+    progress: Progress,
+) -> list[RuntimeResult]:
+    """Adds each outcome to its node."""
+    makers = [partial(case_on, each.model, each.x, each.name) for each in excerpts]
+    options = Options(Budget(), min(default_threads(), _MOST_JOBS), False, None)
+    with Processes() as processes:
+        runners = [_NodeRunner(*each, processes, against) for each in runtimes.items()]
+        checked = check_all(runners, makers, options, processes, progress)
+    results = []
+    for runner, result in zip(runners, checked, strict=True):
+        count = partial(_counted, disagreements=runner.disagreements)
+        findings = [replace(it, outcomes=tuple(map(count, it.outcomes))) for it in result.findings]
+        outcomes = tuple(map(count, result.outcomes))
+        results.append(replace(result, outcomes=outcomes, findings=tuple(findings)))
+        for excerpt, outcome in zip(excerpts, outcomes, strict=True):
+            excerpt.node.outcomes.append((result.name, outcome))
+    return results

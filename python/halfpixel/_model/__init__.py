@@ -1,0 +1,1 @@
+"""Whole models, which hold other operators beside ours."""

@@ -1,0 +1,81 @@
+"""An audit in the terminal: a few lines for each group of like nodes."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+
+from halfpixel._audit.results import Audit, Group
+from halfpixel._check.results import RuntimeResult
+from halfpixel._report.audit import phrases
+from halfpixel._report.terminal import STYLES, brief, runtime_heading
+from halfpixel._report.wording import counts_phrase
+from halfpixel._text import one_line
+
+_LABEL_WIDTH = 9
+_MOST_REMARKS = 12
+
+
+def _entry(label: str, style: str, title: str, rest: str, details: Sequence[str]) -> Iterator[Text]:
+    yield Text.assemble(
+        (label.ljust(_LABEL_WIDTH), style), (one_line(title), "bold"), one_line(rest)
+    )
+    yield from (Text(" " * _LABEL_WIDTH + one_line(line)) for line in details)
+
+
+def _group_lines(group: Group) -> Iterator[Text]:
+    details = [
+        f"in {phrases.runtimes_phrase(group.hazard.runtimes)}",
+        phrases.example(group),
+        *(f"sizes of {line}" for line in phrases.sizes_lines(group)),
+    ]
+    rest = f", {phrases.nodes_phrase(group.names)}"
+    return _entry("fragile", STYLES["fails"], group.title, rest, details)
+
+
+def _result_lines(result: RuntimeResult) -> Iterator[Text]:
+    yield Text.assemble(runtime_heading(result), f": {counts_phrase(result.counts) or 'no node'}")
+    for outcomes in phrases.alike_outcomes(result):
+        worst, names = outcomes[0], [each.case for each in outcomes]
+        label, style = ("fragile", STYLES["fails"]) if worst.fails else ("passes", STYLES["passes"])
+        detail = f"{worst.case}: " * (len(names) > 1) + phrases.difference(worst)
+        title, rest = f"{worst.operator}: {worst.verdict}", f", {phrases.nodes_phrase(names)}"
+        is_refusal = worst.verdict == "unsupported"
+        yield from _entry(
+            "refused" if is_refusal else label,
+            STYLES["known"] if is_refusal else style,
+            title,
+            rest,
+            [brief(detail) if is_refusal else detail],
+        )
+    yield from (Text(f"note: {one_line(note)}") for note in result.notes)
+
+
+def _remark_lines(audit: Audit) -> Iterator[Text]:
+    remarks = phrases.remarks(audit)
+    for label, reason, names in remarks[:_MOST_REMARKS]:
+        style = STYLES["passes" if label == "rewrote" else "known"]
+        yield from _entry(label, style, "", f"{phrases.nodes_phrase(names)}: {reason}", [])
+    if rest := len(remarks[_MOST_REMARKS:]):
+        yield Text(f"and {rest} more; --report FILE.html shows all")
+    yield from (Text(f"note: {one_line(note)}") for note in audit.notes)
+
+
+def show(audit: Audit, written: Sequence[Path] = ()) -> None:
+    status = "passes" if audit.passed else "fails"
+    sections = [
+        [
+            Text(one_line(f"{audit.model}: {phrases.contents(audit)}")),
+            Text(one_line(f"for {phrases.question(audit)}")),
+        ],
+        [line for group in audit.groups for line in _group_lines(group)],
+        *(list(_result_lines(result)) for result in audit.results),
+        list(_remark_lines(audit)),
+        [
+            *(Text(one_line(f"wrote {path}")) for path in written),
+            Text.assemble((status, STYLES[status]), ": ", one_line(phrases.conclusion(audit))),
+        ],
+    ]
+    lines = [line for section in sections if section for line in (Text(), *section)]
+    Console(soft_wrap=True).print(*lines[1:], sep="\n")

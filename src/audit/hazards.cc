@@ -1,0 +1,27 @@
+#include "audit/hazards.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace halfpixel::audit {
+
+void Findings::add(Hazard hazard, const std::string& runtime) {
+  auto entry = std::ranges::find_if(hazards, [&](const Hazard& each) {
+    return each.name == hazard.name && each.axis == hazard.axis &&
+           each.attribute == hazard.attribute;
+  });
+  if (entry == hazards.end()) entry = hazards.insert(entry, std::move(hazard));
+  if (!runtime.empty() && std::ranges::count(entry->runtimes, runtime) == 0) {
+    entry->runtimes.push_back(runtime);
+  }
+}
+
+void Findings::doubt(const std::string& runtime, const Error& refusal) {
+  if (runtime.empty() || std::ranges::count(doubts, runtime, &Doubt::runtime) != 0) return;
+  const std::string_view message = refusal.what();
+  const std::size_t prefix = message.find(": ");  // The operator's name.
+  doubts.push_back(
+      {runtime, std::string(message.substr(prefix == std::string_view::npos ? 0 : prefix + 2))});
+}
+
+}  // namespace halfpixel::audit

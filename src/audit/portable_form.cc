@@ -1,0 +1,94 @@
+#include "audit/portable_form.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "audit/geometry.h"
+#include "audit/resize_hazards.h"
+#include "conventions/keys.h"
+#include "conventions/resize_evaluator.h"
+#include "core/float_environment.h"
+#include "core/resize_spec.h"
+
+namespace halfpixel::audit {
+namespace {
+
+std::size_t count_hazards(const TensorLayout& input, const ResizeOptions& options,
+                          const Question& question) {
+  std::size_t count = 0;
+  for (const Hazard& hazard : geometry_hazards(input, options, question).hazards) {
+    count += 1 + hazard.runtimes.size();
+  }
+  return count;
+}
+
+ResizeOptions with_sizes(ResizeOptions options, const Shape& output) {
+  options.scales.clear();
+  options.keep_aspect_ratio_policy = AspectRatioPolicy::stretch;
+  options.sizes = output;
+  if (!options.axes.empty()) options.sizes.clear();
+  for (const std::int64_t axis : options.axes) {
+    options.sizes.push_back(output[(axis + std::ssize(output)) % std::ssize(output)]);
+  }
+  return options;
+}
+
+PortableForm gathers_of(const Geometry& target) {
+  PortableForm form;
+  for (std::size_t axis = 0; axis < target.spec().axes.size(); ++axis) {
+    if (!target.spec().axes[axis].resized) continue;
+    auto samples = target.samples(axis);
+    if (!samples) return {.obstacle = "a Gather cannot extrapolate, as this crop does"};
+    form.gathers[static_cast<std::int64_t>(axis)] = std::move(*samples);
+  }
+  // A source that only copies: one Gather keeps the node's output.
+  if (form.gathers.empty()) {
+    const std::size_t last = target.spec().axes.size() - 1;
+    form.gathers[static_cast<std::int64_t>(last)] = target.samples(last).value_or(Shape{});
+  }
+  return form;
+}
+
+}  // namespace
+
+PortableForm portable_form(const TensorLayout& input, const ResizeOptions& options,
+                           const Question& question, Freedom freedom) {
+  const DefaultFloatEnvironment environment;
+  const Geometry target(input, options, choices_on_node(question.against, input, options));
+  const conventions::AttributeChoices& attributes = target.choices().attributes;
+
+  // The plainest form comes first, and a later one must have fewer hazards to replace it.
+  ResizeOptions restated = conventions::with_attributes(options, attributes);
+  restated.declared_shape.clear();
+  std::vector<ResizeOptions> candidates;
+  if (attributes != conventions::AttributeChoices{}) candidates.push_back(restated);
+  if (freedom.fixed_shape && freedom.takes_sizes) {
+    candidates.push_back(with_sizes(restated, target.spec().output_shape()));
+  }
+  PortableForm best{.obstacle = freedom.fixed_shape
+                                    ? "ONNX has no other way to state its geometry"
+                                    : "a portable form would hold at one size only"};
+  std::size_t fewest = count_hazards(input, options, question);
+  for (const ResizeOptions& candidate : candidates) {
+    // Attributes alone are the source's own at every size, even where a tie or a length is left.
+    const bool is_restated =
+        candidate.sizes == restated.sizes &&
+        candidate.keep_aspect_ratio_policy == restated.keep_aspect_ratio_policy;
+    const bool is_faithful =
+        is_restated ? target.choices().geometry.scale != conventions::ScaleReading::from_corners
+                    : Geometry(input, candidate, {}).departures_from(target).empty();
+    if (!is_faithful) continue;
+    if (const std::size_t count = count_hazards(input, candidate, question); count < fewest) {
+      fewest = count;
+      best = {.attributes = conventions::print_choices({.attributes = attributes}),
+              .sizes = is_restated ? Shape{} : candidate.sizes};
+    }
+  }
+  if (fewest > 0 && options.mode == ResizeMode::nearest && freedom.fixed_shape) {
+    PortableForm gathers = gathers_of(target);
+    if (gathers.obstacle.empty() || !best.obstacle.empty()) return gathers;
+  }
+  return best;
+}
+
+}  // namespace halfpixel::audit

@@ -1,0 +1,153 @@
+#include "audit/quantize_hazards.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <string>
+#include <vector>
+
+#include "cases/tensors.h"
+#include "conventions/profiles.h"
+#include "conventions/quantize_evaluator.h"
+#include "core/float_environment.h"
+#include "core/text.h"
+
+namespace halfpixel::audit {
+namespace {
+
+using namespace conventions;
+
+// Other formulas part from Q1 within a few last bits of a tie, or else everywhere.
+constexpr int kBitsAroundTie = 4;
+constexpr std::int64_t kMostTies = 256;
+constexpr std::size_t kMostScales = 8;
+
+bool rounds_zero_point(const Choices& choices) {
+  const QuantizerChoices& quantizer = choices.quantizer;
+  return quantizer.lowering != Lowering::none ||
+         quantizer.zero_point == ZeroPoint::before_rounding ||
+         quantizer.zero_point == ZeroPoint::fused;
+}
+
+bool ignores_zero_point(const Choices& choices) {
+  return choices.quantizer.zero_point == ZeroPoint::ignored;
+}
+
+class Quantizer {
+ public:
+  Quantizer(const TensorLayout& input, const TensorView& scale,
+            const std::optional<TensorView>& zero_point, const QuantizeOptions& options)
+      : spec_(read_quantize(input, scale.layout,
+                            zero_point ? std::optional(zero_point->layout) : std::nullopt,
+                            options)),
+        codes_(facts_of(spec_.output_type)),
+        scales_(values_of(scale, options)),
+        zero_points_(zero_point ? values_of(*zero_point, options)
+                                : std::vector<double>(scales_.size())) {}
+
+  [[nodiscard]] Choices choices_of(const std::optional<Convention>& convention) const {
+    return convention ? choices_for(*convention, spec_) : Choices{};
+  }
+
+  // What its parameters make it prone to, whatever the data.
+  [[nodiscard]] std::optional<Hazard> hazard(const Choices& expected, const Choices& found) const {
+    const auto odd = std::ranges::find_if(zero_points_, [](double z) { return std::fmod(z, 2); });
+    if (codes_.is_int() && odd != zero_points_.end() &&
+        rounds_zero_point(expected) != rounds_zero_point(found)) {
+      return Hazard{.name = "odd-zero-point",
+                    .sentence = "the zero point " + number_text(*odd) +
+                                " is odd, so every tie goes the other way where it is added "
+                                "before the rounding (Q2)"};
+    }
+    if (std::ranges::count(zero_points_, 0) != std::ssize(zero_points_) &&
+        ignores_zero_point(expected) != ignores_zero_point(found)) {
+      return Hazard{.name = "ignored-attribute",
+                    .attribute = "y_zero_point",
+                    .sentence = "the zero point is not 0, and is ignored"};
+    }
+    if (codes_.is_small_float() && !spec_.saturate &&
+        expected.output.overflow != found.output.overflow) {
+      return Hazard{.name = "ignored-attribute",
+                    .attribute = "saturate",
+                    .sentence = "saturate is 0, but some values that overflow saturate (Q3)"};
+    }
+    return std::nullopt;
+  }
+
+  // An input near a tie on which two formulas differ.
+  [[nodiscard]] std::optional<Hazard> formula_hazard(const Choices& expected,
+                                                     const Choices& found) const {
+    const cases::Tensor reals(spec_.input.type, {});
+    if (!codes_.is_int() || !reals.scalar().is_float() || expected == found) return std::nullopt;
+    const cases::Tensor codes(spec_.output_type, {});
+    const QuantizeEvaluator first(spec_, expected);
+    const QuantizeEvaluator second(spec_, found);
+    const std::int64_t stride = 1 + (codes_.highest() - codes_.lowest()) / kMostTies;
+    for (std::size_t i = 0; i < std::min(scales_.size(), kMostScales); ++i) {
+      const std::array parameters{scales_[i], zero_points_[i]};
+      for (std::int64_t code = codes_.lowest(); code < codes_.highest(); code += stride) {
+        const double tie = (static_cast<double>(code) + 0.5 - zero_points_[i]) * scales_[i];
+        for (int offset = -kBitsAroundTie; offset <= kBitsAroundTie; ++offset) {
+          const double x = reals.value_of(cases::encode(reals.scalar(), tie) + offset);
+          const std::uint64_t right = first.bits_of(x, parameters);
+          const std::uint64_t other = second.bits_of(x, parameters);
+          if (right == other || !std::isfinite(x)) continue;
+          return Hazard{.name = "quantizer-formula",
+                        .sentence =
+                            "they divide or round by other formulas, which part near "
+                            "ties: at the scale " +
+                            number_text(scales_[i]) + ", " + number_text(x) + " gives " +
+                            codes.text_of(other) + ", not " + codes.text_of(right)};
+        }
+      }
+    }
+    return std::nullopt;
+  }
+
+ private:
+  static std::vector<double> values_of(const TensorView& view, const QuantizeOptions& options) {
+    return cases::values_of(cases::Tensor::copy_of(view, "audit: a parameter", options.packing));
+  }
+
+  QuantizeSpec spec_;
+  TypeFacts codes_;
+  std::vector<double> scales_;
+  std::vector<double> zero_points_;
+};
+
+}  // namespace
+
+Findings quantize_hazards(const TensorLayout& input, const TensorView& scale,
+                          const std::optional<TensorView>& zero_point,
+                          const QuantizeOptions& options, const Question& question) {
+  const DefaultFloatEnvironment environment;
+  const Quantizer quantizer(input, scale, zero_point, options);
+  Findings findings;
+  const auto choices_of = [&](const std::optional<Convention>& convention,
+                              const std::string& name) -> std::optional<Choices> {
+    try {
+      return quantizer.choices_of(convention);
+    } catch (const Error& refusal) {
+      findings.doubt(name, refusal);
+      return std::nullopt;
+    }
+  };
+  const std::optional<Choices> source =
+      question.against ? choices_of(question.against, question.against->name()) : std::nullopt;
+  const Choices expected = source.value_or(Choices{});
+  for (const Runtime& runtime : question.runtimes) {
+    const std::optional<Choices> found = choices_of(runtime.convention, runtime.name);
+    if (!found) continue;
+    std::optional<Hazard> hazard = quantizer.hazard(expected, *found);
+    // Nearly every quantizer has these, so they count only where two runtimes are set side by side.
+    if (!hazard && source) hazard = quantizer.formula_hazard(expected, *found);
+    if (hazard) findings.add(*hazard, runtime.name);
+  }
+  if (question.any_runtime) {
+    const Choices lowered{.quantizer = {.zero_point = ZeroPoint::before_rounding}};
+    if (const auto hazard = quantizer.hazard(expected, lowered)) findings.add(*hazard, "");
+  }
+  return findings;
+}
+
+}  // namespace halfpixel::audit
