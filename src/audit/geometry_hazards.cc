@@ -221,7 +221,7 @@ Findings geometry_hazards(const TensorLayout& input, const ResizeOptions& option
     guarded(runtime.name,
             [&] { compare({runtime.name, choices_on_node(runtime.convention, input, options)}); });
   }
-  if (question.any_runtime) {
+  if (findings.need_others(question)) {
     for (const Choices& row : honest_rows(options)) guarded("", [&] { compare({"", row}); });
   }
   return findings;

@@ -24,4 +24,10 @@ void Findings::doubt(const std::string& runtime, const Error& refusal) {
       {runtime, std::string(message.substr(prefix == std::string_view::npos ? 0 : prefix + 2))});
 }
 
+bool Findings::need_others(const Question& question) const {
+  return question.any_runtime || std::ranges::any_of(doubts, [&](const Doubt& each) {
+           return std::ranges::count(question.runtimes, each.runtime, &Runtime::name) != 0;
+         });
+}
+
 }  // namespace halfpixel::audit

@@ -47,6 +47,9 @@ struct Findings {
   // Runtimes share one entry for a name, axis and attribute. An empty `runtime` names none.
   void add(Hazard hazard, const std::string& runtime);
   void doubt(const std::string& runtime, const Error& refusal);
+
+  // Whether other honest arithmetic counts, as it must for a runtime whose profile has no word.
+  [[nodiscard]] bool need_others(const Question& question) const;
 };
 
 }  // namespace halfpixel::audit

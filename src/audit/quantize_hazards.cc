@@ -143,7 +143,7 @@ Findings quantize_hazards(const TensorLayout& input, const TensorView& scale,
     if (!hazard && source) hazard = quantizer.formula_hazard(expected, *found);
     if (hazard) findings.add(*hazard, runtime.name);
   }
-  if (question.any_runtime) {
+  if (findings.need_others(question)) {
     const Choices lowered{.quantizer = {.zero_point = ZeroPoint::before_rounding}};
     if (const auto hazard = quantizer.hazard(expected, lowered)) findings.add(*hazard, "");
   }

@@ -108,7 +108,8 @@ void add_rounding_hazards(const TensorLayout& input, const ResizeOptions& option
       compare(*found, runtime.name);
     }
   }
-  if (question.any_runtime) compare({.output = {.rounding = conventions::Rounding::floor}}, "");
+  if (findings.need_others(question))
+    compare({.output = {.rounding = conventions::Rounding::floor}}, "");
 }
 
 void add_rewrite_hazard(const TensorLayout& input, const ResizeOptions& options,
@@ -121,10 +122,11 @@ void add_rewrite_hazard(const TensorLayout& input, const ResizeOptions& options,
   }
   for (const Runtime& runtime : question.runtimes) {
     if (!runtime.rewrites_chains) continue;
-    findings.add({.name = "optimiser-rewrite",
-                  .sentence = "its two quantizers are alike, so an optimiser may drop them and "
-                              "resize the integers, which truncates"},
-                 runtime.name);
+    findings.add(
+        {.name = "optimiser-rewrite",
+         .sentence = "its two quantizers are alike, so an optimiser may drop them and "
+                     "resize the integers, which truncates; ONNX Runtime does before 1.27"},
+        runtime.name);
   }
 }
 

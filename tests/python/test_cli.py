@@ -20,7 +20,7 @@ import halfpixel as hp
 import oracle
 from models import declare, model_of, resize_model, save_case
 
-COMMANDS = ["resize", "run", "explain", "deviation", "taps", "compare-quantizers", "info"]
+COMMANDS = ["resize", "run", "explain", "audit", "deviation", "taps", "compare-quantizers", "info"]
 X = np.arange(20, dtype=np.float32).reshape(4, 5) ** 2
 
 
@@ -29,7 +29,9 @@ def input_files(cli):
     np.save("x.npy", X)
     np.save("empty.npy", X[:0])
     Image.new("RGB", (5, 4), "teal").save("photo.png")
-    onnx.save(resize_model(inputs=[declare("X", np.float32, [4, 5])], scales=[2, 2]), "model.onnx")
+    model = resize_model(inputs=[declare("X", np.float32, [4, 5])], scales=[2, 2])
+    model.graph.node[0].input.pop()  # ONNX Runtime refuses empty sizes.
+    onnx.save(model, "model.onnx")
 
 
 def pyramid():

@@ -8,8 +8,8 @@ import pytest
 
 import halfpixel as hp
 from halfpixel._explain import diagnose
-from halfpixel._suite.bounds import rounding_bounds
 from halfpixel._onnx.operators import Call
+from halfpixel._suite.bounds import rounding_bounds
 
 FLOATS = [np.float16, ml_dtypes.bfloat16, np.float32, np.float64]
 

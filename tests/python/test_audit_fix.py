@@ -1,0 +1,176 @@
+"""`halfpixel audit --fix`: the copy means the same, and is portable."""
+
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pytest
+from onnx import helper
+
+import halfpixel as hp
+from audited import (
+    HALVE,
+    SEVEN_TENTHS,
+    audit,
+    noise,
+    resize_node,
+    run_in_onnxruntime,
+    save,
+    save_resize,
+)
+from halfpixel import _native
+from models import declare, model_of
+
+FLOOR = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
+TIED = {"sizes": [1, 2, 46, 46], **FLOOR}
+
+
+def fix(cli, options=""):
+    """Returns the report's nodes, and the copy."""
+    before = Path("model.onnx").read_bytes()
+    report = audit(cli, f"--fix fixed.onnx {options}")
+    assert Path("model.onnx").read_bytes() == before
+    onnx.checker.check_model("fixed.onnx", full_check=True)
+    return report["nodes"], onnx.load("fixed.onnx")
+
+
+def operators(model):
+    return [node.op_type for node in model.graph.node]
+
+
+def input_shape(model):
+    return [
+        axis.dim_param or axis.dim_value for axis in model.graph.input[0].type.tensor_type.shape.dim
+    ]
+
+
+@pytest.mark.parametrize("opset", [11, 13, 19])
+@pytest.mark.parametrize("dtype", [np.float32, np.uint8])
+def test_ties_become_gathers(cli, opset, dtype):
+    save_resize([1, 2, 14, 14], dtype, opset, **TIED)
+    (node,), fixed = fix(cli)
+    assert node["rewritten"] == "Gather, with exact indices"
+    assert operators(fixed) == ["Gather", "Gather"] and len(fixed.graph.initializer) == 2
+    x = noise([1, 2, 14, 14], dtype)
+    assert np.array_equal(run_in_onnxruntime("fixed.onnx", x=x), hp.resize(x, **TIED))
+    audit(cli, status=0, model="fixed.onnx")
+
+
+@pytest.mark.parametrize("opset", [11, 13, 19])
+def test_doubtful_scales_become_sizes_and_the_batch_stays_open(cli, opset):
+    save_resize(["n", 1, "h", "w"], opset=opset, scales=SEVEN_TENTHS, mode="linear")
+    (node,), fixed = fix(cli, "--shape 1x1x640x10")
+    assert (node["rewritten"], node["left_alone"]) == ("Resize with sizes", None)
+    assert input_shape(fixed) == ["n", 1, 640, 10]
+    x = noise([3, 1, 640, 10])
+    answer = hp.resize(x, scales=SEVEN_TENTHS, mode="linear")
+    assert np.allclose(run_in_onnxruntime("fixed.onnx", x=x), answer, 0, 0.05)
+    audit(cli, "--shape 3x1x640x10", 0, "fixed.onnx")
+
+
+def test_a_batch_that_the_node_fixes_is_pinned(cli):
+    save_resize(["n", 2, 14, 14], **TIED)
+    assert input_shape(fix(cli, "--shape 1x2x14x14")[1]) == [1, 2, 14, 14]
+
+
+@pytest.mark.parametrize("mode", ["linear", "cubic"])
+def test_an_export_gets_the_attributes_that_pytorch_used(cli, mode):
+    options = {"sizes": [1, 1, 8, 8], "mode": mode, "antialias": 1}
+    model = save_resize([1, 1, "h", "w"], **options)
+    model.producer_name = "pytorch"
+    save(model)
+    (node,), _ = fix(cli, "--shape 1x1x32x30 --runtime onnxruntime")
+    assert "--against pytorch" in node["left_alone"]
+    question = "--shape 1x1x32x30 --runtime onnxruntime --against pytorch"
+    (node,), fixed = fix(cli, question)
+    assert "exclude_outside" in node["rewritten"] and input_shape(fixed) == [1, 1, "h", "w"]
+    x = noise([1, 1, 41, 23])
+    theirs = hp.resize(x, **options, like="pytorch")
+    assert np.allclose(run_in_onnxruntime("fixed.onnx", x=x), theirs, 0, 1e-3)
+    assert not np.allclose(run_in_onnxruntime("model.onnx", x=x), theirs, 0, 1)
+    audit(cli, question, 0, "fixed.onnx")
+
+
+@pytest.mark.parametrize(
+    ("shape", "options", "flags", "reason"),
+    [
+        ([1, 1, 9, 9], {"scales": HALVE, "mode": "linear"}, "", "no other way to state"),
+        ([1, 1, 8, 8], {"scales": HALVE, "mode": "linear", "dtype": np.uint8}, "", "how it rounds"),
+        ([1, 2, "h", 14], TIED, "--shape 1x2x14..15x14", "--shape has ranges"),
+    ],
+)
+def test_what_has_no_portable_form_is_left_alone(cli, shape, options, flags, reason):
+    model = save_resize(shape, **options)
+    (node,), fixed = fix(cli, flags)
+    assert node["rewritten"] is None and reason in node["left_alone"]
+    assert fixed == model
+    assert reason in cli.judges(f"audit model.onnx --fix fixed.onnx {flags}", 1)
+
+
+def test_a_rewrite_that_fails_its_check_is_not_made(cli, monkeypatch):
+    wrong = ({2: [0] * 46, 3: [0] * 46}, {}, [], "")
+    monkeypatch.setattr(_native, "portable_form", lambda *given, **options: wrong)
+    model = save_resize([1, 2, 14, 14], **TIED)
+    (node,), fixed = fix(cli)
+    assert "not equivalent" in node["left_alone"] and fixed == model
+
+
+def test_nodes_in_branches_and_in_a_row_are_all_rewritten(cli):
+    def branch(name):
+        nodes = [resize_node("x", name, "sizes", **FLOOR)]
+        return helper.make_graph(nodes, name, [], [declare(name, np.float32, [1, 2, 46, 46])])
+
+    nodes = [
+        resize_node("x", "first", "sizes", **FLOOR),
+        helper.make_node(
+            "If", ["flag"], ["second"], then_branch=branch("a"), else_branch=branch("b")
+        ),
+        helper.make_node("Shape", ["first"], ["sizes_again"]),
+        resize_node("x", "third", "sizes_again", **FLOOR),
+        helper.make_node("Sum", ["first", "second", "third"], ["y"]),
+    ]
+    inputs = [declare("x", np.float32, [1, 2, 14, 14]), declare("flag", bool, [])]
+    y = declare("y", np.float32, [1, 2, 46, 46])
+    save(model_of(nodes, inputs, [y], constants={"sizes": np.int64(TIED["sizes"])}))
+    _, fixed = fix(cli)
+    assert "Shape" not in operators(fixed) and "Resize" not in onnx.printer.to_text(fixed.graph)
+    x = np.round(noise([1, 2, 14, 14]))
+    for flag in (True, False):
+        found = run_in_onnxruntime("fixed.onnx", x=x, flag=np.array(flag))
+        assert np.array_equal(found, 3 * hp.resize(x, **TIED))
+
+
+def test_an_old_model_stays_valid(cli):
+    node = helper.make_node("Upsample", ["x"], ["y"], scales=[1.0, 1.0, 1.7, 1.7])
+    ends = [declare("x", np.float32, [1, 1, 5, 5])], [declare("y", np.float32, [1, 1, 8, 8])]
+    model = model_of([node], *ends, 7)
+    model.ir_version = 3
+    save(model)
+    assert operators(fix(cli)[1]) == ["Gather", "Gather"]
+    x = noise([1, 1, 5, 5])
+    assert np.array_equal(
+        run_in_onnxruntime("fixed.onnx", x=x), run_in_onnxruntime("model.onnx", x=x)
+    )
+
+
+def test_the_copy_shares_external_data(cli):
+    nodes = [resize_node("x", "r", "sizes", **FLOOR), helper.make_node("Add", ["r", "w"], ["y"])]
+    constants = {"sizes": np.int64(TIED["sizes"]), "w": np.ones(TIED["sizes"], np.float32)}
+    ends = [declare("x", np.float32, [1, 2, 14, 14])], [declare("y", np.float32, TIED["sizes"])]
+    model = model_of(nodes, *ends, constants=constants)
+    model.ir_version = 10
+    onnx.save(model, "model.onnx", save_as_external_data=True, location="w.bin", size_threshold=0)
+    fix(cli)
+    assert Path("fixed.onnx").stat().st_size < 2000
+    x = noise([1, 2, 14, 14])
+    assert np.array_equal(run_in_onnxruntime("fixed.onnx", x=x), hp.resize(x, **TIED) + 1)
+    Path("elsewhere").mkdir()
+    cli.fails("audit model.onnx --fix elsewhere/fixed.onnx", "must be in the model's folder")
+    cli.fails("audit model.onnx --fix w.bin", "it is also an input")
+
+
+def test_the_original_is_never_the_destination(cli):
+    save_resize([1, 2, 14, 14], **TIED)
+    Path("link.onnx").symlink_to("model.onnx")
+    for name in ("model.onnx", "link.onnx"):
+        cli.fails(f"audit model.onnx --fix {name}", "it is also an input")
