@@ -18,6 +18,14 @@ namespace {
 constexpr std::string_view kInput = "resize: the input";
 constexpr std::string_view kOutput = "resize: the output";
 
+// Other values of m and L are just another spec, so the answer's kernels can run them.
+bool changes_only_lengths(const conventions::Choices& choices) {
+  conventions::Choices lengths;
+  lengths.geometry.output_length = choices.geometry.output_length;
+  lengths.geometry.integer_length = choices.geometry.integer_length;
+  return choices == lengths && choices != conventions::Choices{};
+}
+
 }  // namespace
 
 struct ResizePlan::State {
@@ -31,13 +39,16 @@ struct ResizePlan::State {
       input_range = byte_range(strided);
       return strided;
     };
-    if (options.like) {
-      evaluator = std::make_unique<conventions::ResizeEvaluator>(
-          input, options, conventions::choices_for(*options.like, input, options));
+    const conventions::Choices choices =
+        options.like ? conventions::choices_for(*options.like, input, options)
+                     : conventions::Choices{};
+    if (options.like && !changes_only_lengths(choices)) {
+      evaluator = std::make_unique<conventions::ResizeEvaluator>(input, options, choices);
       lay_out(evaluator->spec());
       evaluator->prepare();
     } else {
-      const ResizeSpec spec = read_resize_options(input, options);
+      const ResizeSpec spec = options.like ? conventions::read_resize_like(input, options, choices)
+                                           : read_resize_options(input, options);
       const TensorLayout strided = lay_out(spec);
       program = std::make_unique<cpu::ResizeProgram>(spec, strided, output);
     }
@@ -46,7 +57,7 @@ struct ResizePlan::State {
   TensorLayout output;
   ByteRange input_range;
   ByteRange output_range;
-  // Exactly one of these: for the answer, or for a convention.
+  // Exactly one of these: for the answer's arithmetic, or for a convention's.
   std::unique_ptr<cpu::ResizeProgram> program;
   std::unique_ptr<conventions::ResizeEvaluator> evaluator;
 };
