@@ -3,6 +3,7 @@ project(halfpixel VERSION 0.1.0 LANGUAGES CXX)
 
 option(HALFPIXEL_TESTS "Build the C++ tests" OFF)
 option(HALFPIXEL_PYTHON "Build the Python extension" OFF)
+option(HALFPIXEL_ONNXRUNTIME "Build the ONNX Runtime plugin" OFF)
 option(HALFPIXEL_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -18,18 +19,25 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/Dependencies.cmake)
 
+add_library(halfpixel_warnings INTERFACE)
+target_compile_options(halfpixel_warnings INTERFACE
+  -Wall -Wextra -Wshadow $<$<BOOL:${HALFPIXEL_WERROR}>:-Werror>)
+
 # What the project's own code is built with. The error bounds count each rounding, so the compiler
 # may neither fuse nor reorder floating-point operations.
 add_library(halfpixel_internal INTERFACE)
 target_include_directories(halfpixel_internal INTERFACE include src)
-target_link_libraries(halfpixel_internal INTERFACE halfpixel_boost Threads::Threads)
-target_compile_options(halfpixel_internal INTERFACE
-  -ffp-contract=off -fno-fast-math -Wall -Wextra -Wshadow $<$<BOOL:${HALFPIXEL_WERROR}>:-Werror>)
+target_link_libraries(halfpixel_internal INTERFACE
+  halfpixel_boost halfpixel_warnings Threads::Threads)
+target_compile_options(halfpixel_internal INTERFACE -ffp-contract=off -fno-fast-math)
 
 add_subdirectory(src)
 
 if(HALFPIXEL_PYTHON)
   add_subdirectory(python)
+endif()
+if(HALFPIXEL_ONNXRUNTIME)
+  add_subdirectory(plugins/onnxruntime)
 endif()
 if(HALFPIXEL_TESTS)
   enable_testing()

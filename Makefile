@@ -4,7 +4,9 @@
 #   make test-peers  the profiles, adapters and known faults on the real packages; several GB
 #   make sweep       all 2^32 float32 inputs through the quantization kernels; it takes minutes
 #   make demo        resize a photograph beside ONNX Runtime, then check that runtime
+#   make plugin      the ONNX Runtime plugin, which the other targets then build, test and lint too
 #   make bench       the benchmarks; pass options as ARGS="..."
+#   make bench-ort   whole models in ONNX Runtime, with and without the plugin
 #   make lint        formatters, linters and type checks
 #   make clean       remove all that the others made in this folder
 
@@ -14,16 +16,18 @@ CMAKE_ARGS ?=
 
 VENV := .venv
 BUILD := build
+FETCHED_HEADERS := $(BUILD)/onnxruntime-headers
+ONNXRUNTIME_INCLUDE_DIR ?= $(FETCHED_HEADERS)
 BIN := $(CURDIR)/$(VENV)/bin
 PIP := "$(BIN)/python" -m pip install --quiet --disable-pip-version-check
 
 PACKAGES := g++ cmake ninja-build python3-dev python3-venv \
 	libboost-dev libhwy-dev libgtest-dev libgmock-dev librapidcheck-dev
-CXX_FILES = $(shell find include src python tests examples bench -name '*.h' -o -name '*.cc')
+CXX_FILES = $(shell find include src python plugins tests examples bench -name '*.h' -o -name '*.cc')
 
 # CMake builds in parallel itself, and two pips must not share one environment.
 .NOTPARALLEL:
-.PHONY: all test test-peers sweep demo bench lint clean packages configure extension
+.PHONY: all test test-peers sweep demo plugin bench bench-ort lint clean packages configure extension
 
 all: extension
 
@@ -42,8 +46,17 @@ sweep: configure
 demo: extension $(VENV)/group-demo
 	"$(BIN)/python" examples/demo.py
 
+# CMake's cache keeps these settings for the other targets.
+plugin: configure $(VENV)/group-plugin $(filter $(FETCHED_HEADERS),$(ONNXRUNTIME_INCLUDE_DIR))
+	cmake -S . -B $(BUILD) --log-level=WARNING -DHALFPIXEL_ONNXRUNTIME=ON \
+		-DONNXRUNTIME_INCLUDE_DIR="$(abspath $(ONNXRUNTIME_INCLUDE_DIR))"
+	$(INSTALL_EXTENSION)
+
 bench: extension $(VENV)/bench
 	"$(BIN)/python" -m bench $(ARGS)
+
+bench-ort: plugin $(VENV)/group-models
+	"$(BIN)/python" -m bench.models $(ARGS)
 
 lint: configure $(VENV)/group-lint
 	@tools/install_packages.sh clang-format-19 clang-tidy-19
@@ -54,7 +67,7 @@ lint: configure $(VENV)/group-lint
 	"$(BIN)/python" tools/clang_tidy.py $(BUILD) --jobs $(JOBS)
 
 clean:
-	rm -rf $(BUILD) $(VENV) dist python/halfpixel/_native*.so .hypothesis .*_cache
+	rm -rf $(BUILD) $(VENV) dist python/halfpixel/*.so .hypothesis .*_cache
 	find . -name __pycache__ -prune -exec rm -rf {} +
 
 packages:
@@ -65,9 +78,16 @@ configure: $(VENV)/package
 	cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DHALFPIXEL_PYTHON=ON -DHALFPIXEL_TESTS=ON \
 		-DPython_EXECUTABLE="$(BIN)/python" $(CMAKE_ARGS)
 
+define INSTALL_EXTENSION
+cmake --build $(BUILD) --parallel $(JOBS) --target _native
+cmake --install $(BUILD) --component python --prefix python
+endef
+
 extension: configure
-	cmake --build $(BUILD) --parallel $(JOBS) --target _native
-	cmake --install $(BUILD) --component python --prefix python
+	$(INSTALL_EXTENSION)
+
+$(FETCHED_HEADERS): | $(VENV)/group-plugin
+	"$(BIN)/python" tools/onnxruntime_headers.py $@
 
 # The package is installed in place and without its extension, which the rule above puts there.
 $(VENV)/package: pyproject.toml | packages

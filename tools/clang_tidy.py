@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-OWN_FOLDERS = ("src", "python", "tests", "examples", "bench")
+OWN_FOLDERS = ("src", "python", "plugins", "tests", "examples", "bench")
 
 # A kernel has one command for each instruction set. The widest and the plain one cover its code.
 SKIPPED_TARGET = re.compile(r"-DHWY_BASELINE_TARGETS=HWY_AVX2\b")

@@ -60,10 +60,11 @@ __all__ = [
     "tap_tables",
 ]
 
-_LAZY_MODULES = ("backend", "testing")
+_LAZY_MODULES = ("backend", "ort", "testing")
 
 if TYPE_CHECKING:
     from halfpixel import backend as backend
+    from halfpixel import ort as ort
     from halfpixel import testing as testing
 else:
 

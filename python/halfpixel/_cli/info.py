@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table
 
 import halfpixel as hp
-from halfpixel import _native
+from halfpixel import _native, _plugin
 from halfpixel._cli.options import Json, examples
 from halfpixel._text import to_json
 
@@ -15,7 +15,7 @@ EXAMPLES = examples("info", "info --json")
 
 
 def info(as_json: Json = False) -> None:
-    """Show the version, instruction set, threads, byte limit and profiles."""
+    """Show the version, instruction set, threads, byte limit, plugin and profiles."""
     profiles = {profile.name: profile.checked_against for profile in _native.profiles()}
     facts = {
         "version": hp.__version__,
@@ -23,6 +23,7 @@ def info(as_json: Json = False) -> None:
         "available_targets": list(_native.available_targets()),
         "threads": _native.default_threads(),
         "max_bytes": hp.max_bytes(),
+        "onnxruntime_plugin": _plugin.library(),
         "python": platform.python_version(),
         "platform": platform.platform(),
     }
@@ -38,7 +39,8 @@ def info(as_json: Json = False) -> None:
         )
         return
     table = Table.grid(padding=(0, 2))
-    for name, value in facts.items():
+    plugin = facts["onnxruntime_plugin"] or f"not built; {_plugin.HOW_TO_GET}"
+    for name, value in (facts | {"onnxruntime_plugin": plugin}).items():
         text = ", ".join(value) if isinstance(value, list) else str(value)
         table.add_row(name.replace("_", " "), text)
     for name, releases in profiles.items():

@@ -10,6 +10,7 @@ from typing import Any
 
 import onnx
 
+from halfpixel import _plugin
 from halfpixel._onnx.tensors import Array
 from halfpixel.runtimes._adapter import (
     Driver,
@@ -29,8 +30,12 @@ LEVELS = {
     "all": "ORT_ENABLE_ALL",
 }
 _PACKAGES = {"OpenVINO": "onnxruntime-openvino", "CUDA": "onnxruntime-gpu"}
-# Without these, OpenVINO computes in bfloat16 on a CPU that has it.
-_PROVIDER_DEFAULTS = {"OpenVINO": {"load_config": '{"CPU":{"INFERENCE_PRECISION_HINT":"f32"}}'}}
+_OURS = _plugin.PROVIDER.removesuffix(_SUFFIX)
+_PROVIDER_DEFAULTS = {
+    # Without this, it computes in bfloat16 on a CPU that has it.
+    "OpenVINO": {"load_config": '{"CPU":{"INFERENCE_PRECISION_HINT":"f32"}}'},
+    _OURS: {"claim": "all"},
+}
 
 FOREIGN_TYPES = {
     code: dtype.name
@@ -54,7 +59,8 @@ def plugin_devices(provider: str, library: str) -> list[Any]:
     ort = import_onnxruntime()
     if library.isidentifier():
         library = importlib.import_module(library).get_library_path()
-    ort.register_execution_provider_library(provider, library)
+    if all(device.ep_name != provider for device in ort.get_ep_devices()):
+        ort.register_execution_provider_library(provider, library)
     devices = [device for device in ort.get_ep_devices() if device.ep_name == provider]
     return sorted(devices, key=lambda device: device.device.type.name != "CPU")[:1]
 
@@ -105,7 +111,12 @@ def load_coded(model: bytes, **settings: Any) -> Run:
     return run
 
 
-def _plugin_package(short: str, built_in: list[str]) -> str:
+def _plugin_library(short: str, built_in: list[str]) -> str:
+    if short == _OURS:
+        try:
+            return _plugin.required_library()
+        except ImportError as error:
+            raise ValueError(str(error)) from None
     module = f"onnxruntime_ep_{short.lower()}"
     if module.isidentifier() and importlib.util.find_spec(module):
         return module
@@ -123,7 +134,7 @@ class OnnxRuntime(ModelRuntime):
         check_setting("optimization", optimization, LEVELS)
         ort = import_onnxruntime()
         built_in = [name.removesuffix(_SUFFIX) for name in ort.get_available_providers()]
-        spellings = {name.lower(): name for name in (*_PACKAGES, *built_in)}
+        spellings = {name.lower(): name for name in (*_PACKAGES, _OURS, *built_in)}
         short = provider.removesuffix(_SUFFIX)
         short = spellings.get(short.lower(), short)
         if short == "CPU" and options:
@@ -139,8 +150,9 @@ class OnnxRuntime(ModelRuntime):
             "provider": short + _SUFFIX,
             "options": options,
         }
-        if library or short not in built_in:
-            self._use_plugin(library or _plugin_package(short, built_in))
+        # Once it is registered, the host lists a plugin among its own providers.
+        if library or short == _OURS or short not in built_in:
+            self._use_plugin(library or _plugin_library(short, built_in))
 
     def _use_plugin(self, library: str) -> None:
         provider = self._options["provider"]
