@@ -46,11 +46,7 @@ sweep: configure
 demo: extension $(VENV)/group-demo
 	"$(BIN)/python" examples/demo.py
 
-# CMake's cache keeps these settings for the other targets.
-plugin: configure $(VENV)/group-plugin $(filter $(FETCHED_HEADERS),$(ONNXRUNTIME_INCLUDE_DIR))
-	cmake -S . -B $(BUILD) --log-level=WARNING -DHALFPIXEL_ONNXRUNTIME=ON \
-		-DONNXRUNTIME_INCLUDE_DIR="$(abspath $(ONNXRUNTIME_INCLUDE_DIR))"
-	$(INSTALL_EXTENSION)
+plugin: extension $(VENV)/group-plugin
 
 bench: extension $(VENV)/bench
 	"$(BIN)/python" -m bench $(ARGS)
@@ -76,15 +72,18 @@ packages:
 # One build folder serves the extension and the C++ tests, so the library is compiled once.
 configure: $(VENV)/package
 	cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DHALFPIXEL_PYTHON=ON -DHALFPIXEL_TESTS=ON \
-		-DPython_EXECUTABLE="$(BIN)/python" $(CMAKE_ARGS)
-
-define INSTALL_EXTENSION
-cmake --build $(BUILD) --parallel $(JOBS) --target _native
-cmake --install $(BUILD) --component python --prefix python
-endef
+		-DPython_EXECUTABLE="$(BIN)/python" $(PLUGIN_ARGS) $(CMAKE_ARGS)
 
 extension: configure
-	$(INSTALL_EXTENSION)
+	cmake --build $(BUILD) --parallel $(JOBS) --target _native
+	cmake --install $(BUILD) --component python --prefix python
+
+# CMake's cache keeps these settings for later runs of the other targets.
+ifneq ($(filter plugin bench-ort,$(MAKECMDGOALS)),)
+PLUGIN_ARGS := -DHALFPIXEL_ONNXRUNTIME=ON \
+	-DONNXRUNTIME_INCLUDE_DIR="$(abspath $(ONNXRUNTIME_INCLUDE_DIR))"
+configure: $(filter $(FETCHED_HEADERS),$(ONNXRUNTIME_INCLUDE_DIR))
+endif
 
 $(FETCHED_HEADERS): | $(VENV)/group-plugin
 	"$(BIN)/python" tools/onnxruntime_headers.py $@

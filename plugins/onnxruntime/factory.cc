@@ -1,4 +1,5 @@
 // The library's two entry points, and the factory that they hand to the host.
+#include <memory>
 #include <span>
 #include <string>
 
@@ -29,7 +30,8 @@ OrtStatus* create_provider(OrtEpFactory* /*factory*/, const OrtHardwareDevice* c
                            const OrtSessionOptions* options, const OrtLogger* /*logger*/,
                            OrtEp** provider) noexcept {
   *provider = nullptr;
-  return status_of([&] { *provider = new Provider(Ort::ConstSessionOptions(options)); });
+  return status_of(
+      [&] { *provider = std::make_unique<Provider>(Ort::ConstSessionOptions(options)).release(); });
 }
 
 struct Factory : OrtEpFactory {
@@ -74,7 +76,7 @@ OrtStatus* CreateEpFactories(const char* /*registered_name*/, const OrtApiBase* 
   Ort::InitApi(api);
   return halfpixel::plugin::status_of([&] {
     if (room == 0) throw halfpixel::Error("halfpixel: the host left no room for a factory");
-    factories[0] = new halfpixel::plugin::Factory;
+    factories[0] = std::make_unique<halfpixel::plugin::Factory>().release();
     *count = 1;
   });
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "resize_node.h"
 #include "tensors.h"
@@ -118,10 +119,10 @@ HostChains::HostChains(const std::vector<Node>& nodes) {
   const auto keeps_blocks = [&](Node node) {
     return wants_blocks(node) || is_among(node, blocked_);
   };
-  for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
-    if (is_among(*node, blocked) &&
-        std::ranges::any_of(consumers_of(output_of(*node)), keeps_blocks)) {
-      blocked_.insert(node->GetId());
+  for (const Node& node : std::views::reverse(nodes)) {
+    if (is_among(node, blocked) &&
+        std::ranges::any_of(consumers_of(output_of(node)), keeps_blocks)) {
+      blocked_.insert(node.GetId());
     }
   }
 }

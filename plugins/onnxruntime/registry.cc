@@ -27,8 +27,10 @@ struct HostedKernel : OrtKernelImpl {
 template <MakeKernel make>
 OrtStatus* create(void* /*state*/, const OrtKernelInfo* info, OrtKernelImpl** kernel) noexcept {
   *kernel = nullptr;
-  return status_of(
-      [&] { *kernel = new HostedKernel(make(Attributes(Ort::ConstKernelInfo(info)))); });
+  return status_of([&] {
+    *kernel =
+        std::make_unique<HostedKernel>(make(Attributes(Ort::ConstKernelInfo(info)))).release();
+  });
 }
 
 std::unique_ptr<Kernel> make_plain_resize_kernel(const Attributes& attributes) {

@@ -1,7 +1,6 @@
 #include "resize_kernel.h"
 
 #include <optional>
-#include <string>
 #include <utility>
 #include <vector>
 
@@ -41,21 +40,11 @@ struct Operands {
 template <class Value>
 using Reader = std::vector<Value> (*)(const TensorView&);
 
+// Whatever the rank, since the host takes a scalar or a matrix where ONNX asks for a list.
 template <class Value>
 std::vector<Value> values(const Call& call, std::size_t index, Reader<Value> read) {
   const std::optional<TensorView> tensor = call.optional_input(index);
   return tensor ? read(*tensor) : std::vector<Value>{};
-}
-
-template <class Value>
-std::vector<Value> list(const Call& call, std::size_t index, Reader<Value> read, const char* name) {
-  const std::optional<TensorView> tensor = call.optional_input(index);
-  if (!tensor) return {};
-  std::vector<Value> items = read(*tensor);
-  if (const std::size_t rank = tensor->layout.shape.size(); rank != 1 && !items.empty()) {
-    throw Error("resize: " + (name + (" has " + std::to_string(rank))) + " axes; it needs one");
-  }
-  return items;
 }
 
 Side side_of(const Call& call, QuantizationInputs inputs) {
@@ -87,9 +76,9 @@ class ResizeKernel final : public Kernel {
   void run(Call& call) override {
     const TensorView data = call.input(inputs_.data);
     const Operands operands{data.layout.shape,
-                            list(call, inputs_.roi, reals_of, "roi"),
-                            list(call, inputs_.scales, reals_of, "scales"),
-                            list(call, inputs_.sizes, integers_of, "sizes"),
+                            values(call, inputs_.roi, reals_of),
+                            values(call, inputs_.scales, reals_of),
+                            values(call, inputs_.sizes, integers_of),
                             side_of(call, input_side_),
                             side_of(call, output_side_)};
     const ResizePlan plan =

@@ -22,6 +22,7 @@ CHOICES = {"step_bits": 10, "weight_bits": 4, "between_bits": 2, "rounding": "ha
 FILE = json.dumps(
     {"format_version": 1, "name": "npu", "description": "ünit 2", **CHOICES}, indent=1
 )
+TRANSFORMATIONS = ["half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners"]
 FLOOR = {"rounding": "floor"}
 
 
@@ -154,6 +155,29 @@ def test_a_profiles_choices_give_its_bits():
     np.testing.assert_array_equal(
         *(hp.resize(X, **LINEAR, like=like) for like in (choices, "opencv"))
     )
+
+
+@pytest.mark.parametrize("integer_length", [False, True])
+@pytest.mark.parametrize(
+    "output_length", ["simplest", "stored", "float32_product", "float64_product", "rounded"]
+)
+def test_lengths_alone_give_the_same_bits_on_the_kernels(output_length, integer_length):
+    """One more choice, which the mode does not use, sends a call to the conventions' evaluator."""
+    lengths = {"output_length": output_length, "integer_length": integer_length}
+    rng = np.random.default_rng(1)
+    for _ in range(300):
+        x = rng.standard_normal(rng.choice([1, 2, 3, 7, 10, 50, 100], 2)).astype(np.float32)
+        options = {
+            "scales": rng.choice([0.3, 0.57, 0.7, 0.9, 1, 1.1, 1.7, 2.5], 2).astype(np.float32),
+            "mode": str(rng.choice(["nearest", "linear", "cubic"])),
+            "antialias": bool(rng.integers(2)),
+            "coordinate_transformation_mode": str(rng.choice(TRANSFORMATIONS)),
+        }
+        unused = (
+            {"weight_bits": 8} if options["mode"] == "nearest" else {"nearest_ties": "half_even"}
+        )
+        y, evaluated = (hp.resize(x, **options, like=like) for like in (lengths, lengths | unused))
+        assert (y.shape, y.tobytes()) == (evaluated.shape, evaluated.tobytes()), (x.shape, options)
 
 
 def test_deviation(cli):

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from halfpixel import _plugin
+
 ROOT = Path(__file__).resolve().parents[2]
 BLOCK = re.compile(r"^ *```python\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 
@@ -38,6 +40,8 @@ def run(page, chosen):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch):
+    if page.name == "onnxruntime.md" and _plugin.library() is None:
+        pytest.skip("it needs `make plugin`")
     monkeypatch.chdir(tmp_path)
     run(page, (example for example in examples(page) if not needs_torch(example)))
 
