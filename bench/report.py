@@ -143,6 +143,26 @@ _STUDIES = {
 }
 
 
+def models(records: Sequence[Record]) -> str:
+    def plugin(record: Record, claim: str) -> list[object]:
+        low, median, high = record["ratio_quartiles"][claim]
+        ratio = f"{median:.2f} ±{(high - low) / 2:.2f}"
+        return [record["nodes"][claim], _time(record["timings"][claim]), ratio]
+
+    header = ["model", "threads", "without, ms", "nodes", "with, ms", "ratio"]
+    rows = (
+        [
+            record["description"],
+            record["threads"],
+            _time(record["timings"]["host"]),
+            *plugin(record, "default"),
+            *plugin(record, "all"),
+        ]
+        for record in records
+    )
+    return _table([*header, "nodes, `all`", "with `all`, ms", "ratio"], rows)
+
+
 def sections(results: Record) -> dict[str, str]:
     machine = results["machine"]
     versions = ", ".join(f"{name} {version}" for name, version in machine["peers"].items())

@@ -85,13 +85,13 @@ def take_turn(form: Form, inputs: Sequence[Array], threads: int) -> float:
     return _seconds(call, max(1, int(_TURN_SECONDS / estimate)))
 
 
-def race(
+def race_rounds(
     forms: Mapping[str, Form],
     new_inputs: Callable[[], Sequence[Array]],
     threads: int,
     seconds: float,
-) -> dict[str, Timing]:
-    """Each round has new inputs, and gives every form a turn, in a new order."""
+) -> dict[str, list[float]]:
+    """Seconds by round. Each has new inputs, and gives every form a turn, in a new order."""
     samples: dict[str, list[float]] = {name: [] for name in forms}
     rng = np.random.default_rng()
     deadline, rounds = time.perf_counter() + seconds, 0
@@ -104,4 +104,14 @@ def race(
             rounds += 1
     finally:
         gc.enable()
+    return samples
+
+
+def race(
+    forms: Mapping[str, Form],
+    new_inputs: Callable[[], Sequence[Array]],
+    threads: int,
+    seconds: float,
+) -> dict[str, Timing]:
+    samples = race_rounds(forms, new_inputs, threads, seconds)
     return {name: Timing.of(values) for name, values in samples.items()}

@@ -1,0 +1,1 @@
+"""Whole models in ONNX Runtime, with and without the plugin."""
