@@ -8,7 +8,7 @@ PROVIDER = "halfpixelExecutionProvider"
 HOW_TO_GET = "run `make plugin` in halfpixel's source folder, or see its docs/onnxruntime.md"
 
 _LIBRARY = Path(__file__).resolve().with_name("libhalfpixel_onnxruntime.so")
-_OLDEST_HOST = (1, 24)
+_OLDEST_HOST = (1, 25)  # The first whose InferenceSession takes a plugin by its name.
 _registration = threading.Lock()
 
 
@@ -26,7 +26,7 @@ def register(ort: Any, path: str) -> None:
     """Once in a process: the host refuses a second time."""
     if tuple(map(int, ort.__version__.split(".")[:2])) < _OLDEST_HOST:
         raise ImportError(
-            f"the plugin needs ONNX Runtime {'.'.join(map(str, _OLDEST_HOST))} or later, not "
+            f"session needs ONNX Runtime {'.'.join(map(str, _OLDEST_HOST))} or later, not "
             f"{ort.__version__}; get it with: pip install --upgrade onnxruntime"
         )
     with _registration:

@@ -36,8 +36,8 @@ def test_a_missing_host_gets_the_command_that_installs_it(library, monkeypatch):
 
 def test_an_old_host_is_refused(library, monkeypatch):
     library.touch()
-    monkeypatch.setattr(onnxruntime, "__version__", "1.23.2")
-    with pytest.raises(ImportError, match=r"1\.24 or later, not 1\.23\.2"):
+    monkeypatch.setattr(onnxruntime, "__version__", "1.24.4")
+    with pytest.raises(ImportError, match=r"1\.25 or later, not 1\.24\.4"):
         hp.ort.session("model.onnx")
 
 
