@@ -9,7 +9,7 @@ endfunction()
 
 add_library(halfpixel STATIC)
 add_library(halfpixel::halfpixel ALIAS halfpixel)
-target_include_directories(halfpixel PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(halfpixel PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(halfpixel PUBLIC cxx_std_20)
 target_link_libraries(halfpixel PUBLIC Threads::Threads)
 
