@@ -3,7 +3,9 @@ project(halfpixel VERSION 0.1.0 LANGUAGES CXX)
 
 option(HALFPIXEL_TESTS "Build the C++ tests" OFF)
 option(HALFPIXEL_PYTHON "Build the Python extension" OFF)
-option(HALFPIXEL_ONNXRUNTIME "Build the ONNX Runtime plugin" OFF)
+set(HALFPIXEL_ONNXRUNTIME OFF CACHE STRING
+  "Build the ONNX Runtime plugin: ON, OFF, or AUTO for if its headers can be had")
+option(HALFPIXEL_INSTALL "Install the libraries and their headers" ${PROJECT_IS_TOP_LEVEL})
 option(HALFPIXEL_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -32,6 +34,8 @@ target_link_libraries(halfpixel_internal INTERFACE
 target_compile_options(halfpixel_internal INTERFACE -ffp-contract=off -fno-fast-math)
 
 add_subdirectory(src)
+
+include(cmake/Install.cmake)
 
 if(HALFPIXEL_PYTHON)
   add_subdirectory(python)

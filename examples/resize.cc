@@ -1,5 +1,5 @@
 // Shrinks an RGB image with one call, and again with a plan that could serve a whole video.
-#include "halfpixel/resize.h"
+#include <halfpixel/resize.h>
 
 #include <cstddef>
 #include <cstdint>

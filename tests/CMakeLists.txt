@@ -21,6 +21,11 @@ gtest_discover_tests(halfpixel_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PR
 add_executable(halfpixel_sweep sweep/main.cc)
 target_link_libraries(halfpixel_sweep PRIVATE halfpixel halfpixel_internal)
 
-add_executable(halfpixel_example ${PROJECT_SOURCE_DIR}/examples/resize.cc)
-target_link_libraries(halfpixel_example PRIVATE halfpixel)
-add_test(NAME Example.Resize COMMAND halfpixel_example)
+# test_installed.py runs the examples against the installed package. Here they are compiled for
+# their warnings, and so that clang-tidy sees them.
+add_subdirectory(${PROJECT_SOURCE_DIR}/examples examples)
+add_library(verilator_example OBJECT ${PROJECT_SOURCE_DIR}/examples/verilator/expected_level.cc)
+foreach(example resize_cpp resize_c gold_runner verilator_example)
+  target_link_libraries(${example} PRIVATE halfpixel_warnings)
+endforeach()
+target_link_libraries(verilator_example PRIVATE halfpixel::shared)
