@@ -5,6 +5,8 @@
 #   make sweep       all 2^32 float32 inputs through the quantization kernels; it takes minutes
 #   make demo        resize a photograph beside ONNX Runtime, then check that runtime
 #   make plugin      the ONNX Runtime plugin, which the other targets then build, test and lint too
+#   make dist        an sdist, and a wheel with the plugin in it
+#   make test-dist   the manual's ways to install, each from scratch and outside this folder
 #   make bench       the benchmarks; pass options as ARGS="..."
 #   make bench-ort   whole models in ONNX Runtime, with and without the plugin
 #   make lint        formatters, linters and type checks
@@ -16,28 +18,28 @@ CMAKE_ARGS ?=
 
 VENV := .venv
 BUILD := build
-FETCHED_HEADERS := $(BUILD)/onnxruntime-headers
-ONNXRUNTIME_INCLUDE_DIR ?= $(FETCHED_HEADERS)
 BIN := $(CURDIR)/$(VENV)/bin
 PIP := "$(BIN)/python" -m pip install --quiet --disable-pip-version-check
 
 PACKAGES := g++ cmake ninja-build python3-dev python3-venv \
 	libboost-dev libhwy-dev libgtest-dev libgmock-dev librapidcheck-dev
-CXX_FILES = $(shell find include src python plugins tests examples bench -name '*.h' -o -name '*.cc')
+CXX_FILES = $(shell find include src python plugins tests examples bench -name '*.h' -o -name '*.c' \
+	-o -name '*.cc')
 
 # CMake builds in parallel itself, and two pips must not share one environment.
 .NOTPARALLEL:
-.PHONY: all test test-peers sweep demo plugin bench bench-ort lint clean packages configure extension
+.PHONY: all test test-peers sweep demo plugin dist test-dist bench bench-ort lint clean packages configure extension
 
 all: extension
 
 test: extension $(VENV)/group-test
+	@tools/install_packages.sh pkg-config verilator
 	cmake --build $(BUILD) --parallel $(JOBS)
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
 	"$(BIN)/python" -m pytest
 
 test-peers: extension $(VENV)/group-peers
-	"$(BIN)/python" -m pytest tests/peers --all-peers
+	"$(BIN)/python" -m pytest tests/peers tests/python/test_docs.py --all-peers
 
 sweep: configure
 	cmake --build $(BUILD) --parallel $(JOBS) --target halfpixel_sweep
@@ -46,7 +48,17 @@ sweep: configure
 demo: extension $(VENV)/group-demo
 	"$(BIN)/python" examples/demo.py
 
-plugin: extension $(VENV)/group-plugin
+plugin: extension
+
+# The wheel is built from the sdist, which proves that whole. auditwheel gives it its platform tag.
+dist: $(VENV)/group-dist
+	rm -rf dist
+	"$(BIN)/python" -m build --config-setting cmake.define.HALFPIXEL_ONNXRUNTIME=ON
+	PATH="$(BIN):$$PATH" auditwheel repair --wheel-dir dist dist/*-linux_*.whl
+	rm dist/*-linux_*.whl
+
+test-dist: dist extension $(VENV)/group-test
+	"$(BIN)/python" -m pytest tests/python/test_distributions.py --distributions
 
 bench: extension $(VENV)/bench
 	"$(BIN)/python" -m bench $(ARGS)
@@ -81,12 +93,9 @@ extension: configure
 # CMake's cache keeps these settings for later runs of the other targets.
 ifneq ($(filter plugin bench-ort,$(MAKECMDGOALS)),)
 PLUGIN_ARGS := -DHALFPIXEL_ONNXRUNTIME=ON \
-	-DONNXRUNTIME_INCLUDE_DIR="$(abspath $(ONNXRUNTIME_INCLUDE_DIR))"
-configure: $(filter $(FETCHED_HEADERS),$(ONNXRUNTIME_INCLUDE_DIR))
+	$(if $(ONNXRUNTIME_INCLUDE_DIR),-DONNXRUNTIME_INCLUDE_DIR="$(abspath $(ONNXRUNTIME_INCLUDE_DIR))")
+configure: $(VENV)/group-plugin
 endif
-
-$(FETCHED_HEADERS): | $(VENV)/group-plugin
-	"$(BIN)/python" tools/onnxruntime_headers.py $@
 
 # The package is installed in place and without its extension, which the rule above puts there.
 $(VENV)/package: pyproject.toml | packages

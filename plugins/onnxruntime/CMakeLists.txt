@@ -1,10 +1,19 @@
 # The plugin gets ONNX Runtime's functions from its host, so it needs the headers alone.
-find_path(ONNXRUNTIME_INCLUDE_DIR onnxruntime_ep_c_api.h
+set(fetched_headers ${PROJECT_BINARY_DIR}/onnxruntime-headers)
+if(NOT ONNXRUNTIME_INCLUDE_DIR AND HALFPIXEL_PYTHON AND NOT EXISTS ${fetched_headers})
+  execute_process(TIMEOUT 600 COMMAND
+    ${Python_EXECUTABLE} ${PROJECT_SOURCE_DIR}/tools/onnxruntime_headers.py ${fetched_headers})
+endif()
+find_path(ONNXRUNTIME_INCLUDE_DIR onnxruntime_ep_c_api.h HINTS ${fetched_headers}
   PATH_SUFFIXES onnxruntime onnxruntime/core/session)
 if(NOT EXISTS "${ONNXRUNTIME_INCLUDE_DIR}/onnxruntime_ep_c_api.h")
-  message(FATAL_ERROR "onnxruntime_ep_c_api.h was not found. Set ONNXRUNTIME_INCLUDE_DIR to the "
-    "folder that holds the headers of ONNX Runtime 1.24 or later (see docs/onnxruntime.md), or set "
-    "HALFPIXEL_ONNXRUNTIME=OFF.")
+  string(CONCAT advice "onnxruntime_ep_c_api.h was not found. Set ONNXRUNTIME_INCLUDE_DIR to the "
+    "folder that holds the headers of ONNX Runtime 1.24 or later (see docs/onnxruntime.md)")
+  if(HALFPIXEL_ONNXRUNTIME STREQUAL "AUTO")
+    message(WARNING "Building without the ONNX Runtime plugin: ${advice}.")
+    return()
+  endif()
+  message(FATAL_ERROR "${advice}, or set HALFPIXEL_ONNXRUNTIME=OFF.")
 endif()
 
 file(GLOB plugin_sources CONFIGURE_DEPENDS *.cc)

@@ -22,6 +22,10 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--distributions", action="store_true", help="install dist/ and the source")
+
+
 @pytest.fixture
 def set_max_bytes():
     """hp.set_max_bytes, undone after the test."""

@@ -15,9 +15,9 @@ from halfpixel._files.dumps import Expected, read_dump
 from halfpixel._gold.formats import hex_lines, raw_bytes
 from halfpixel._gold.writer import write_folder
 from halfpixel._suite import OPERATORS, Filters, generate
+from manual import examples
 
-PAGE = Path(__file__).resolve().parents[2] / "docs" / "gold.md"
-READER, LISTER = re.findall(r"^```c\n(.*?)^```$", PAGE.read_text("utf-8"), re.MULTILINE | re.DOTALL)
+READER, LISTER = (example.text for example in examples("c", "gold.md"))
 
 # Compares the header with each case's files, and prints what it knows of the settings.
 COMPARER = r"""
