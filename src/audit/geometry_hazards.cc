@@ -10,6 +10,7 @@
 #include "conventions/keys.h"
 #include "conventions/profiles.h"
 #include "core/float_environment.h"
+#include "core/layout.h"
 #include "core/resize_spec.h"
 
 namespace halfpixel::audit {
@@ -188,7 +189,37 @@ Choices pytorch_filter(const ResizeOptions& options) {
   return choices;
 }
 
+std::optional<Hazard> negative_axes_hazard(const TensorLayout& input,
+                                           const ResizeOptions& options) {
+  ResizeOptions rest = options;
+  rest.axes = rest.sizes = rest.declared_shape = Shape{};
+  rest.coordinate_transformation_mode = {};  // So that it needs no roi.
+  for (std::size_t i = 0; i < options.axes.size(); ++i) {
+    if (options.axes[i] < 0) continue;
+    rest.axes.push_back(options.axes[i]);
+    rest.sizes.push_back(options.sizes[i]);
+  }
+  const Shape right = read_resize_options(input, options).output_shape();
+  const Shape other =
+      rest.axes.empty() ? input.shape : read_resize_options(input, rest).output_shape();
+  if (other == right) return std::nullopt;
+  return Hazard{.name = kAttribute,
+                .attribute = "axes",
+                .sentence =
+                    "with keep_aspect_ratio_policy, ONNX Runtime leaves out the negative axes: "
+                    "the shape is " +
+                    to_text(other) + ", not " + to_text(right)};
+}
+
 }  // namespace
+
+bool skips_negative_axes(const std::optional<Convention>& convention,
+                         const ResizeOptions& options) {
+  const Profile* profile = convention ? convention->definition().profile : nullptr;
+  return profile != nullptr && profile->package == Package::onnxruntime && !options.sizes.empty() &&
+         options.keep_aspect_ratio_policy != AspectRatioPolicy::stretch &&
+         std::ranges::any_of(options.axes, [](std::int64_t axis) { return axis < 0; });
+}
 
 Findings geometry_hazards(const TensorLayout& input, const ResizeOptions& options,
                           const Question& question) {
@@ -220,6 +251,10 @@ Findings geometry_hazards(const TensorLayout& input, const ResizeOptions& option
   for (const Runtime& runtime : question.runtimes) {
     guarded(runtime.name,
             [&] { compare({runtime.name, choices_on_node(runtime.convention, input, options)}); });
+    if (skips_negative_axes(runtime.convention, options) !=
+        skips_negative_axes(question.against, options)) {
+      if (auto hazard = negative_axes_hazard(input, options)) findings.add(*hazard, runtime.name);
+    }
   }
   if (findings.need_others(question)) {
     for (const Choices& row : honest_rows(options)) guarded("", [&] { compare({"", row}); });

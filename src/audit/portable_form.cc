@@ -27,10 +27,14 @@ ResizeOptions with_sizes(ResizeOptions options, const Shape& output) {
   options.keep_aspect_ratio_policy = AspectRatioPolicy::stretch;
   options.sizes = output;
   if (!options.axes.empty()) options.sizes.clear();
-  for (const std::int64_t axis : options.axes) {
-    options.sizes.push_back(output[(axis + std::ssize(output)) % std::ssize(output)]);
-  }
+  for (const std::int64_t axis : options.axes) options.sizes.push_back(output[axis]);
   return options;
+}
+
+std::string why_none(Freedom freedom) {
+  if (!freedom.fixed_shape) return "a portable form would hold at one size only";
+  return std::string("ONNX has no other way to state its geometry") +
+         (freedom.takes_sizes ? "" : " without sizes, which come with opset 11");
 }
 
 PortableForm gathers_of(const Geometry& target) {
@@ -53,6 +57,9 @@ PortableForm gathers_of(const Geometry& target) {
 
 PortableForm portable_form(const TensorLayout& input, const ResizeOptions& options,
                            const Question& question, Freedom freedom) {
+  if (skips_negative_axes(question.against, options)) {
+    return {.obstacle = "ONNX Runtime misreads its negative axes, so it cannot be the source"};
+  }
   const DefaultFloatEnvironment environment;
   const Geometry target(input, options, choices_on_node(question.against, input, options));
   const conventions::AttributeChoices& attributes = target.choices().attributes;
@@ -60,14 +67,15 @@ PortableForm portable_form(const TensorLayout& input, const ResizeOptions& optio
   // The plainest form comes first, and a later one must have fewer hazards to replace it.
   ResizeOptions restated = conventions::with_attributes(options, attributes);
   restated.declared_shape.clear();
+  for (std::int64_t& axis : restated.axes) axis += axis < 0 ? std::ssize(input.shape) : 0;
   std::vector<ResizeOptions> candidates;
-  if (attributes != conventions::AttributeChoices{}) candidates.push_back(restated);
+  if (attributes != conventions::AttributeChoices{} || restated.axes != options.axes) {
+    candidates.push_back(restated);
+  }
   if (freedom.fixed_shape && freedom.takes_sizes) {
     candidates.push_back(with_sizes(restated, target.spec().output_shape()));
   }
-  PortableForm best{.obstacle = freedom.fixed_shape
-                                    ? "ONNX has no other way to state its geometry"
-                                    : "a portable form would hold at one size only"};
+  PortableForm best{.obstacle = why_none(freedom)};
   std::size_t fewest = count_hazards(input, options, question);
   for (const ResizeOptions& candidate : candidates) {
     // Attributes alone are the source's own at every size, even where a tie or a length is left.

@@ -17,7 +17,7 @@ struct Freedom {
   bool takes_sizes = false;  // Its opset has that input.
 };
 
-// Either Gathers, or a Resize with changes; or neither, and then an obstacle.
+// An obstacle, or Gathers, or else a Resize with these changes and with no negative axis.
 struct PortableForm {
   std::map<std::int64_t, std::vector<std::int64_t>> gathers{};  // The indices for each axis.
   std::vector<Choice> attributes{};

@@ -174,3 +174,30 @@ def test_the_original_is_never_the_destination(cli):
     Path("link.onnx").symlink_to("model.onnx")
     for name in ("model.onnx", "link.onnx"):
         cli.fails(f"audit model.onnx --fix {name}", "it is also an input")
+
+
+@pytest.mark.parametrize("axes", [[-2, -1], [2, -1]])
+def test_negative_axes_that_onnxruntime_leaves_out_are_counted_from_the_front(cli, axes):
+    options = {"sizes": [12, 40], "mode": "linear", "keep_aspect_ratio_policy": "not_larger"}
+    save_resize([1, 1, "h", "w"], axes=axes, **options)
+    question = "--runtime onnxruntime --shape 1x1x6x10"
+    theirs = run_in_onnxruntime("model.onnx", x=noise([1, 1, 6, 10]))
+    (node,), fixed = fix(cli, question)
+    (hazard,) = node["hazards"]
+    assert hazard["attribute"] == "axes"
+    assert f"the shape is {list(theirs.shape)}, not [1, 1, 12, 20]" in hazard["message"]
+    assert (node["rewritten"], node["left_alone"]) == ("Resize with axes=[2, 3]", None)
+    assert input_shape(fixed) == [1, 1, "h", "w"]
+    x = noise([1, 1, 3, 20])
+    answer = hp.resize(x, axes=axes, **options)
+    assert np.allclose(run_in_onnxruntime("fixed.onnx", x=x), answer, 0, 1e-3)
+    audit(cli, f"{question} --against onnxruntime", 0)
+    (node,), _ = fix(cli, "--shape 1x1x6x10 --runtime halfpixel --against onnxruntime")
+    assert "cannot be the source" in node["left_alone"]
+
+
+def test_an_opset_without_sizes_is_named_as_the_obstacle(cli):
+    node = helper.make_node("Resize", ["x", "scales"], ["y"], mode="linear")
+    ends = [declare("x", np.float32, [1, 1, 10, 10])], [declare("y", np.float32, [None] * 4)]
+    save(model_of([node], *ends, 10, {"scales": SEVEN_TENTHS}))
+    assert "opset 11" in fix(cli)[0][0]["left_alone"]

@@ -28,6 +28,10 @@ _WITHOUT_FORM = {
 _OPSET_WITH_SIZES = 11
 
 
+def _attribute_value(name: str, text: str) -> object:
+    return float(text) if name == "cubic_coeff_a" else {"true": 1, "false": 0}.get(text, text)
+
+
 class Fix:
     def __init__(
         self, subject: Subject, question: Question, shapes: Shapes, has_ranges: bool
@@ -63,7 +67,7 @@ class Fix:
         if "export-mismatch" in names and not self._against:
             raise ValueError("--against pytorch would restate it with PyTorch's attributes")
         call, unfixed = site.call(), self._pinning.obstacle(index)
-        gathers, attributes, sizes, obstacle = _native.portable_form(
+        gathers, choices, sizes, obstacle = _native.portable_form(
             self._question,
             not unfixed,
             site.opset >= _OPSET_WITH_SIZES,
@@ -78,7 +82,11 @@ class Fix:
             rewrite.gather(gathers)
             summary = "Gather, with exact indices"
         else:
-            axes = [axis % call.arguments[0].ndim for axis in call.keywords.get("axes", [0])]
+            attributes = {name: _attribute_value(name, text) for name, text in choices.items()}
+            stated = call.keywords.get("axes") or [0]
+            axes = [axis % call.arguments[0].ndim for axis in stated]
+            if axes != stated:
+                attributes["axes"] = axes
             any_batch &= 0 not in axes[1:]
             rewrite.restate(attributes, sizes, any_batch and axes[0] == 0)
             changes = [f"{name}={value}" for name, value in attributes.items()]

@@ -46,19 +46,16 @@ class Rewrite:
         self.nodes[-1].output[0] = self.site.node.output[0]
 
     def restate(
-        self, attributes: Mapping[str, str], sizes: Sequence[int], open_batch: bool
+        self, attributes: Mapping[str, Any], sizes: Sequence[int], open_batch: bool
     ) -> None:
         """With `open_batch`, the first of `sizes` is taken from the data as the model runs."""
         node = copy.deepcopy(self.site.node)
         formals = find_schema(node, self.site.opset).attributes
         values = {each.name: each for each in node.attribute}
-        for name, text in attributes.items():
+        for name, value in attributes.items():
             if name not in formals:
                 raise ValueError(f"opset {self.site.opset} has no attribute {name}")
-            value = {"true": 1, "false": 0}.get(text, text)
-            values[name] = helper.make_attribute(
-                name, float(text) if name == "cubic_coeff_a" else value
-            )
+            values[name] = helper.make_attribute(name, value)
         if sizes:
             values.pop("keep_aspect_ratio_policy", None)
             # Resize-11 has no optional scales.
