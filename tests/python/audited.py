@@ -8,8 +8,10 @@ import onnxruntime
 from onnx import helper
 
 from models import declare, model_of
+from networks import parsed
 
 HALVE = np.float32([1, 1, 0.5, 0.5])
+FLOOR_TEXT = 'coordinate_transformation_mode = "asymmetric", nearest_mode = "floor"'
 SEVEN_TENTHS = np.float32([1, 1, 0.7, 0.7])
 
 
@@ -51,6 +53,10 @@ def save_chain(mode="linear", y_scale=0.05):
     }
     ends = [declare("x", np.uint8, [1, 2, 12, 12])], [declare("y", np.uint8, [None] * 4)]
     return save(model_of(nodes, *ends, constants=constants))
+
+
+def save_text(text, opset=19, **constants):
+    return save(parsed(text, opset, **constants))
 
 
 def noise(shape, dtype=np.float32, name=None):

@@ -8,7 +8,7 @@ import onnx
 import pytest
 from onnx import helper
 
-from audited import HALVE, audit, noise, resize_node, save, save_resize
+from audited import HALVE, audit, noise, resize_node, save, save_resize, save_text
 from models import declare, model_of
 
 
@@ -32,6 +32,12 @@ def test_a_file_that_is_no_model(cli, content):
 def test_an_unknown_opset(cli):
     save_resize([1, 1, 4, 4], opset=999, scales=HALVE)
     cli.fails("audit model.onnx", "unknown opset 999")
+
+
+def test_a_function_that_calls_itself(cli):
+    save_text("""g (float[1] x) => (float[1] y) { y = local.f(x) }
+        <domain: "local", opset_import: ["local": 1]> f (x) => (y) { y = local.f(x) }""")
+    cli.fails("audit model.onnx", "its functions are not valid")
 
 
 @pytest.mark.parametrize("location", ["../w.bin", "/w.bin", "a/../../w.bin", "link.bin"])

@@ -9,6 +9,7 @@ from onnx import helper
 
 import halfpixel as hp
 from audited import (
+    FLOOR_TEXT,
     HALVE,
     SEVEN_TENTHS,
     audit,
@@ -17,6 +18,7 @@ from audited import (
     run_in_onnxruntime,
     save,
     save_resize,
+    save_text,
 )
 from halfpixel import _native
 from models import declare, model_of
@@ -201,3 +203,60 @@ def test_an_opset_without_sizes_is_named_as_the_obstacle(cli):
     ends = [declare("x", np.float32, [1, 1, 10, 10])], [declare("y", np.float32, [None] * 4)]
     save(model_of([node], *ends, 10, {"scales": SEVEN_TENTHS}))
     assert "opset 11" in fix(cli)[0][0]["left_alone"]
+
+
+@pytest.mark.parametrize("call", ["inner", "outer", 'outer<how = "floor">'])
+def test_a_function_s_default_attributes_hold(cli, call):
+    save_text(
+        f"""g (float[1, 2, 14, 14] x) => (float[?, ?, ?, ?] y) {{ y = local.{call}(x, sizes) }}
+        <domain: "local", opset_import: ["local": 1]>
+        outer <how> (x, s) => (y) {{ y = local.inner<how: string = @how>(x, s) }}
+        <domain: "local", opset_import: ["": 19]>
+        inner <how: string = "floor", at: string = "asymmetric"> (x, s) => (y) {{
+            y = Resize<
+                nearest_mode: string = @how, coordinate_transformation_mode: string = @at
+            >(x, "", "", s)
+        }}""",
+        sizes=TIED["sizes"],
+    )
+    _, fixed = fix(cli)
+    assert operators(fixed) == ["Gather", "Gather"] and not fixed.functions
+    x = noise([1, 2, 14, 14])
+    assert np.array_equal(run_in_onnxruntime("fixed.onnx", x=x), hp.resize(x, **TIED))
+
+
+def test_a_function_that_cannot_be_inlined_keeps_those_that_it_calls(cli):
+    save_text(
+        f"""g (float[1, 2, 14, 14] x) => (float[?, ?, ?, ?] y) {{
+            a = local.newer(x, sizes)
+            b = Resize<{FLOOR_TEXT}>(x, "", "", sizes)
+            c = local.negate(b)
+            y = Add(a, c)
+        }}
+        <domain: "local", opset_import: ["": 19, "local": 1]>
+        newer (x, s) => (y) {{ r = Resize(x, "", "", s) y = local.negate(r) }}
+        <domain: "local", opset_import: ["": 18]>
+        negate (x) => (y) {{ y = Neg(x) }}""",
+        18,
+        sizes=TIED["sizes"],
+    )
+    tied, within = audit(cli, "--fix fixed.onnx")["nodes"]
+    assert tied["rewritten"] and "other versions of operators" in within["skipped"]
+    x = noise([1, 2, 14, 14])
+    before, after = (run_in_onnxruntime(f"{name}.onnx", x=x) for name in ("model", "fixed"))
+    assert np.array_equal(before, after)
+
+
+@pytest.mark.parametrize("opset", [20, None])
+def test_a_function_may_import_another_opset_with_the_same_operators(cli, opset):
+    model = save_text(
+        f"""g (float[1, 2, 14, 14] x) => (float[?, ?, ?, ?] y) {{ y = local.f(x, sizes) }}
+        <domain: "local", opset_import: ["": 19]>
+        f (x, s) => (y) {{ y = Resize<{FLOOR_TEXT}>(x, "", "", s) }}""",
+        opset or 19,
+        sizes=TIED["sizes"],
+    )
+    if opset is None:
+        del model.opset_import[0]
+        save(model)
+    assert operators(fix(cli)[1]) == ["Gather", "Gather"]

@@ -34,7 +34,7 @@ def _name_uniquely(nodes: Sequence[Node]) -> None:
 
 
 def _left_in_functions(model: onnx.ModelProto) -> list[Node]:
-    reason = "its function imports other opsets than the model does, so it cannot be inlined"
+    reason = "its function uses other versions of operators than the model, so it is not inlined"
     return [
         Node(node.name or node.output[0], node.op_type, function.name, skipped=reason)
         for function in model.functions

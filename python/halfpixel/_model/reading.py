@@ -4,21 +4,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import onnx
-import onnx.inliner
 
 from halfpixel._files.access import reading
 from halfpixel._files.protobuf import read_model
+from halfpixel._model.functions import inlined
 from halfpixel._model.graphs import all_graphs, all_nodes
 from halfpixel._onnx.schemas import domain_name
 
 
 def read_inlined(path: Path) -> onnx.ModelProto:
-    """A function that imports other opsets than the model does stays a function."""
     model = read_model(path, external_data=False)
-    if not model.functions:
-        return model
     with reading(path):
-        return onnx.inliner.inline_local_functions(model)
+        return inlined(model)
 
 
 def check_opset(model: onnx.ModelProto, path: Path) -> None:
