@@ -13,8 +13,13 @@ from models import declare, model_of
 
 
 def save_with_weights(location, count=81):
-    """A Resize after an Add of external weights, which are not written."""
-    nodes = [helper.make_node("Add", ["x", "w"], ["sum"]), resize_node("sum", mode="linear")]
+    """A Resize after nodes that compute on external weights, which are not written."""
+    nodes = [
+        helper.make_node("ReduceMax", ["w"], ["peak"]),
+        helper.make_node("NonZero", ["w"], ["places"]),
+        helper.make_node("Sum", ["x", "w", "peak"], ["sum"]),
+        resize_node("sum", mode="linear"),
+    ]
     x = declare("x", np.float32, [1, 1, 9, 9])
     model = model_of(nodes, [x], ["y"], constants={"scales": HALVE})
     weights = model.graph.initializer.add(name="w", dims=[count // 81, 1, 9, 9], data_type=1)

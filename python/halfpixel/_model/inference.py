@@ -26,6 +26,8 @@ from halfpixel._onnx.tensors import Array, declared_shape, element_type, sparse_
 
 # Shapes, axes and scales are this small. Larger constants are read only if one of our nodes asks.
 _SHAPE_LIKE = 64
+# And they are not computed from a tensor above this, as the norm of some weights is.
+_LIGHT = 2**20
 _RANDOM = ("Random", "Bernoulli", "Multinomial")
 _DTYPES = frozenset(helper.get_all_tensor_dtypes())
 
@@ -35,6 +37,7 @@ class Tensor:
     type: onnx.TypeProto = field(default_factory=onnx.TypeProto)
     value: Callable[[], Array] | None = None  # None if it depends on the model's inputs' data.
     writer: Place | None = None  # Of the node of ours that gives it.
+    largest_source: int = 0  # The size of the largest tensor that its value is computed from.
 
     @staticmethod
     def of(array: Array) -> "Tensor":
@@ -51,6 +54,10 @@ class Tensor:
         shape = declared_shape(onnx.ValueInfoProto(type=self.type))
         is_typed = self.type.tensor_type.elem_type in _DTYPES
         return shape if is_typed and shape is not None and -1 not in shape else None
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape or ())
 
     def zeros(self) -> Array:
         dtype = np.dtype(self.dtype)
@@ -231,8 +238,7 @@ class Inference:
         except Exception:  # onnx raises nearly every type on a node that it cannot follow.
             found = {}
         for name in filter(None, node.output):
-            tensor = found.get(name, Tensor())
-            yield name, Tensor(tensor.type, tensor.value, site.place if site else None)
+            yield name, replace(found.get(name, Tensor()), writer=site.place if site else None)
 
     def _through_subgraphs(
         self,
@@ -296,11 +302,15 @@ class Inference:
         ):
             return {name: Tensor(kind) for name, kind in types.items()}
         results = cache(partial(self._evaluate, node, inputs, site, list(types.values())))
+        largest = max((max(it.size, it.largest_source) for it in inputs.values()), default=0)
         outputs = {}
         for index, name in enumerate(node.output):
             value = partial(lambda index: results()[index], index)
             kind = types.get(name, onnx.TypeProto())
-            outputs[name] = Tensor(_type_of(value()) if Tensor(kind).shape is None else kind, value)
+            if Tensor(kind).shape is None and largest <= _LIGHT:
+                kind = _type_of(value())
+            is_known = Tensor(kind).shape is not None
+            outputs[name] = Tensor(kind, value if is_known else None, largest_source=largest)
         return outputs
 
     def _types_by_onnx(
@@ -349,7 +359,12 @@ class Inference:
 
 
 def _small_value(tensor: Tensor | None) -> Array | None:
-    if not tensor or not tensor.value or math.prod(tensor.shape or ()) > _SHAPE_LIKE:
+    if (
+        not tensor
+        or not tensor.value
+        or tensor.size > _SHAPE_LIKE
+        or tensor.largest_source > _LIGHT
+    ):
         return None
     try:
         return tensor.value()
