@@ -260,3 +260,27 @@ def test_a_function_may_import_another_opset_with_the_same_operators(cli, opset)
         del model.opset_import[0]
         save(model)
     assert operators(fix(cli)[1]) == ["Gather", "Gather"]
+
+
+@pytest.mark.parametrize(
+    ("declared", "shape", "pinned"),
+    [("1, 2, h, w", "1x2x7x14", [1, 2, 7, 14]), ("n, 2, 14, 14", "3x2x14x14", ["n", 2, 14, 14])],
+)
+def test_shapes_left_from_before_an_input_was_opened_are_not_believed(cli, declared, shape, pinned):
+    save_text(
+        f"""g (float[{declared}] x) => (float[?, ?, ?, ?] y)
+        <float[1, 2, 14, 14] a, float[1, 2, 9, 9] b> {{
+            a = Relu(x)
+            b = Resize<{FLOOR_TEXT}>(a, "", scales)
+            y = Relu(b)
+        }}""",
+        scales=SEVEN_TENTHS,
+    )
+    if "h" in declared:
+        cli.fails("audit model.onnx", "--shape x:1x2x?x?")
+    (node,) = audit(cli, f"--shape {shape} --fix fixed.onnx")["nodes"]
+    x = noise(node["shape"])
+    answer = hp.resize(x, scales=SEVEN_TENTHS, **FLOOR)
+    assert "x".join(map(str, x.shape)) == shape and node["output_shape"] == list(answer.shape)
+    assert input_shape(onnx.load("fixed.onnx")) == pinned
+    assert np.array_equal(run_in_onnxruntime("fixed.onnx", x=x), answer)

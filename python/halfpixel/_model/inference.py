@@ -10,6 +10,7 @@ from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -161,6 +162,29 @@ def _without_shape(tensor: Tensor) -> onnx.TypeProto:
     return helper.make_tensor_type_proto(tensor.type.tensor_type.elem_type, None)
 
 
+def _open_inputs(
+    graph: onnx.GraphProto, inputs: Sequence[onnx.TypeProto]
+) -> list[tuple[list[int] | None, list[int] | None]]:
+    """The stated shape and the given one, of each input that has an open length."""
+    constants = {tensor.name for tensor in graph.initializer}
+    return [
+        (declared_shape(info), Tensor(kind or info.type).shape)
+        for info, kind in zip_longest(graph.input, inputs)
+        if info.type.HasField("tensor_type")
+        and info.name not in constants
+        and Tensor(info.type).shape is None
+    ]
+
+
+def _fits_declaration(site: Site) -> bool:
+    try:
+        if site.resizes and max(site.declared or [-1]) >= 0:
+            site.resized_shape()
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
 def _body_inputs(node: onnx.NodeProto, given: Sequence[onnx.TypeProto]) -> list[onnx.TypeProto]:
     """Of a loop's first turn."""
     if node.op_type == "Loop":
@@ -183,6 +207,11 @@ class Inference:
         self._model = model
         self._folder = folder
         self._opsets = {domain_name(each.domain): each.version for each in model.opset_import}
+        opened = _open_inputs(model.graph, inputs)
+        self._is_open = bool(opened)
+        # Stated shapes are often those of the export, from before the inputs were opened. They can
+        # be believed only where a batch alone was opened, and is 1.
+        self._trusts_shapes = all(stated and given == [1, *stated[1:]] for stated, given in opened)
         self.sites: list[Site] = []
         self.outputs = self._walk(model.graph, ChainMap(), inputs, ())
 
@@ -197,11 +226,17 @@ class Inference:
 
         return Tensor(helper.make_tensor_type_proto(tensor.data_type, tensor.dims), cache(read))
 
+    def _stated(self, info: onnx.ValueInfoProto | None) -> Tensor:
+        tensor = Tensor(info.type) if info else Tensor()
+        return tensor if self._trusts_shapes or not tensor.dtype else Tensor(_without_shape(tensor))
+
     def _walk(
         self, graph: onnx.GraphProto, outer: Scope, inputs: Sequence[onnx.TypeProto], nest: Nest
     ) -> list[Tensor]:
         """Returns the graph's outputs."""
-        scope = outer.new_child({info.name: Tensor(info.type) for info in graph.input})
+        scope = outer.new_child(
+            {info.name: self._stated(info) if nest else Tensor(info.type) for info in graph.input}
+        )
         for info, kind in zip(graph.input, inputs, strict=False):
             if Tensor(kind).shape is not None or not scope[info.name].dtype:
                 scope[info.name] = Tensor(kind)
@@ -212,7 +247,7 @@ class Inference:
         declared = {info.name: info for info in (*graph.value_info, *graph.output)}
         for position, node in enumerate(graph.node):
             for name, tensor in self._outputs(node, scope, declared, nest, position):
-                stated = Tensor(declared[name].type if name in declared else onnx.TypeProto())
+                stated = self._stated(declared.get(name))
                 is_better = tensor.shape is None and (stated.shape is not None or not tensor.dtype)
                 scope[name] = Tensor(stated.type, None, tensor.writer) if is_better else tensor
         return [scope.get(info.name, Tensor()) for info in graph.output]
@@ -231,6 +266,8 @@ class Inference:
             info = declared.get(node.output[0], onnx.ValueInfoProto())
             opset = self._opsets.get(domain_name(node.domain), 0)
             site = Site(node, opset, inputs, declared_shape(info), nest, position)
+            if self._is_open and not _fits_declaration(site):
+                site = replace(site, declared=None)
             self.sites.append(site)
         results = self._through_subgraphs(node, scope, inputs, nest, position)
         try:
