@@ -8,7 +8,17 @@ import pytest
 from onnx import helper
 
 import halfpixel as hp
-from audited import SEVEN_TENTHS, audit, hazards, noise, resize_node, save, save_chain, save_resize
+from audited import (
+    SEVEN_TENTHS,
+    audit,
+    hazards,
+    noise,
+    resize_node,
+    save,
+    save_chain,
+    save_resize,
+    save_text,
+)
 from halfpixel._text import runs_of
 from models import declare, model_of
 
@@ -171,6 +181,23 @@ def test_a_fault_on_one_axis_is_not_laid_to_another_s_range(cli):
     save_resize([1, 3, "h", "w"], scales=[1, 1, 2, 0.5], mode="linear")
     (node,) = audit(cli, "--runtime tvm --shape x:1x3x32..40x33")["nodes"]
     assert [(each["axis"], each["sizes_at_fault"]) for each in node["hazards"]] == [(3, [])]
+
+
+def test_ranges_may_start_at_sizes_that_the_model_does_not_take(cli):
+    save_text(
+        """g (float[1, 1, h, w] x) => (float[?, ?, ?, ?] y) {
+            pooled = MaxPool<kernel_shape = [2, 2], strides = [2, 2]>(x)
+            doubled = Resize(pooled, "", two)
+            sum = Add(doubled, x)
+            y = Resize<mode = "linear">(sum, "", quarter)
+        }""",
+        two=np.float32([1, 1, 2, 2]),
+        quarter=np.float32([1, 1, 0.25, 0.25]),
+    )
+    text = cli.judges("audit model.onnx --runtime tvm --shape 1x1x15..24x25..35", 1)
+    assert "sizes of x axis 2, in tvm: 18, 22\n" in text
+    assert "sizes of x axis 3, in tvm: 26, 30, 34\n" in text
+    assert "with x axis 2 at 15..23/2 the model's shapes do not fit" in text
 
 
 def test_axes_with_one_symbol_move_together(cli):

@@ -10,7 +10,7 @@ from halfpixel._audit.fixing import Fix
 from halfpixel._audit.hazards import examine
 from halfpixel._audit.optimised import optimised_excerpts
 from halfpixel._audit.question import Question
-from halfpixel._audit.ranges import Shapes, plan_sweeps
+from halfpixel._audit.ranges import Shapes, at_roundest, plan_sweeps
 from halfpixel._audit.results import Audit, Node
 from halfpixel._audit.subject import Subject, is_resolved
 from halfpixel._audit.sweeping import sweep_all
@@ -87,9 +87,17 @@ class Auditor:
     def _sites_at(self, shapes: Shapes) -> list[Site]:
         return self._subject.resolve(self._subject.infer(shapes), shapes, self._feeds)
 
+    def _settle_shapes(self) -> None:
+        """A range is swept with the others held, so they must be at sizes that the model takes."""
+        self._sites = self._sites_at(self._shapes)
+        if self._sweeps and not all(map(is_resolved, self._sites)):
+            sites = self._sites_at(shapes := at_roundest(self._shapes, self._sweeps))
+            if sum(map(is_resolved, sites)) > sum(map(is_resolved, self._sites)):
+                self._shapes, self._sites = shapes, sites
+
     def find_hazards(self, progress: Progress) -> None:
         subject, audit = self._subject, self.audit
-        self._sites = self._sites_at(self._shapes)
+        self._settle_shapes()
         if any(site.resizes and not is_resolved(site) for site in self._sites):
             self._inputs.require_fixed(subject.path)
         if any(site.resizes for site in self._sites):

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import onnx
@@ -48,6 +48,13 @@ class Sweep:
             name: [size if (name, axis) in self.axes else n for axis, n in enumerate(shape)]
             for name, shape in base.items()
         }
+
+
+def at_roundest(base: Shapes, sweeps: Sequence[Sweep]) -> Shapes:
+    """Each range at the size that can be halved most often, as a network's skips need."""
+    for sweep in sweeps:
+        base = sweep.at(max(sweep.sizes, key=lambda size: size & -size), base)
+    return base
 
 
 def plan_sweeps(
