@@ -284,3 +284,29 @@ def test_shapes_left_from_before_an_input_was_opened_are_not_believed(cli, decla
     assert "x".join(map(str, x.shape)) == shape and node["output_shape"] == list(answer.shape)
     assert input_shape(onnx.load("fixed.onnx")) == pinned
     assert np.array_equal(run_in_onnxruntime("fixed.onnx", x=x), answer)
+
+
+def test_branches_that_use_the_same_names_are_told_apart(cli):
+    save_text(
+        f"""g (float[1, 2, 14, 14] x, bool flag) => (float[?, ?, ?, ?] y) {{
+            y = If(flag) <
+                then_branch = a () => (float[?, ?, ?, ?] r) {{
+                    r = Resize<{FLOOR_TEXT}>(x, "", "", sizes)
+                }},
+                else_branch = b () => (float[?, ?, ?, ?] r) {{
+                    r = Resize<mode = "linear">(x, "", scales)
+                }}
+            >
+        }}""",
+        sizes=TIED["sizes"],
+        scales=SEVEN_TENTHS,
+    )
+    assert [bool(node["left_alone"]) for node in fix(cli)[0]] == [False, True]
+
+
+def test_the_copy_is_audited_at_every_size_of_a_range(cli):
+    Path("hw.json").write_text('{"format_version": 1, "scale": "from_sizes"}')
+    save_resize([1, 1, "h", 32], scales=HALVE, mode="linear", antialias=1)
+    for lengths, left in (("32..36/2", None), ("32..36", "it still has scale-ratio")):
+        (node,), _ = fix(cli, f"--against pytorch --runtime hw.json --shape 1x1x{lengths}x32")
+        assert "exclude_outside" in node["rewritten"] and node["left_alone"] == left

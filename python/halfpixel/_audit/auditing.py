@@ -65,6 +65,7 @@ class Auditor:
         feeds: Mapping[str, Array],
     ) -> None:
         self._subject, self._question, self._feeds = subject, question, feeds
+        self._ranges = ranges
         self._native = question.about(subject.model)
         self._shapes, self._sweeps = plan_sweeps(subject.model.graph, ranges)
         if both := self._shapes.keys() & feeds.keys():
@@ -95,21 +96,26 @@ class Auditor:
             if sum(map(is_resolved, sites)) > sum(map(is_resolved, self._sites)):
                 self._shapes, self._sites = shapes, sites
 
-    def find_hazards(self, progress: Progress) -> None:
-        subject, audit = self._subject, self.audit
+    def _survey(self, progress: Progress) -> list[Node]:
+        """A node for each site, with its hazards at every size."""
         self._settle_shapes()
         if any(site.resizes and not is_resolved(site) for site in self._sites):
-            self._inputs.require_fixed(subject.path)
-        if any(site.resizes for site in self._sites):
-            self._inputs.warn_of_guesses()
-        audit.nodes = self._examine(self._sites)
-        audit.notes += sweep_all(
-            audit.nodes,
+            self._inputs.require_fixed(self._subject.path)
+        nodes = self._examine(self._sites)
+        self.audit.notes += sweep_all(
+            nodes,
             self._shapes,
             self._sweeps,
             lambda shapes: self._examine(self._sites_at(shapes)),
             progress,
         )
+        return nodes
+
+    def find_hazards(self, progress: Progress) -> None:
+        subject, audit = self._subject, self.audit
+        audit.nodes = self._survey(progress)
+        if any(site.resizes for site in self._sites):
+            self._inputs.warn_of_guesses()
         audit.nodes += _left_in_functions(subject.model)
         _name_uniquely(audit.nodes)
         if audit.nodes and all(node.skipped for node in audit.nodes):
@@ -163,8 +169,12 @@ class Auditor:
                 audit.results.append(result)
         _name_uniquely(audit.nodes)
 
-    def fixed_model(self) -> onnx.ModelProto:
+    def fixed_model(self, progress: Progress) -> onnx.ModelProto:
+        def survey(model: onnx.ModelProto) -> list[Node]:
+            subject = Subject(self._subject.path, model)
+            return Auditor(subject, self._question, self._ranges, self._feeds)._survey(progress)
+
         fix = Fix(self._subject, self._question, self._shapes, bool(self._sweeps))
-        model, notes = fix.apply(self._sites, self.audit.nodes)
+        model, notes = fix.apply(self._sites, self.audit.nodes, survey)
         self.audit.notes += notes
         return model

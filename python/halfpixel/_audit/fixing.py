@@ -1,12 +1,12 @@
 """--fix: a copy of the model, with each fragile Resize in a portable form."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import onnx
 
 from halfpixel import _native
-from halfpixel._audit.hazards import examine, reason_of
+from halfpixel._audit.hazards import reason_of
 from halfpixel._audit.pinning import Pinning
 from halfpixel._audit.question import Question
 from halfpixel._audit.ranges import Shapes
@@ -15,8 +15,7 @@ from halfpixel._audit.rewrites import Rewrite
 from halfpixel._audit.subject import Subject
 from halfpixel._model.editing import add_constants, remove_unread, replace_node
 from halfpixel._model.graphs import Namer
-from halfpixel._model.inference import Inference, Site
-from halfpixel._model.inputs import Inputs
+from halfpixel._model.inference import Site, is_ours
 
 _ROUNDING = "ONNX has no way to state how it rounds"
 _WITHOUT_FORM = {
@@ -36,15 +35,21 @@ class Fix:
     def __init__(
         self, subject: Subject, question: Question, shapes: Shapes, has_ranges: bool
     ) -> None:
-        self._subject, self._shapes, self._against = subject, shapes, question.against
+        self._subject, self._against = subject, question.against
         self._question = question.about(subject.model)
         self._pinning = Pinning(subject, shapes, has_ranges)
         self._fresh = Namer(subject.model.graph)
 
     def apply(
-        self, sites: Sequence[Site], nodes: Sequence[Node]
+        self,
+        sites: Sequence[Site],
+        nodes: Sequence[Node],
+        survey: Callable[[onnx.ModelProto], list[Node]],
     ) -> tuple[onnx.ModelProto, list[str]]:
-        """The copy, and notes. Each fragile node is told what became of it."""
+        """The copy, and notes. Each fragile node is told what became of it.
+
+        `survey` audits the copy, since a Resize that was restated may still have other hazards.
+        """
         done = []
         for index, (site, node) in enumerate(zip(sites, nodes, strict=False)):
             try:
@@ -55,9 +60,15 @@ class Fix:
         for rewrite, _ in reversed(done):  # So that no position shifts before it is used.
             replace_node(model, rewrite.site.place, rewrite.nodes)
             add_constants(model, rewrite.constants)
+        gathered = {node.name for rewrite, node in done if not any(map(is_ours, rewrite.nodes))}
+        if len(gathered) < len(done):
+            kept = [node for node in nodes[: len(sites)] if node.name not in gathered]
+            for node, again in zip(kept, survey(model), strict=True):
+                if node.rewritten and again.hazards:
+                    names = ", ".join(dict.fromkeys(hazard.name for hazard in again.hazards))
+                    node.left_alone = f"it still has {names}"
         remove_unread(model, (name for rewrite, _ in done for name in rewrite.site.node.input))
         pinned = self._pinning.apply(model.graph)
-        self._audit_again(model, done)
         return model, [f"the fixed model takes only {text}" for text in pinned]
 
     def _rewrite(self, index: int, site: Site, node: Node) -> Rewrite:
@@ -96,14 +107,3 @@ class Fix:
             self._pinning.rely_on(index, any_batch)
         node.rewritten = summary
         return rewrite
-
-    def _audit_again(self, model: onnx.ModelProto, done: Sequence[tuple[Rewrite, Node]]) -> None:
-        """A Resize that was restated may still have other hazards."""
-        types = Inputs(model.graph, self._shapes).types
-        sites = Inference(model, self._subject.path.parent, types).sites
-        pairs = zip(sites, examine(sites, self._question), strict=True)
-        hazards = {site.node.output[0]: again.hazards for site, again in pairs}
-        for rewrite, node in done:
-            if left := hazards.get(rewrite.site.node.output[0]):
-                names = ", ".join(dict.fromkeys(hazard.name for hazard in left))
-                node.left_alone = f"it still has {names}, for which ONNX has no other form"

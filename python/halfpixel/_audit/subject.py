@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import onnx
 
 from halfpixel._audit.ranges import Shapes
 from halfpixel._audit.tapping import Taps
@@ -42,9 +43,10 @@ def _common(first: Site, second: Site) -> Site:
 
 
 class Subject:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, model: onnx.ModelProto | None = None) -> None:
+        """`model` stands in for the one in the file."""
         self.path = path
-        self.model = read_inlined(path)
+        self.model = read_inlined(path) if model is None else model
         check_opset(self.model, path)
         self.data_files = data_files(self.model, path)
         self.missing = [file for file in self.data_files if not file.is_file()]

@@ -126,12 +126,10 @@ def audit(
     with progress_bar() as progress:
         auditor.find_hazards(progress)
         auditor.try_runtimes(progress)
+        contents = {fix: auditor.fixed_model(progress).SerializeToString()} if fix else {}
     found = auditor.audit
     found.command = shlex.join(["halfpixel", *context.obj])
-    contents = {}
-    if fix:
-        contents[fix] = auditor.fixed_model().SerializeToString()
-        found.fixed_model = str(fix)
+    found.fixed_model = str(fix or "")
     for path in reports or ():
         text = report.FORMATS[path.suffix.lower()](found)
         contents[path] = text.encode(errors="backslashreplace")
