@@ -310,3 +310,10 @@ def test_the_copy_is_audited_at_every_size_of_a_range(cli):
     for lengths, left in (("32..36/2", None), ("32..36", "it still has scale-ratio")):
         (node,), _ = fix(cli, f"--against pytorch --runtime hw.json --shape 1x1x{lengths}x32")
         assert "exclude_outside" in node["rewritten"] and node["left_alone"] == left
+
+
+def test_the_copy_offers_no_input_that_it_would_ignore(cli):
+    model = save_resize([1, 2, 14, 14], **TIED)
+    model.graph.input.append(declare("sizes", np.int64, [4]))
+    save(model)
+    assert [info.name for info in fix(cli)[1].graph.input] == ["x"]

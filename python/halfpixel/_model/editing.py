@@ -35,15 +35,13 @@ def _remove_named(items: Any, names: set[str]) -> None:
 
 
 def remove_unread(model: onnx.ModelProto, names: Iterable[str]) -> None:
-    """And then what only they read. An input stays, unless an old IR lists a constant as one."""
+    """And then what only they read. An input stays, unless it is a constant too."""
     outputs = {"", *(info.name for info in model.graph.output)}
     candidates = set(names)
     while unread := candidates - names_read(model.graph.node) - outputs:
         candidates = set()
         for graph in list(all_graphs(model.graph)):
             constants = unread & {tensor.name for tensor in graph.initializer}
-            if model.ir_version >= OLDEST_IR_VERSION:
-                constants -= {info.name for info in graph.input}
             _remove_named(graph.initializer, constants)
             _remove_named(graph.input, constants)
             _remove_named(graph.value_info, unread)
