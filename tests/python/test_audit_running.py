@@ -7,7 +7,17 @@ import onnx
 import pytest
 from onnx import helper
 
-from audited import HALVE, audit, hazards, noise, resize_node, save, save_chain, save_resize
+from audited import (
+    HALVE,
+    audit,
+    hazards,
+    noise,
+    resize_node,
+    save,
+    save_chain,
+    save_resize,
+    save_text,
+)
 from halfpixel._audit import optimised
 from models import declare, model_of
 
@@ -174,7 +184,25 @@ def test_a_branch_in_a_loop_is_run_on_its_last_turn(cli):
     report = audit(cli, ON_X, 0)
     (node,) = (each for each in report["nodes"] if each["runs"])
     assert (node["within"], node["runs"][0]["total"]) == ("body / then_branch", 4)
-    assert "its first turn was audited" in report["notes"][0]
+    assert "only one turn was audited" in report["notes"][0]
+
+
+def test_sizes_that_change_with_a_loop_s_turn_are_noted(cli):
+    save_text(
+        """g (float[1, 1, 9, 9] x) => (float[?] y) {
+            y = Loop(turns, "") <body = b (int64 turn, bool go) => (bool on, float sum) {
+                on = Identity(go)
+                sizes = Gather(table, turn)
+                r = Resize(x, "", "", sizes)
+                sum = ReduceSum<keepdims = 0>(r)
+            }>
+        }""",
+        turns=np.int64(2),
+        table=np.int64([[1, 1, 6, 6], [1, 1, 18, 18]]),
+    )
+    report = audit(cli, status=0)
+    assert report["nodes"][0]["output_shape"] == [1, 1, 18, 18]
+    assert "only one turn was audited" in report["notes"][0]
 
 
 def test_what_follows_a_custom_operator_is_skipped_by_name(cli):

@@ -134,7 +134,7 @@ class Auditor:
         for label in self._question.unknown:
             notes.append(f"{label} has no profile, so all that honest arithmetic can do counts")
         if not all(site.is_steady for site in self._sites):
-            notes.append("a loop changes its tensors' shapes; its first turn was audited")
+            notes.append("a loop may change its tensors' shapes; only one turn was audited")
 
     def try_runtimes(self, progress: Progress) -> None:
         """With no runtime named, or no input, there is nothing to try."""

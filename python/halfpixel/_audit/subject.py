@@ -92,7 +92,9 @@ class Subject:
             if isinstance(each, str):
                 self.obstacles[site.place] = each
             else:
-                by_place[site.place] = each
+                # A run shows one turn of a loop, and nothing of the others.
+                repeats = site.resizes and any(name == "body" for _, name in site.nest)
+                by_place[site.place] = replace(each, is_steady=False) if repeats else each
                 if not is_resolved(each):
                     self.obstacles[site.place] = "it depends on the data, which --input gives"
         return [by_place.get(site.place, site) for site in sites]
