@@ -122,6 +122,22 @@ def test_a_resize_is_also_judged_with_its_quantizers(cli):
     assert [run["name"] for run in node["runs"]][:2] == ["resized", "resized with its quantizers"]
 
 
+def test_a_resize_is_judged_with_each_quantizer_that_reads_it(cli):
+    model = save_chain()
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.float32(0.0123), "fine"))
+    model.graph.node.append(helper.make_node("QuantizeLinear", ["resized", "fine", "z"], ["v"]))
+    model.graph.output.append(declare("v", np.uint8))
+    save(model)
+    noise([1, 2, 12, 12], np.uint8, "x.npy")
+    report = audit(cli, f"{ON_X}:optimization=none")
+    assert "integer-interpolation" in hazards(report)
+    assert [run["name"] for run in report["nodes"][1]["runs"]] == [
+        "resized",
+        "resized with its quantizers",
+        "resized with its quantizers (2)",
+    ]
+
+
 def test_the_optimised_graph_is_tapped(cli):
     """This release drops the quantizers around a nearest Resize, and resizes the integers."""
     save_chain("nearest")

@@ -1,6 +1,7 @@
 """Asks the C++ audit about each node, at one set of shapes."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -53,32 +54,38 @@ def _as_unit(chain: Sequence[Site], call: Call) -> Call:
     )
 
 
-def _examine(site: Site, unit: Sequence[Site], question: _native.Question, node: Node) -> None:
+def _examine(
+    site: Site, units: Sequence[Sequence[Site]], question: _native.Question, node: Node
+) -> None:
     operators.Node(site.node, site.opset)  # It checks the node against its schema.
     if site.resizes:
         node.output_shape = site.resized_shape()
-        call = _as_unit(unit, site.call()) if unit else site.call()
-        found, node.unmodelled = _native.resize_hazards(question, *call.arguments, **call.keywords)
+        calls = [_as_unit(unit, site.call()) for unit in units] or [site.call()]
+        ask = _native.resize_hazards
     elif site.node.op_type == "QuantizeLinear":
-        call = site.call(_data_for(site))
-        found, node.unmodelled = _native.quantize_hazards(
-            question, *call.arguments, **call.keywords
-        )
+        calls, ask = [site.call(_data_for(site))], _native.quantize_hazards
     else:  # The others differ by their data alone.
         return
-    node.hazards = [Hazard(*fields[:4], fields[4] or [OTHERS]) for fields in found]
+    for call in calls:
+        found, unmodelled = ask(question, *call.arguments, **call.keywords)
+        node.unmodelled |= unmodelled
+        for fields in found:
+            node.add(Hazard(*fields[:4], fields[4] or [OTHERS]))
 
 
 def examine(sites: Sequence[Site], question: _native.Question) -> list[Node]:
     """A node for each site."""
-    units = {chain[1].place: chain for chain in chains(sites) if len(chain) > 1}
+    units = defaultdict(list)  # A Resize has one for each quantizer that reads it.
+    for chain in chains(sites):
+        if len(chain) > 1:
+            units[chain[1].place].append(chain)
     nodes = []
     for site in sites:
         dtype = site.data.dtype
         within = " / ".join(attribute for _, attribute in site.nest)
         node = Node(site.name, site.node.op_type, within, dtype and dtype.name, site.data.shape)
         try:
-            _examine(site, units.get(site.place, ()), question, node)
+            _examine(site, units[site.place], question, node)
         except (TypeError, ValueError) as error:
             node.skipped = reason_of(error)
         nodes.append(node)

@@ -41,6 +41,16 @@ class Node:
     rewritten: str = ""  # What --fix made of it.
     left_alone: str = ""  # Why --fix left it fragile.
 
+    def add(self, found: Hazard) -> Hazard:
+        """Returns the node's own entry. A sentence on a named runtime is worth more."""
+        entry = next((each for each in self.hazards if each.key == found.key), None)
+        if entry is None:
+            self.hazards.append(entry := Hazard(*found.key, found.sentence, []))
+        if entry.runtimes in ([], [OTHERS]) and entry.runtimes != found.runtimes:
+            entry.sentence, entry.runtimes = found.sentence, list(found.runtimes)
+        entry.runtimes += [name for name in found.runtimes if name not in (OTHERS, *entry.runtimes)]
+        return entry
+
     @property
     def is_fragile(self) -> bool:
         return bool(self.hazards) or any(outcome.fails for _, outcome in self.outcomes)

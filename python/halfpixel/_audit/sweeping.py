@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from halfpixel._audit.ranges import Shapes, Sweep
-from halfpixel._audit.results import OTHERS, Hazard, Node
+from halfpixel._audit.results import Node
 from halfpixel._check.checking import Progress
 from halfpixel._text import runs_of
 
@@ -16,17 +16,6 @@ def _lengths(node: Node, axis: int | None) -> tuple[int, ...]:
     return tuple(length for shape in shapes for length in shape[axis : axis + 1])
 
 
-def _add(node: Node, found: Hazard) -> Hazard:
-    """Returns the node's own entry. A sentence on a named runtime is worth more."""
-    entry = next((each for each in node.hazards if each.key == found.key), None)
-    if entry is None:
-        node.hazards.append(entry := Hazard(*found.key, found.sentence, []))
-    if entry.runtimes in ([], [OTHERS]) and entry.runtimes != found.runtimes:
-        entry.sentence, entry.runtimes = found.sentence, list(found.runtimes)
-    entry.runtimes += [name for name in found.runtimes if name not in (OTHERS, *entry.runtimes)]
-    return entry
-
-
 def _merge(node: Node, label: str, by_size: Mapping[int, Node]) -> None:
     audited = {size: each for size, each in by_size.items() if not each.skipped}
     if audited:
@@ -35,7 +24,7 @@ def _merge(node: Node, label: str, by_size: Mapping[int, Node]) -> None:
     for size, each in audited.items():
         node.unmodelled = each.unmodelled | node.unmodelled
         for found in each.hazards:
-            entry = _add(node, found)
+            entry = node.add(found)
             if found.axis not in varies:
                 lengths = {_lengths(other, found.axis) for other in audited.values()}
                 varies[found.axis] = len(lengths) > 1

@@ -1,5 +1,6 @@
 """Gives each node's real input to each runtime, and judges what comes back."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -47,7 +48,7 @@ def excerpts_of(
 ) -> list[Excerpt]:
     """Tells each node that has none why."""
     indices = {site.place: index for index, site in enumerate(sites)}
-    excerpts = []
+    excerpts, seen = [], Counter[str]()
     for chain in chains(sites):
         node = nodes[indices[chain[len(chain) // 2].place]]
         try:
@@ -59,6 +60,8 @@ def excerpts_of(
             continue
         if not node.skipped:
             name = node.name + " with its quantizers" * (len(chain) > 1)
+            seen[name] += 1  # Several quantizers may read one Resize.
+            name += f" ({seen[name]})" * (seen[name] > 1)
             excerpts.append(Excerpt(name, node, alone, x))
     return excerpts
 
