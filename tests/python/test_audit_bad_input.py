@@ -111,3 +111,10 @@ def test_bad_options(cli, options, reason):
     save_resize([1, 3, "h", "w"], scales=HALVE)
     np.save("doubles.npy", noise([1, 3, 8, 8], name="x.npy").astype(np.float64))
     cli.fails(f"audit model.onnx {options}", reason)
+
+
+@pytest.mark.parametrize("option", ["--runtime ", "--against ", "--runtime halfpixel:like="])
+def test_a_report_does_not_replace_a_convention_file(cli, option):
+    save_resize([1, 3, 8, 8], scales=HALVE)
+    Path("hw.json").write_text('{"format_version": 1}')
+    cli.fails(f"audit model.onnx {option}hw.json --report hw.json", "it is also an input")

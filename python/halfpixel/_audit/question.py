@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import onnx
 
@@ -21,6 +22,7 @@ class Target:
     convention: Convention | None = None  # None for the answer, and if nothing is known of it.
     is_known: bool = True
     optimization: str = "none"  # The level of ONNX Runtime's optimiser.
+    like: str | None = None  # The profile or the file that its convention was read from.
 
 
 def _target(label: str) -> Target:
@@ -28,7 +30,7 @@ def _target(label: str) -> Target:
     profiles = {each.name: each for each in _native.profiles()}
     if name not in registry.names():
         try:
-            return Target(label, f"halfpixel:like={label}", convention(label))
+            return Target(label, f"halfpixel:like={label}", convention(label), like=label)
         except ValueError as error:
             if "neither a file nor a profile" not in str(error):
                 raise
@@ -36,7 +38,8 @@ def _target(label: str) -> Target:
         raise ValueError(f"there is no runtime {label!r}; choose from {known}, or name a file")
     settings = dict(registry.settings_of(label))
     if name == "halfpixel":
-        return Target(label, label, convention(settings["like"]) if "like" in settings else None)
+        like = settings.get("like")
+        return Target(label, label, None if like is None else convention(like), like=like)
     provider = settings.get("provider", "CPU").removesuffix("ExecutionProvider")
     if name not in profiles or provider.upper() != "CPU":
         return Target(label, label, is_known=False)
@@ -56,6 +59,8 @@ class Question:
     def __init__(self, labels: Sequence[str], against: str | None) -> None:
         self.named = [_target(label) for label in dict.fromkeys(labels)]
         self.against = None if against is None else convention(against)
+        likes = [against, *(target.like for target in self.named)]
+        self.files = [Path(like) for like in likes if like and Path(like).is_file()]
         targets = self.named or [_target(name) for name in _USUAL]
         self._known = [target for target in targets if target.is_known]
         self.unknown = [target.label for target in targets if not target.is_known]

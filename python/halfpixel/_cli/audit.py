@@ -120,7 +120,7 @@ def audit(
     ranges = {name: parse_ranges(text) for name, text in by_input(shapes or ()).items()}
     subject = Subject(model)
     feeds, input_files = _read_feeds(subject, inputs or [])
-    _check_destinations(subject, reports or [], fix, input_files)
+    _check_destinations(subject, reports or [], fix, [*input_files, *question.files])
 
     auditor = Auditor(subject, question, ranges, feeds)
     with progress_bar() as progress:
