@@ -255,3 +255,13 @@ def test_reports_keep_a_model_s_text_as_text(cli):
 def test_a_model_without_such_nodes_passes(cli):
     save(model_of([helper.make_node("Relu", ["X"], ["Y"])]))
     assert "has no Resize, Upsample or quantization node" in cli.judges("audit model.onnx", 0)
+
+
+def test_the_plugin_has_only_the_hazards_of_its_host_s_lengths(cli):
+    plugin = "--runtime onnxruntime:provider=halfpixel"
+    options = {"scales": [1, 1, 0.5, 0.5], "mode": "linear"}
+    save_resize([1, 1, 9, 9], np.uint8, **options)
+    audit(cli, plugin, 0)
+    assert "integer-interpolation" in hazards(audit(cli, f"{plugin},claim=unfused"))
+    save_resize([1, 1, 9, 9], **options, coordinate_transformation_mode="align_corners")
+    assert set(hazards(audit(cli, plugin))) == {"scale-ratio"}

@@ -13,6 +13,8 @@ from halfpixel._native import Convention
 from halfpixel.runtimes import _registry as registry
 
 _USUAL = ("onnxruntime", "openvino", "tvm")
+# Our plugin gives the answer, but for these choices of its host.
+_PLUGIN = {"output_length": "float32_product", "integer_length": True}
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ def _target(label: str) -> Target:
         like = settings.get("like")
         return Target(label, label, None if like is None else convention(like), like=like)
     provider = settings.get("provider", "CPU").removesuffix("ExecutionProvider")
+    if name == "onnxruntime" and provider == "halfpixel" and settings.get("claim", "all") == "all":
+        return Target(label, label, convention(_PLUGIN))
     if name not in profiles or provider.upper() != "CPU":
         return Target(label, label, is_known=False)
     level = settings.get("optimization", "all") if name == "onnxruntime" else "none"
