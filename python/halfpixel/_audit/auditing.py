@@ -24,6 +24,8 @@ from halfpixel._onnx.tensors import Array
 from halfpixel._text import some_of
 from halfpixel.runtimes._registry import find
 
+_FUSED = {"QLinearConv", "QLinearMatMul"}  # They quantize their own sums.
+
 
 def _name_uniquely(nodes: Sequence[Node]) -> None:
     seen = Counter[str]()
@@ -131,6 +133,9 @@ class Auditor:
             notes.append(f"the external data {some_of(missing)} is missing")
         if custom := _custom_operators(self._subject.model):
             notes.append(f"operators that are not ONNX's were skipped: {', '.join(custom)}")
+        operators = {full_name(node) for node in all_nodes(self._subject.model.graph.node)}
+        if fused := sorted(operators & _FUSED):
+            notes.append(f"the rounding inside {' and '.join(fused)} is not audited")
         for label in self._question.unknown:
             notes.append(f"{label} has no profile, so all that honest arithmetic can do counts")
         if not all(site.is_steady for site in self._sites):
