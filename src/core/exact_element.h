@@ -53,7 +53,8 @@ constexpr int exact_scratch_limbs(const TypeFacts& input, int axis_count, int we
   return (axis_count + 2) * exact_limbs(weight_bits, sample_bits);
 }
 
-template <ElementType kType>
+// With a limit on the axes, no function calls itself, so a GPU's compiler can size the stack.
+template <ElementType kType, int kMostAxes = INT_MAX>
 class ExactEvaluator {
  public:
   explicit constexpr ExactEvaluator(const ExactElement& element) : element_(element) {}
@@ -66,10 +67,13 @@ class ExactEvaluator {
   static constexpr TypeFacts kInput = facts_of(kType);
   using Class = BinaryNumber::Class;
 
+  // How many axes may be left after the next one.
+  static constexpr int after(int left) { return left == INT_MAX ? left : left - 1; }
+
   constexpr BinaryNumber value() {
     int sample_bits = kInput.bits + 1;
     if constexpr (kInput.is_float()) {
-      survey(0, element_.first_sample, false);
+      survey<kMostAxes>(0, element_.first_sample, false);
       if (nan_ || (plus_infinity_ && minus_infinity_)) return {.kind = Class::nan};
       if (plus_infinity_ || minus_infinity_) return {Class::infinite, minus_infinity_};
       if (least_exponent_ > greatest_exponent_) return {};
@@ -90,13 +94,15 @@ class ExactEvaluator {
     return result;
   }
 
-  static constexpr std::uint64_t read(const std::byte* sample) {
+  static constexpr BinaryNumber read(const std::byte* sample) {
+    constexpr TypeFacts kFacts = kInput;  // A GPU cannot refer to a static member.
     std::uint64_t bits = 0;
-    __builtin_memcpy(&bits, sample, kInput.bits / 8);
-    return bits;
+    __builtin_memcpy(&bits, sample, kFacts.bits / 8);
+    return decode_bits(kFacts, bits);
   }
 
   // Finds the range of exponents, and the non-finite terms, among samples that have weight.
+  template <int kLeft>
   constexpr void survey(int axis, const std::byte* sample, bool flipped) {
     const ExactTaps& taps = element_.axes[axis];
     const std::uint64_t* weight = taps.numerators;
@@ -104,10 +110,10 @@ class ExactEvaluator {
       if (std::all_of(weight, weight + taps.limbs, [](auto limb) { return limb == 0; })) continue;
       const bool negative = flipped != ((weight[taps.limbs - 1] >> 63) != 0);
       if (axis + 1 < element_.axis_count) {
-        survey(axis + 1, sample, negative);
+        if constexpr (kLeft > 1) survey<after(kLeft)>(axis + 1, sample, negative);
         continue;
       }
-      const BinaryNumber number = decode_bits(kInput, read(sample));
+      const BinaryNumber number = read(sample);
       if (number.magnitude != 0) {
         least_exponent_ = std::min(least_exponent_, number.exponent);
         greatest_exponent_ = std::max(greatest_exponent_, number.exponent);
@@ -126,7 +132,7 @@ class ExactEvaluator {
   };
 
   [[nodiscard]] constexpr Term term(const std::byte* sample) const {
-    const BinaryNumber number = decode_bits(kInput, read(sample));
+    const BinaryNumber number = read(sample);
     const auto size = static_cast<Int128>(number.magnitude);
     const Int128 value = number.negative ? -size : size;
     if constexpr (kInput.is_float()) {
@@ -141,7 +147,8 @@ class ExactEvaluator {
 
   [[nodiscard]] constexpr Int128 innermost_sum(const ExactTaps& taps,
                                                const std::byte* sample) const {
-    if (kInput.is_int() && taps.weight_bits + kInput.bits < 63) {
+    constexpr int kNarrowWeightBits = kInput.is_int() ? 63 - kInput.bits : 0;
+    if (taps.weight_bits < kNarrowWeightBits) {
       std::int64_t narrow = 0;
       for (int tap = 0; tap < taps.count; ++tap, sample += taps.stride) {
         narrow += static_cast<std::int64_t>(term(sample).value) *
@@ -157,21 +164,26 @@ class ExactEvaluator {
     return sum;
   }
 
+  template <int kLeft>
   [[nodiscard]] constexpr Int128 sum_in_128_bits(int axis, const std::byte* sample) const {
     const ExactTaps& taps = element_.axes[axis];
     const int axes_within = element_.axis_count - 1 - axis;
     if (axes_within == 0) return innermost_sum(taps, sample);
     Int128 sum = 0;
     for (int tap = 0; tap < taps.count; ++tap, sample += taps.stride) {
-      const Int128 inner = axes_within == 1 ? innermost_sum(element_.axes[axis + 1], sample)
-                                            : sum_in_128_bits(axis + 1, sample);
+      Int128 inner = 0;
+      if (axes_within == 1) {
+        inner = innermost_sum(element_.axes[axis + 1], sample);
+      } else if constexpr (kLeft > 2) {
+        inner = sum_in_128_bits<after(kLeft)>(axis + 1, sample);
+      }
       sum += inner * static_cast<std::int64_t>(taps.numerators[tap]);
     }
     return sum;
   }
 
   [[nodiscard]] constexpr BinaryNumber quotient_in_128_bits(int precision) const {
-    const Int128 sum = sum_in_128_bits(0, element_.first_sample);
+    const Int128 sum = sum_in_128_bits<kMostAxes>(0, element_.first_sample);
     if (sum == 0) return {};
     Uint128 divisor = element_.map.denominator;
     for (int axis = 0; axis < element_.axis_count; ++axis) divisor *= *element_.axes[axis].sum;
@@ -182,6 +194,7 @@ class ExactEvaluator {
     return {Class::finite, sum < 0, quotient, -shift, quotient * divisor != size};
   }
 
+  template <int kLeft>
   constexpr void multiword_sum(int axis, const std::byte* sample, Multiword sum) const {
     if (axis == element_.axis_count) {
       const Term each = term(sample);
@@ -193,14 +206,14 @@ class ExactEvaluator {
     const std::uint64_t* weight = taps.numerators;
     sum.assign(0);
     for (int tap = 0; tap < taps.count; ++tap, sample += taps.stride, weight += taps.limbs) {
-      multiword_sum(axis + 1, sample, sum.next());
+      if constexpr (kLeft > 0) multiword_sum<after(kLeft)>(axis + 1, sample, sum.next());
       sum.add_product(sum.next(), weight, taps.limbs);
     }
   }
 
   [[nodiscard]] constexpr BinaryNumber multiword_quotient(int sample_bits, int precision) const {
     const Multiword sum(element_.scratch, exact_limbs(element_.weight_bits, sample_bits));
-    multiword_sum(0, element_.first_sample, sum);
+    multiword_sum<kMostAxes>(0, element_.first_sample, sum);
     sum.multiply(&element_.map.numerator, 1);
     const Multiword divisor = sum.next();
     divisor.assign(element_.map.denominator);

@@ -38,6 +38,11 @@ QuantizeFormat format_of(const QuantizeSpec& spec) {
           .steps = static_cast<float>(spec.levels - 1)};
 }
 
+bool needs_float64(const QuantizeSpec& spec) {
+  return spec.operation == QuantizeSpec::Operation::quantize ? quotient_needs_float64(spec)
+                                                             : product_needs_float64(spec);
+}
+
 KernelChoice choose_kernels(const QuantizeSpec& spec, const QuantizeKernels& kernels) {
   switch (spec.operation) {
     case QuantizeSpec::Operation::quantize:

@@ -8,6 +8,9 @@ namespace halfpixel::cpu {
 
 QuantizeFormat format_of(const QuantizeSpec& spec);
 
+// Of QuantizeLinear or DequantizeLinear: whether float32 would round too often.
+bool needs_float64(const QuantizeSpec& spec);
+
 KernelChoice choose_kernels(const QuantizeSpec& spec, const QuantizeKernels& kernels);
 
 }  // namespace halfpixel::cpu

@@ -1,38 +1,17 @@
 #include "cpu/resize/extrapolation.h"
 
 #include <algorithm>
-#include <bit>
 #include <cstdlib>
 
+#include "core/output_map.h"
+
 namespace halfpixel::cpu {
-namespace {
-
-std::uint64_t bits_for(ElementType type, float value, const OutputMap& map) {
-  const auto bits = std::bit_cast<std::uint32_t>(value);
-  if (type == ElementType::boolean) return (bits << 1U) != 0 ? 1 : 0;
-  // It rounds as a sum of one sample does.
-  constexpr std::uint64_t kOne = 1;
-  constexpr int kWeightBits = 1;
-  const ExactTaps taps{.count = 1, .numerators = &kOne, .sum = &kOne};
-  std::array<std::uint64_t, exact_scratch_limbs(facts_of(ElementType::float32), 1, kWeightBits)>
-      scratch{};
-  const ExactElement element{.first_sample = reinterpret_cast<const std::byte*>(&bits),
-                             .axes = &taps,
-                             .axis_count = 1,
-                             .weight_bits = kWeightBits,
-                             .output = facts_of(part_type(type)),
-                             .map = map,
-                             .scratch = scratch.data()};
-  return ExactEvaluator<ElementType::float32>(element).bits();
-}
-
-}  // namespace
 
 Extrapolation::Extrapolation(const TensorLayout& output,
                              std::span<const std::optional<AxisTaps>> taps, float value,
                              const OutputMap& map)
     : element_bytes_(static_cast<std::size_t>(facts_of(output.type).bytes())),
-      element_{bits_for(output.type, value, map), 0} {
+      element_{extrapolated_bits(output.type, value, map), 0} {
   // Each axis in turn cuts a slab off both ends of what is left.
   Box rest;
   for (std::size_t axis = 0; axis < taps.size(); ++axis) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "core/output_map.h"
 #include "core/parallel.h"
 
 namespace halfpixel::cpu {
@@ -18,19 +19,6 @@ bool only_copies(const ResizeSpec& spec, const Nest& nest) {
                                    std::ranges::all_of(nest.all_taps(), [](const AxisTaps* taps) {
                                      return taps->width == 1;
                                    }));
-}
-
-// R8. Equal zero points don't cancel: an odd one changes which way a tie goes.
-OutputMap map_between(const QuantizationSpec& from, const QuantizationSpec& to) {
-  OutputMap map{.input_zero = from.zero_point, .output_zero = to.zero_point};
-  if (from.scale == to.scale) return map;
-  const Fraction ratio = from.scale / to.scale;
-  const BigInt top = numerator(ratio);
-  const BigInt bottom = denominator(ratio);
-  map.numerator = (top >> lsb(top)).convert_to<std::uint64_t>();
-  map.denominator = (bottom >> lsb(bottom)).convert_to<std::uint64_t>();
-  map.exponent = static_cast<int>(lsb(top)) - static_cast<int>(lsb(bottom));
-  return map;
 }
 
 }  // namespace

@@ -10,7 +10,6 @@
 #include "cpu/workspace.h"
 
 namespace halfpixel::cpu {
-namespace {
 
 Denominators choose_denominators(const Nest& nest, WeightType precision) {
   // Each whole weight must be exact, and so must the product of the denominators.
@@ -30,6 +29,8 @@ Denominators choose_denominators(const Nest& nest, WeightType precision) {
   for (const Dimension& each : nest.outer) denominators.outer.push_back(choose(each));
   return denominators;
 }
+
+namespace {
 
 class Chooser {
  public:

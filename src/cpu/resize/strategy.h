@@ -39,6 +39,8 @@ struct Strategy {
 
 const Arithmetic& arithmetic_of(const ResizeKernels& kernels, WeightType precision);
 
+Denominators choose_denominators(const Nest& nest, WeightType precision);
+
 Strategy choose_strategy(const Nest& nest, WeightType precision, Planning& planning);
 
 TileWishes tile_wishes(const Nest& nest, const Strategy& strategy, Planning& planning);
