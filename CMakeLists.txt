@@ -34,6 +34,7 @@ target_link_libraries(halfpixel_internal INTERFACE
 target_compile_options(halfpixel_internal INTERFACE -ffp-contract=off -fno-fast-math)
 
 add_subdirectory(src)
+include(cmake/Cuda.cmake)
 
 include(cmake/Install.cmake)
 

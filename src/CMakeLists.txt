@@ -13,7 +13,7 @@ target_include_directories(halfpixel PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_D
 target_compile_features(halfpixel PUBLIC cxx_std_20)
 target_link_libraries(halfpixel PUBLIC Threads::Threads)
 
-foreach(layer core reference geometry cpu conventions diagnose api cases audit)
+foreach(layer core reference geometry cpu cuda conventions diagnose api cases audit)
   halfpixel_layer(${layer})
 endforeach()
 target_compile_definitions(halfpixel_api PRIVATE HALFPIXEL_VERSION="${PROJECT_VERSION}")

@@ -7,15 +7,21 @@ endif()
 include(GoogleTest)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
-file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cc)
-add_executable(halfpixel_tests ${support_sources} ${test_sources})
-target_include_directories(halfpixel_tests PRIVATE .)
-target_link_libraries(halfpixel_tests PRIVATE
+add_library(halfpixel_test_support OBJECT ${support_sources})
+target_include_directories(halfpixel_test_support PUBLIC .)
+target_link_libraries(halfpixel_test_support PUBLIC
   halfpixel halfpixel_internal GTest::gtest_main rapidcheck)
+
+file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cc)
+list(FILTER test_sources EXCLUDE REGEX "/cuda/[^/]*$")
+add_executable(halfpixel_tests ${test_sources})
+target_link_libraries(halfpixel_tests PRIVATE halfpixel_test_support)
 # The time goes in the library and the support code; optimising the tests only slows the build.
 set_source_files_properties(${test_sources} PROPERTIES COMPILE_OPTIONS -O1)
 
 gtest_discover_tests(halfpixel_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
+
+add_subdirectory(cuda)
 
 # It takes minutes, so `make sweep` runs it, not ctest.
 add_executable(halfpixel_sweep sweep/main.cc)

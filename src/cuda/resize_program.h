@@ -1,0 +1,36 @@
+// A Resize prepared for one device: its tables there, and the jobs to launch.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "cuda/checks.h"
+#include "cuda/device.h"
+
+namespace halfpixel::cuda {
+
+class ResizeProgram {
+ public:
+  ResizeProgram(Device& device, const TensorLayout& input, const ResizeOptions& options,
+                const std::vector<std::int64_t>& output_strides);
+  ~ResizeProgram();
+
+  [[nodiscard]] const TensorLayout& output() const { return output_; }
+  [[nodiscard]] std::size_t table_bytes() const { return table_bytes_; }
+
+  void run(const void* input, void* output, Stream stream) const;
+
+ private:
+  Device& device_;
+  TensorLayout output_;
+  Footprint input_footprint_, output_footprint_;
+  // The first fills the output where a crop leaves the input. Either is null if it is not needed.
+  std::unique_ptr<ResizeJob> fill_, job_;
+  std::ptrdiff_t output_offset_ = 0;
+  std::shared_ptr<const std::byte> tables_;
+  std::size_t table_bytes_ = 0;
+};
+
+}  // namespace halfpixel::cuda
