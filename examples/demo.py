@@ -58,7 +58,7 @@ def median_milliseconds(calls: list[Resize]) -> list[float]:
 
 
 def compare_on_a_photograph() -> None:
-    photo = data.astronaut()  # type: ignore[no-untyped-call]
+    photo: NDArray[Any] = data.astronaut()  # type: ignore[no-untyped-call]
 
     def halfpixel() -> NDArray[Any]:
         return hp.resize(photo, sizes=SIZE, axes=[0, 1], mode="linear", antialias=True, threads=1)

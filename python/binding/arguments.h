@@ -72,6 +72,9 @@ class Signature {
       return {signature_->function_, signature_->names_[index], slots_[index]};
     }
 
+    // The caller keeps the value alive.
+    void replace(std::size_t index, nb::handle value) { slots_[index] = value.ptr(); }
+
     // The arguments that were given, by name.
     [[nodiscard]] nb::dict as_dict() const {
       nb::dict given;

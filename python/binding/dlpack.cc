@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "dtypes.h"
 
@@ -21,9 +23,19 @@ void require_host_memory(const Argument& argument, std::int64_t device) {
   }
 }
 
-nb::object export_capsule(const Argument& argument, Access access) {
+bool is_cuda(std::int64_t device) {
+  return device == nb::device::cuda::value || device == nb::device::cuda_managed::value;
+}
+
+// Only a tensor on a GPU has a stream.
+using Stream = std::optional<std::uintptr_t>;
+
+nb::object export_capsule(const Argument& argument, Access access, Stream stream) {
   const nb::handle producer = argument.value;
-  if (nb::hasattr(producer, "__dlpack_device__")) {
+  nb::dict ordering;
+  if (stream) {
+    ordering["stream"] = *stream;
+  } else if (nb::hasattr(producer, "__dlpack_device__")) {
     const nb::object device = producer.attr("__dlpack_device__")()[0];
     require_host_memory(argument, to_integer({argument.function, argument.name, device}));
   }
@@ -38,17 +50,17 @@ nb::object export_capsule(const Argument& argument, Access access) {
     // Writing to a copy would lose the result.
     const nb::handle copy = access == Access::write ? Py_False : Py_None;
     return producer.attr("__dlpack__")(nb::arg("max_version") = nb::make_tuple(1, 0),
-                                       nb::arg("copy") = copy);
+                                       nb::arg("copy") = copy, **ordering);
   } catch (const nb::python_error& error) {
     if (!error.matches(PyExc_TypeError)) throw;
   }
-  return producer.attr("__dlpack__")();  // Producers from before DLPack 1.0 take no keywords.
+  return producer.attr("__dlpack__")(**ordering);  // Before DLPack 1.0, there is no other keyword.
 }
 
-Tensor import_tensor(const Argument& argument, Access access) {
+Tensor import_tensor(const Argument& argument, Access access, Stream stream) {
   nb::object capsule;
   try {
-    capsule = export_capsule(argument, access);
+    capsule = export_capsule(argument, access, stream);
   } catch (const nb::python_error& error) {
     if (!error.matches(PyExc_Exception) || error.matches(PyExc_MemoryError)) throw;
     argument.fail(std::string("could not be exported through DLPack: ") +
@@ -64,11 +76,7 @@ Tensor import_tensor(const Argument& argument, Access access) {
   return tensor;
 }
 
-}  // namespace
-
-nb::object view_of_dlpack(const Argument& argument, Access access) {
-  auto tensor = std::make_unique<Tensor>(import_tensor(argument, access));
-  require_host_memory(argument, tensor->device_type());
+nb::object view_of(const Argument& argument, std::unique_ptr<Tensor> tensor) {
   const ElementType type = element_type(tensor->dtype(), argument);
   if (tensor->ndim() > kMaxRank) {
     argument.fail("has " + std::to_string(tensor->ndim()) + " axes; the limit is " +
@@ -81,6 +89,52 @@ nb::object view_of_dlpack(const Argument& argument, Access access) {
                     [](void* held) noexcept { delete static_cast<Tensor*>(held); });
   if (PyArray_SetBaseObject(as_array(view), owner.release().ptr()) != 0) throw nb::python_error();
   return view;
+}
+
+}  // namespace
+
+nb::object view_of_dlpack(const Argument& argument, Access access) {
+  auto tensor = std::make_unique<Tensor>(import_tensor(argument, access, std::nullopt));
+  require_host_memory(argument, tensor->device_type());
+  return view_of(argument, std::move(tensor));
+}
+
+std::optional<int> cuda_index_of(nb::handle value) {
+  if (!value.is_valid() || PyArray_Check(value.ptr()) || !nb::hasattr(value, "__dlpack_device__")) {
+    return std::nullopt;
+  }
+  try {
+    const nb::object device = value.attr("__dlpack_device__")();
+    if (!is_cuda(nb::cast<std::int64_t>(nb::int_(device[0])))) return std::nullopt;
+    const int index = nb::cast<int>(nb::int_(device[1]));
+    return index >= 0 ? std::optional(index) : std::nullopt;
+  } catch (const nb::python_error& error) {
+    if (!error.matches(PyExc_Exception)) throw;
+    return std::nullopt;  // view_of_dlpack() will say what is wrong with it.
+  } catch (const nb::cast_error&) {
+    return std::nullopt;
+  }
+}
+
+nb::object view_of_cuda_dlpack(const Argument& argument, Access access, std::uintptr_t stream) {
+  auto tensor = std::make_unique<Tensor>(import_tensor(argument, access, stream));
+  if (!is_cuda(tensor->device_type())) {
+    argument.fail("says that it is on a GPU, but exported a tensor of DLPack device type " +
+                  std::to_string(tensor->device_type()));
+  }
+  return view_of(argument, std::move(tensor));
+}
+
+nb::object cuda_dlpack_of(std::shared_ptr<std::byte> memory, std::ptrdiff_t first,
+                          const TensorLayout& layout, int index) {
+  using Memory = std::shared_ptr<std::byte>;
+  std::byte* const data = memory.get() + first;
+  const nb::capsule owner(new Memory(std::move(memory)),
+                          [](void* held) noexcept { delete static_cast<Memory*>(held); });
+  const std::vector<std::size_t> shape(layout.shape.begin(), layout.shape.end());
+  return nb::cast(nb::ndarray<nb::array_api>(
+      data, shape.size(), shape.data(), owner, layout.strides.data(),
+      dlpack_dtype(layout.type).value_or(nb::dlpack::dtype{}), nb::device::cuda::value, index));
 }
 
 }  // namespace halfpixel::binding

@@ -1,5 +1,10 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+
 #include "arguments.h"
 #include "arrays.h"
 
@@ -7,5 +12,20 @@ namespace halfpixel::binding {
 
 // A NumPy view of a DLPack producer's memory. numpy.from_dlpack would refuse bfloat16.
 nb::object view_of_dlpack(const Argument& argument, Access access);
+
+// The GPU that holds a DLPack producer's memory. Nothing for any other object.
+std::optional<int> cuda_index_of(nb::handle value);
+
+// DLPack's number for CUDA's legacy default stream, and CUDA's own too.
+inline constexpr std::uintptr_t kLegacyStream = 1;
+
+// A NumPy view of a CUDA tensor, which its producer makes ready for work on the stream. The host
+// cannot read its elements, so Python's code must never get it.
+nb::object view_of_cuda_dlpack(const Argument& argument, Access access, std::uintptr_t stream);
+
+// A DLPack producer that owns a GPU's memory. `first` is the place in it of element 0, and the type
+// is one that DLPack does not pack. No work on it may be pending, since it orders no streams.
+nb::object cuda_dlpack_of(std::shared_ptr<std::byte> memory, std::ptrdiff_t first,
+                          const TensorLayout& layout, int index);
 
 }  // namespace halfpixel::binding

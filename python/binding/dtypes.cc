@@ -58,6 +58,11 @@ std::size_t index_of(ElementType type) {
   return static_cast<std::size_t>(std::ranges::find(kRows, type, &Row::type) - kRows.begin());
 }
 
+std::optional<nb::dlpack::dtype> dlpack_dtype_of(const Row& row) {
+  if (row.bits == 0) return std::nullopt;
+  return nb::dlpack::dtype{static_cast<std::uint8_t>(row.dlpack_code), row.bits, 1};
+}
+
 [[noreturn]] void refuse(const Argument& argument, const std::string& type) {
   std::string names;
   for (const Row& row : kRows) names.append(names.empty() ? "" : ", ").append(row.name);
@@ -85,12 +90,13 @@ ElementType element_type(nb::handle dtype, const Argument& argument) {
 
 ElementType element_type(nb::dlpack::dtype dtype, const Argument& argument) {
   for (const Row& row : kRows) {
-    if (row.bits != 0 &&
-        dtype == nb::dlpack::dtype{static_cast<std::uint8_t>(row.dlpack_code), row.bits, 1}) {
-      return row.type;
-    }
+    if (dlpack_dtype_of(row) == dtype) return row.type;
   }
   refuse(argument, describe(nb::getattr(argument.value, "dtype", nb::str("unknown"))));
+}
+
+std::optional<nb::dlpack::dtype> dlpack_dtype(ElementType type) {
+  return dlpack_dtype_of(kRows.at(index_of(type)));
 }
 
 std::optional<ElementType> to_element_type(const Argument& argument) {

@@ -15,6 +15,9 @@ namespace halfpixel::binding {
 ElementType element_type(nb::handle dtype, const Argument& argument);
 ElementType element_type(nb::dlpack::dtype dtype, const Argument& argument);
 
+// Nothing for the types that DLPack packs.
+std::optional<nb::dlpack::dtype> dlpack_dtype(ElementType type);
+
 // The type that an argument such as dtype= names.
 std::optional<ElementType> to_element_type(const Argument& argument);
 

@@ -7,6 +7,7 @@
 #include "arrays.h"
 #include "audit.h"
 #include "conventions.h"
+#include "cuda_hooks.h"
 #include "diagnosis.h"
 #include "fake_quantize.h"
 #include "halfpixel/error.h"
@@ -72,6 +73,7 @@ void define_module(nb::module_& module) {
   define_resize(module);
   define_quantize(module);
   define_fake_quantize(module);
+  define_cuda_hooks(module);
   define_studies(module);
   define_suite(module);
   define_diagnosis(module);

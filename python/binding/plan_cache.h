@@ -31,7 +31,13 @@ class PlanKey {
     std::int64_t* end = put(put(words_.data(), kind), max_bytes());
     ((end = put(end, parts)), ...);
     size_ = static_cast<std::size_t>(end - words_.data());
-    static_assert(2 + (most_words<Parts>() + ...) <= kCapacity);
+    static_assert(3 + (most_words<Parts>() + ...) <= kCapacity);
+  }
+
+  // The key of the same call on a GPU.
+  [[nodiscard]] PlanKey on(const void* device) && {
+    put(&words_[size_++], reinterpret_cast<std::intptr_t>(device));
+    return *this;
   }
 
   [[nodiscard]] std::string_view bytes() const {
@@ -100,7 +106,7 @@ class PlanCache {
 
   static PlanCache& instance();
 
-  // The key's operator decides the plan's type. Null if there is none.
+  // The key's operator and device decide the plan's type. Null if there is none.
   template <class Plan>
   std::shared_ptr<const Plan> find(const PlanKey& key) {
     return std::static_pointer_cast<const Plan>(find_any(key.bytes()));

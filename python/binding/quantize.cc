@@ -6,6 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "cuda_operators.h"
+#include "dlpack.h"
 #include "elementwise.h"
 #include "halfpixel/quantize.h"
 #include "quantize_arguments.h"
@@ -25,8 +27,9 @@ or ONNX's code for it, where 0 is absent. Those that NumPy lacks are ml_dtypes'.
 
 Parameters
 ----------
-x : NumPy array or CPU DLPack tensor
-    float32, float16, bfloat16 or int32, of any rank and strides.
+x : NumPy array or DLPack tensor
+    float32, float16, bfloat16 or int32, of any rank and strides. One on a GPU
+    needs a build with CUDA.
 scale : array, number or list
     One value; one for each index of `axis`; or, with `block_size`, the shape of
     `x` with that axis counted in blocks. Python's numbers are float32.
@@ -43,7 +46,7 @@ precision : type
     The float type in which to divide; by default the scale's (Q1).
 saturate : bool
     Whether a float8 result clamps, rather than overflows to infinity or NaN.
-out : NumPy array or CPU DLPack tensor
+out : NumPy array or DLPack tensor
     Where to write. It may be strided, and may not overlap an input.
 threads : int
     The most to use; by default HALFPIXEL_THREADS, or else one per CPU.
@@ -53,7 +56,8 @@ like : str, path, dict or Convention
 
 Returns
 -------
-`out` if it is given, or else a new NumPy array in the memory order of `x`.
+`out` if it is given, or else a new array in the memory order of `x`: NumPy's, or
+on a GPU, one of the library of `x`.
 
 Raises
 ------
@@ -75,7 +79,7 @@ ONNX DequantizeLinear: the exact (x - zero_point) * scale, rounded once.
 
 Parameters
 ----------
-x : NumPy array or CPU DLPack tensor
+x : NumPy array or DLPack tensor
     Any type that quantize_linear gives, or int32.
 scale, axis, block_size, out, threads, like
     As in quantize_linear.
@@ -87,7 +91,8 @@ output_dtype : type
 
 Returns
 -------
-`out` if it is given, or else a new NumPy array in the memory order of `x`.
+`out` if it is given, or else a new array in the memory order of `x`: NumPy's, or
+on a GPU, one of the library of `x`.
 
 Examples
 --------
@@ -153,14 +158,24 @@ nb::object run_linear(Operator kind, const Call& call, const ReadSpec& read_spec
 
 template <Engine kEngine>
 nb::object quantize_with(const RawCall& raw) {
-  const QuantizeCall call(QuantizeCall::bind(raw));
+  const auto arguments = QuantizeCall::bind(raw);
+  if constexpr (kEngine == Engine::kernels) {
+    const auto gpu = cuda_index_of(arguments[LinearCall::kX].value);
+    if (gpu) return quantize_on_cuda(arguments, *gpu);
+  }
+  const QuantizeCall call(arguments);
   return run_linear<kEngine, QuantizePlan>(Operator::quantize, call, read_quantize,
                                            call.options.precision, call.options.saturate);
 }
 
 template <Engine kEngine>
 nb::object dequantize_with(const RawCall& raw) {
-  const DequantizeCall call(DequantizeCall::bind(raw));
+  const auto arguments = DequantizeCall::bind(raw);
+  if constexpr (kEngine == Engine::kernels) {
+    const auto gpu = cuda_index_of(arguments[LinearCall::kX].value);
+    if (gpu) return dequantize_on_cuda(arguments, *gpu);
+  }
+  const DequantizeCall call(arguments);
   return run_linear<kEngine, DequantizePlan>(Operator::dequantize, call, read_dequantize);
 }
 

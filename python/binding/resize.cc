@@ -6,7 +6,9 @@
 #include <numeric>
 #include <utility>
 
+#include "cuda_operators.h"
 #include "destination.h"
+#include "dlpack.h"
 #include "dtypes.h"
 #include "halfpixel/resize.h"
 #include "reference/resize.h"  // For the test hook alone.
@@ -32,8 +34,9 @@ be passed as they are. An empty list is absent.
 
 Parameters
 ----------
-x : NumPy array or CPU DLPack tensor
+x : NumPy array or DLPack tensor
     Any rank, strides and ONNX element type. Bools and strings take nearest only.
+    One on a GPU needs a build with CUDA, which covers fewer cases.
 scales, sizes : sequence
     Exactly one of them, with one value per axis, or per entry of `axes`.
 roi : sequence of float
@@ -66,7 +69,7 @@ y_scale, y_zero_point : number, or array of one element
 dtype : NumPy type
     The result's type; by default that of `out`, of y_zero_point, or else of `x`.
     Floats with y_scale give uint8 by default.
-out : NumPy array or CPU DLPack tensor
+out : NumPy array or DLPack tensor
     Where to write. It may be strided, and may not overlap `x`.
 threads : int
     The most to use; by default HALFPIXEL_THREADS, or else one per CPU.
@@ -76,7 +79,8 @@ like : str, path, dict or Convention
 
 Returns
 -------
-`out` if it is given, or else a new NumPy array in the memory order of `x`.
+`out` if it is given, or else a new array in the memory order of `x`: NumPy's, or
+on a GPU, one of the library of `x`.
 
 Raises
 ------
@@ -149,6 +153,9 @@ nb::object run_reference(const ResizeAttributes& attributes, const Array& input,
 template <auto kRun>
 nb::object resize_with(const RawCall& call) {
   const auto arguments = ResizeAttributes::bind(call);
+  if constexpr (kRun == run_kernels) {
+    if (const auto gpu = cuda_index_of(arguments[kX].value)) return resize_on_cuda(arguments, *gpu);
+  }
   ResizeAttributes attributes(arguments);
   const Execution execution = to_execution(arguments[kThreads]);
   nb::object x = to_ndarray(arguments[kX], Access::read);

@@ -8,6 +8,11 @@ from numpy.typing import DTypeLike, NDArray
 class _DLPackTensor(Protocol):
     def __dlpack__(self) -> object: ...
 
+# It may be on a GPU, where a result is an array of its own library.
+class _CudaTensor(_DLPackTensor, Protocol):
+    @property
+    def __cuda_array_interface__(self) -> Any: ...
+
 class Convention:
     @property
     def name(self) -> str: ...
@@ -41,6 +46,32 @@ __version__: str
 
 @overload
 def resize(
+    x: _CudaTensor,
+    *,
+    scales: _Reals = None,
+    sizes: _Integers = None,
+    roi: _Reals = None,
+    axes: _Integers = None,
+    mode: str | bytes = "nearest",
+    coordinate_transformation_mode: str | bytes = "half_pixel",
+    nearest_mode: str | bytes = "round_prefer_floor",
+    cubic_coeff_a: SupportsFloat = -0.75,
+    exclude_outside: _Flag = False,
+    antialias: _Flag = False,
+    extrapolation_value: SupportsFloat = 0.0,
+    keep_aspect_ratio_policy: str | bytes = "stretch",
+    x_scale: _Parameter | None = None,
+    x_zero_point: _Parameter | None = None,
+    y_scale: _Parameter | None = None,
+    y_zero_point: _Parameter | None = None,
+    dtype: DTypeLike | None = None,
+    out: None = None,
+    threads: SupportsIndex | None = None,
+    like: _Like | None = None,
+    _declared_shape: _Integers = None,
+) -> Any: ...
+@overload
+def resize(
     x: _Array,
     *,
     scales: _Reals = None,
@@ -93,6 +124,21 @@ def resize(
 ) -> _Out: ...
 @overload
 def quantize_linear(
+    x: _CudaTensor,
+    scale: _Parameter,
+    zero_point: _Parameter | None = None,
+    *,
+    axis: SupportsIndex = 1,
+    block_size: SupportsIndex = 0,
+    output_dtype: _Type = None,
+    precision: _Type = None,
+    saturate: _Flag = True,
+    out: None = None,
+    threads: SupportsIndex | None = None,
+    like: _Like | None = None,
+) -> Any: ...
+@overload
+def quantize_linear(
     x: _Array,
     scale: _Parameter,
     zero_point: _Parameter | None = None,
@@ -121,6 +167,19 @@ def quantize_linear(
     threads: SupportsIndex | None = None,
     like: _Like | None = None,
 ) -> _Out: ...
+@overload
+def dequantize_linear(
+    x: _CudaTensor,
+    scale: _Parameter,
+    zero_point: _Parameter | None = None,
+    *,
+    axis: SupportsIndex = 1,
+    block_size: SupportsIndex = 0,
+    output_dtype: _Type = None,
+    out: None = None,
+    threads: SupportsIndex | None = None,
+    like: _Like | None = None,
+) -> Any: ...
 @overload
 def dequantize_linear(
     x: _Array,
@@ -238,6 +297,8 @@ def as_ndarray(function: str, name: str, value: object, /) -> NDArray[Any]: ...
 def default_threads() -> int: ...
 def plan_cache_info() -> dict[str, int]: ...
 def last_statistics() -> dict[str, int]: ...
+def copy_to_cuda(array: _Array, /, index: int = 0) -> _DLPackTensor: ...
+def copy_from_cuda(tensor: _DLPackTensor, /) -> NDArray[Any]: ...
 
 SUITE_VERSION: int
 

@@ -217,9 +217,9 @@ def test_dlpack_input(wrap, dtype):
 def test_dlpack_on_another_device_is_refused():
     class OnGpu(Producer):
         def __dlpack_device__(self):
-            return (2, 0)
+            return (10, 0)  # ROCm
 
-    with pytest.raises(ValueError, match="device type 2, but must be in CPU memory"):
+    with pytest.raises(ValueError, match="device type 10, but must be in CPU memory"):
         hp.resize(OnGpu(ramp(2)), scales=[2])
 
 

@@ -92,7 +92,8 @@ def check(
         typer.Argument(
             metavar="RUNTIME",
             help="onnxruntime, onnx-reference, openvino, tvm, pytorch, tensorflow, tflite, "
-            "halfpixel or a plugin's name. Settings follow a colon: NAME:KEY=VALUE,KEY=VALUE.",
+            "halfpixel, pytorch-cuda, halfpixel-cuda or a plugin's name. Settings follow a colon: "
+            "NAME:KEY=VALUE,KEY=VALUE.",
         ),
     ] = None,
     *,

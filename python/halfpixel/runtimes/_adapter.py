@@ -58,6 +58,12 @@ def check_setting(name: str, value: str, choices: Collection[str]) -> None:
         raise ValueError(f"{name} is {value!r}; choose from {', '.join(choices)}")
 
 
+def gpu_index(device: str) -> int:
+    if not (device.isdecimal() and int(device) < 2**31):
+        raise ValueError(f"device is {device!r}; give a GPU's index")
+    return int(device)
+
+
 def header(runtime: Runtime, package: str, comment: str) -> str:
     settings = "".join(f", {name}={value}" for name, value in runtime.settings.items())
     return f"Seen with {package} {runtime.version}{settings}.\n{comment}"

@@ -189,7 +189,7 @@ class Linear:
         return {"scale": self.scale, "zero_point": self.zero_point, "axis": self.axis}
 
 
-def _only_call(model: onnx.ModelProto, inputs: Inputs) -> Call:
+def only_call(model: onnx.ModelProto, inputs: Inputs) -> Call:
     with refusals():
         evaluation = Evaluation(Graph(model), fresh(inputs), threads=1)
         nodes, call = evaluation.unit(evaluation.graph.output_names[0])
@@ -228,7 +228,7 @@ class LibraryRuntime(Runtime):
         return taken(y)
 
     def load(self, model: onnx.ModelProto) -> Run:
-        return lambda inputs: [self.run(_only_call(model, inputs))]
+        return lambda inputs: [self.run(only_call(model, inputs))]
 
     def script(
         self,
@@ -241,7 +241,7 @@ class LibraryRuntime(Runtime):
     ) -> str:
         statements = []
         for given in [*filter(None, [earlier_inputs]), inputs]:
-            call = _only_call(model, given)
+            call = only_call(model, given)
             driver = self.driver(call)
             statements += [
                 f"x = {_script.literal(driver.given(call.arguments[0]))}",

@@ -6,7 +6,8 @@ import numpy as np
 
 from halfpixel._onnx.operators import Call
 from halfpixel._onnx.tensors import Array
-from halfpixel.runtimes._adapter import Driver
+from halfpixel.runtimes import Unsupported
+from halfpixel.runtimes._adapter import Driver, gpu_index
 from halfpixel.runtimes._codes import is_foreign
 from halfpixel.runtimes._library import LibraryRuntime, Linear, Resize, along, require
 
@@ -22,16 +23,21 @@ def import_torch() -> Any:
     return torch
 
 
+def per_channel(scale: Array, zero_point: Array, device: Any) -> tuple[Any, Any]:
+    torch = import_torch()
+    return torch.tensor(scale).double().to(device), torch.tensor(zero_point).long().to(device)
+
+
 def quantized(codes: Any, scale: Any, zero_point: Any, axis: int | None = None) -> Any:
     torch = import_torch()
     if axis is None:
         return torch._make_per_tensor_quantized_tensor(codes, float(scale), int(zero_point))
-    parameters = torch.tensor(scale).double(), torch.tensor(zero_point).long()
+    parameters = per_channel(scale, zero_point, codes.device)
     return torch._make_per_channel_quantized_tensor(codes, *parameters, axis)
 
 
 def interpolate(
-    x: Array, order: list[int], rank: int, quantization: Any = None, **options: Any
+    x: Array, order: list[int], rank: int, device: str, quantization: Any = None, **options: Any
 ) -> Any:
     """`order` puts the resized axes last. A field in the array's type stands for bfloat16."""
     torch = import_torch()
@@ -39,32 +45,35 @@ def interpolate(
         tensor = torch.from_numpy(x.view(np.int16)).view(torch.bfloat16)
     else:
         tensor = torch.from_numpy(x)
-    tensor = tensor.permute(order)[(None,) * (rank - x.ndim)]
+    tensor = tensor.to(device).permute(order)[(None,) * (rank - x.ndim)]
     if quantization:
         y = torch.nn.functional.interpolate(quantized(tensor, *quantization), **options).int_repr()
     else:
         y = torch.nn.functional.interpolate(tensor, **options)
-    y = y.view(torch.int16).numpy().view(x.dtype) if x.dtype.names else y.numpy()
+    y = y.cpu().view(torch.int16).numpy().view(x.dtype) if x.dtype.names else y.cpu().numpy()
     return y[(0,) * (rank - x.ndim)].transpose(np.argsort(order))
 
 
-def quantize(x: Array, scale: Array, zero_point: Array, axis: int | None, dtype: str) -> Any:
+def quantize(
+    x: Array, scale: Array, zero_point: Array, axis: int | None, dtype: str, device: str
+) -> Any:
     torch = import_torch()
-    tensor, kind = torch.from_numpy(x), getattr(torch, dtype)
+    tensor, kind = torch.from_numpy(x).to(device), getattr(torch, dtype)
     if axis is None:
         y = torch.quantize_per_tensor(tensor, float(scale), int(zero_point), kind)
     else:
-        parameters = torch.tensor(scale).double(), torch.tensor(zero_point).long()
-        y = torch.quantize_per_channel(tensor, *parameters, axis, kind)
-    return y.int_repr().numpy()
+        y = torch.quantize_per_channel(tensor, *per_channel(scale, zero_point, device), axis, kind)
+    return y.int_repr().cpu().numpy()
 
 
-def dequantize(x: Array, scale: Array, zero_point: Array, axis: int | None) -> Any:
-    return quantized(import_torch().from_numpy(x), scale, zero_point, axis).dequantize().numpy()
+def dequantize(x: Array, scale: Array, zero_point: Array, axis: int | None, device: str) -> Any:
+    codes = import_torch().from_numpy(x).to(device)
+    return quantized(codes, scale, zero_point, axis).dequantize().cpu().numpy()
 
 
 class PyTorch(LibraryRuntime):
     package = "torch"
+    _device = "cpu"
 
     def __init__(self) -> None:
         torch = import_torch()
@@ -96,11 +105,33 @@ class PyTorch(LibraryRuntime):
         else:
             options["size"] = along(resize.sizes, spatial, count, 1)
         options |= {"mode": mode, "align_corners": align_corners, "antialias": resize.antialias}
-        return Driver(interpolate, options, coded=True)
+        return Driver(interpolate, options | {"device": self._device}, coded=True)
 
     def quantize(self, call: Call) -> Driver:
         linear = Linear.of(call, _QUANTIZED)
-        return Driver(quantize, linear.options() | {"dtype": f"q{linear.codes}"})
+        options = linear.options() | {"dtype": f"q{linear.codes}", "device": self._device}
+        return Driver(quantize, options)
 
     def dequantize(self, call: Call) -> Driver:
-        return Driver(dequantize, Linear.of(call, _QUANTIZED).options())
+        return Driver(dequantize, Linear.of(call, _QUANTIZED).options() | {"device": self._device})
+
+
+class PyTorchCuda(PyTorch):
+    def __init__(self, device: str = "0") -> None:
+        index, torch = gpu_index(device), import_torch()
+        self.version = str(torch.__version__)
+        if index >= (count := torch.cuda.device_count()):
+            raise ValueError(f"there is no GPU {index}: PyTorch {self.version} finds {count}")
+        self._device = f"cuda:{index}"
+        self.settings = {"device": device, "gpu": torch.cuda.get_device_name(index)}
+
+    def run(self, call: Call) -> Array:
+        """A GPU that is full or has failed refuses every case, which must not pass as a refusal."""
+        try:
+            return super().run(call)
+        except Unsupported as refusal:
+            torch = import_torch()
+            if isinstance(refusal.__cause__, torch.cuda.OutOfMemoryError):
+                raise MemoryError(str(refusal)) from refusal
+            torch.cuda.synchronize(self._device)  # It raises what has made the GPU fail.
+            raise

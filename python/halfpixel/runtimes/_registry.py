@@ -21,6 +21,8 @@ _BUILT_IN = {
     "pytorch": ("_pytorch:PyTorch", "torch", "torch"),
     "tensorflow": ("_tensorflow:TensorFlow", "tensorflow", "tensorflow"),
     "tflite": ("_tflite:TfLite", "ai_edge_litert", "ai-edge-litert"),
+    "halfpixel-cuda": ("_halfpixel_cuda:HalfpixelCuda", "halfpixel", "halfpixel"),
+    "pytorch-cuda": ("_pytorch:PyTorchCuda", "torch", "torch"),
 }
 
 
