@@ -33,6 +33,18 @@ def checked_answer(row: ResizeRow, form: Form, x: Array, samples: int = _CHECKED
     return answer
 
 
+def probe_like(x: Array) -> Array:
+    """Mid-range values, on which peers that clip between passes still show their filter."""
+    return rng.integers(64, 192, x.shape, np.uint8).astype(x.dtype)
+
+
+def filter_objection(result: Array, answer: Array) -> str | None:
+    """Of a peer's result on the probe."""
+    distance = np.abs(result.astype(np.float32) - answer).max()
+    same_filter = distance <= _TOLERANCE[answer.dtype.name]
+    return None if same_filter else f"another filter: off by {distance:.3g}"
+
+
 @dataclass(frozen=True)
 class Contest:
     number: int
@@ -108,14 +120,11 @@ class Contest:
 def run(row: ResizeRow, peers: Mapping[str, Peer], threads: int, seconds: float) -> dict[str, Any]:
     form, x = ours(row, threads), random_inputs(row, rng)[0]
     answer = checked_answer(row, form, x)
-    # Mid-range values, on which peers that clip between passes still show their filter.
-    probe = rng.integers(64, 192, x.shape, np.uint8).astype(row.dtype)
+    probe = probe_like(x)
     probe_answer = form.result(probe).copy()
 
     def objection(rival: Form) -> str | None:
-        distance = np.abs(rival.result(probe).astype(np.float32) - probe_answer).max()
-        same_filter = distance <= _TOLERANCE[probe.dtype.name]
-        return None if same_filter else f"another filter: off by {distance:.3g}"
+        return filter_objection(rival.result(probe), probe_answer)
 
     new_inputs, floors = partial(random_inputs, row, rng), floor.forms(row, threads)
     entry = Contest(row.number, str(row), form, floors, new_inputs, x, answer, objection)

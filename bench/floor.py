@@ -42,7 +42,7 @@ def _together(calls: list[Call]) -> None:
         other.result()
 
 
-def _needed_share(row: ResizeRow) -> float:
+def needed_share(row: ResizeRow) -> float:
     """The share of the input's rows that have a non-zero weight."""
     if row.antialias:
         return 1
@@ -82,5 +82,5 @@ def moves(
 
 
 def forms(row: ResizeRow, threads: int) -> dict[str, Form]:
-    most_read, share = math.prod(row.shape(row.source)) * row.dtype.itemsize, _needed_share(row)
+    most_read, share = math.prod(row.shape(row.source)) * row.dtype.itemsize, needed_share(row)
     return moves(most_read, lambda x: int(x.nbytes * share), row.new_output().nbytes, threads)

@@ -163,6 +163,18 @@ def models(records: Sequence[Record]) -> str:
     return _table([*header, "nodes, `all`", "with `all`, ms", "ratio"], rows)
 
 
+def gpu(records: Sequence[Record]) -> str:
+    def line(record: Record) -> list[object]:
+        peer = record["fastest"]
+        share = record["floor"]["milliseconds"] / record["ours"]["milliseconds"]
+        rival = [peer, _time(record["peers"][peer]), f"{record['ratio']:.2f}"]
+        return [record["row"], record["description"], _time(record["ours"]), *rival, f"{share:.0%}"]
+
+    header = ["row", "work", "halfpixel, ms", "fastest peer", "its ms", "ratio"]
+    table = _table([*header, "of a copy's bandwidth"], map(line, records))
+    return f"{summary(records)}\n\n{table}\n\n{_peers(records, ['PyTorch', 'NPP'], ['row'])}"
+
+
 def sections(results: Record) -> dict[str, str]:
     machine = results["machine"]
     versions = ", ".join(f"{name} {version}" for name, version in machine["peers"].items())

@@ -19,6 +19,13 @@ LONG_TURN_SECONDS = 1.0
 _IDLE_WINDOW_SECONDS = 0.011  # Other threads' CPU time advances once a scheduler tick.
 
 
+def _host_seconds(call: Call, count: int) -> float:
+    start = time.perf_counter()
+    for _ in range(count):
+        call()
+    return (time.perf_counter() - start) / count
+
+
 @dataclass(frozen=True)
 class Form:
     """One way to ask a contestant for a result."""
@@ -27,6 +34,8 @@ class Form:
     load: Callable[[Array], Call]
     # Untimed: turns what that call returned into an array in the row's layout.
     unpack: Callable[[Any], Array] = np.asarray
+    # Makes a call so many times, and gives the mean time.
+    seconds: Callable[[Call, int], float] = _host_seconds
 
     def result(self, x: Array) -> Array:
         return self.unpack(self.load(x)())
@@ -54,20 +63,13 @@ def _wait_for_idle_pools() -> None:
     raise RuntimeError("a thread pool never went idle, so the times would be unfair")
 
 
-def _seconds(call: Call, count: int = 1) -> float:
-    start = time.perf_counter()
-    for _ in range(count):
-        call()
-    return (time.perf_counter() - start) / count
-
-
 def _each_once(form: Form, inputs: Sequence[Array]) -> float:
     """A long turn is cut short and scaled up: OpenVINO prepares for a second or two at each new
     shape in its Pillow modes, whatever the layout or type, so 200 images would take minutes.
     """
     seconds, seen = 0.0, 0
     while seen < len(inputs) and seconds < LONG_TURN_SECONDS:
-        seconds += _seconds(form.load(inputs[seen]))
+        seconds += form.seconds(form.load(inputs[seen]), 1)
         seen += 1
     return seconds * len(inputs) / seen
 
@@ -79,10 +81,10 @@ def take_turn(form: Form, inputs: Sequence[Array], threads: int) -> float:
     if len(inputs) > 1:
         return _each_once(form, inputs)
     call = form.load(inputs[0])
-    estimate = _seconds(call)
+    estimate = form.seconds(call, 1)
     if estimate < _TURN_SECONDS:
-        estimate = _seconds(call)
-    return _seconds(call, max(1, int(_TURN_SECONDS / estimate)))
+        estimate = form.seconds(call, 1)
+    return form.seconds(call, max(1, int(_TURN_SECONDS / estimate)))
 
 
 def race_rounds(

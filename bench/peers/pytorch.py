@@ -10,7 +10,7 @@ from bench.rows import Array, ResizeRow
 from bench.timing import Call, Form
 
 
-def _operator(row: ResizeRow) -> tuple[Any, tuple[Any, ...]]:
+def operator_of(row: ResizeRow) -> tuple[Any, tuple[Any, ...]]:
     if row.mode == "nearest":
         return torch._C._nn.upsample_nearest2d, (row.target,)
     name = f"upsample_bi{row.mode}2d" if len(row.target) == 2 else "upsample_trilinear3d"
@@ -18,7 +18,7 @@ def _operator(row: ResizeRow) -> tuple[Any, tuple[Any, ...]]:
 
 
 def _form(row: ResizeRow, route: str) -> Form:
-    operator, arguments = _operator(row)
+    operator, arguments = operator_of(row)
     y = row.new_output()
 
     def view(array: Array) -> torch.Tensor:

@@ -29,6 +29,11 @@ def ours(row: QuantizeRow, threads: int) -> Form:
     return Form(lambda x: partial(function, x, *parameters), lambda _: y)
 
 
+def operation_objection(row: QuantizeRow, result: Array, answer: Array) -> str | None:
+    distance = exact.steps_apart(row, result, answer)
+    return None if distance <= _TOLERANCE else f"another operation: off by {distance:.3g} steps"
+
+
 def run(
     row: QuantizeRow, peers: Mapping[str, Peer], threads: int, seconds: float
 ) -> dict[str, Any]:
@@ -38,8 +43,7 @@ def run(
     exact.check(row, x, answer)
 
     def objection(rival: Form) -> str | None:
-        distance = exact.steps_apart(row, rival.result(x), answer)
-        return None if distance <= _TOLERANCE else f"another operation: off by {distance:.3g} steps"
+        return operation_objection(row, rival.result(x), answer)
 
     parameter_bytes = sum(each.nbytes for each in row.parameters)
 

@@ -1,0 +1,1 @@
+"""The same rows and contest on a GPU, in batches. None of it has run on one yet."""
