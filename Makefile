@@ -9,6 +9,8 @@
 #   make test-dist   the manual's ways to install, each from scratch and outside this folder
 #   make bench       the benchmarks; pass options as ARGS="..."
 #   make bench-ort   whole models in ONNX Runtime, with and without the plugin
+#   make cuda        the CUDA kernels, which the other targets then build and test too; it needs nvcc
+#   make test-gpu    those kernels on a GPU, also under compute-sanitizer; `make bench-gpu` times them
 #   make lint        formatters, linters and type checks
 #   make clean       remove all that the others made in this folder
 
@@ -24,7 +26,7 @@ PIP := "$(BIN)/python" -m pip install --quiet --disable-pip-version-check
 PACKAGES := g++ cmake ninja-build python3-dev python3-venv \
 	libboost-dev libhwy-dev libgtest-dev libgmock-dev librapidcheck-dev
 CXX_FILES = $(shell find include src python plugins tests examples bench -name '*.h' -o -name '*.c' \
-	-o -name '*.cc')
+	-o -name '*.cc' -o -name '*.cu')
 
 # CMake builds in parallel itself, and two pips must not share one environment.
 .NOTPARALLEL:
@@ -65,6 +67,20 @@ bench: extension $(VENV)/bench
 
 bench-ort: plugin $(VENV)/group-models
 	"$(BIN)/python" -m bench.models $(ARGS)
+
+.PHONY: cuda test-gpu bench-gpu
+ifneq ($(filter cuda test-gpu bench-gpu,$(MAKECMDGOALS)),)
+override CMAKE_ARGS += -DHALFPIXEL_CUDA=ON
+endif
+
+cuda: extension
+
+test-gpu: cuda $(VENV)/group-test $(VENV)/group-gpu
+	cmake --build $(BUILD) --parallel $(JOBS) --target halfpixel_cuda_tests
+	tools/test_gpu.sh $(BUILD) "$(BIN)/python"
+
+bench-gpu: cuda $(VENV)/group-gpu
+	"$(BIN)/python" -m bench.gpu $(ARGS)
 
 lint: configure $(VENV)/group-lint
 	@tools/install_packages.sh clang-format-19 clang-tidy-19

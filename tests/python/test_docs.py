@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from gpus import require_gpu
 from halfpixel import _plugin
 from halfpixel._cli import execute
 from halfpixel.runtimes._registry import find, names
@@ -75,6 +76,8 @@ def test_examples_run(page, tmp_path, monkeypatch):
     "page", [page for page in PAGES if any(map(needs_torch, examples("python", page)))]
 )
 def test_examples_with_torch_run(page, tmp_path, monkeypatch):
+    if page.name == "cuda.md":
+        require_gpu()
     pytest.importorskip("torch")
     monkeypatch.chdir(tmp_path)
     run(examples("python", page))
