@@ -35,7 +35,6 @@ target_compile_options(halfpixel_internal INTERFACE -ffp-contract=off -fno-fast-
 
 add_subdirectory(src)
 include(cmake/Cuda.cmake)
-
 include(cmake/Install.cmake)
 
 if(HALFPIXEL_PYTHON)

@@ -30,7 +30,8 @@ CXX_FILES = $(shell find include src python plugins tests examples bench -name '
 
 # CMake builds in parallel itself, and two pips must not share one environment.
 .NOTPARALLEL:
-.PHONY: all test test-peers sweep demo plugin dist test-dist bench bench-ort lint clean packages configure extension
+.PHONY: all test test-peers sweep demo plugin dist test-dist bench bench-ort lint clean
+.PHONY: cuda test-gpu bench-gpu packages configure extension
 
 all: extension
 
@@ -55,7 +56,7 @@ plugin: extension
 # The wheel is built from the sdist, which proves that whole. auditwheel gives it its platform tag.
 dist: $(VENV)/group-dist
 	rm -rf dist
-	"$(BIN)/python" -m build --config-setting cmake.define.HALFPIXEL_ONNXRUNTIME=ON
+	"$(BIN)/pyproject-build" --config-setting cmake.define.HALFPIXEL_ONNXRUNTIME=ON
 	PATH="$(BIN):$$PATH" auditwheel repair --wheel-dir dist dist/*-linux_*.whl
 	rm dist/*-linux_*.whl
 
@@ -67,11 +68,6 @@ bench: extension $(VENV)/bench
 
 bench-ort: plugin $(VENV)/group-models
 	"$(BIN)/python" -m bench.models $(ARGS)
-
-.PHONY: cuda test-gpu bench-gpu
-ifneq ($(filter cuda test-gpu bench-gpu,$(MAKECMDGOALS)),)
-override CMAKE_ARGS += -DHALFPIXEL_CUDA=ON
-endif
 
 cuda: extension
 
@@ -100,7 +96,7 @@ packages:
 # One build folder serves the extension and the C++ tests, so the library is compiled once.
 configure: $(VENV)/package
 	cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DHALFPIXEL_PYTHON=ON -DHALFPIXEL_TESTS=ON \
-		-DPython_EXECUTABLE="$(BIN)/python" $(PLUGIN_ARGS) $(CMAKE_ARGS)
+		-DPython_EXECUTABLE="$(BIN)/python" $(PLUGIN_ARGS) $(CUDA_ARGS) $(CMAKE_ARGS)
 
 extension: configure
 	cmake --build $(BUILD) --parallel $(JOBS) --target _native
@@ -111,6 +107,9 @@ ifneq ($(filter plugin bench-ort,$(MAKECMDGOALS)),)
 PLUGIN_ARGS := -DHALFPIXEL_ONNXRUNTIME=ON \
 	$(if $(ONNXRUNTIME_INCLUDE_DIR),-DONNXRUNTIME_INCLUDE_DIR="$(abspath $(ONNXRUNTIME_INCLUDE_DIR))")
 configure: $(VENV)/group-plugin
+endif
+ifneq ($(filter cuda test-gpu bench-gpu,$(MAKECMDGOALS)),)
+CUDA_ARGS := -DHALFPIXEL_CUDA=ON
 endif
 
 # The package is installed in place and without its extension, which the rule above puts there.

@@ -124,6 +124,7 @@ def test_commands_run(example, tmp_path, monkeypatch, capfd):
 @pytest.mark.parametrize("example", commands_of("make"), ids=str)
 def test_make_has_the_targets(example):
     for command in example.commands:
+        assert command.startswith("make ")
         assert shell(command.replace("make", "make --dry-run", 1), ROOT, MAKEFLAGS="")
 
 

@@ -57,9 +57,10 @@ def test_the_shared_library_exports_what_the_headers_declare_and_nothing_else(pr
     code = re.sub(r"//.*?$|/\*.*?\*/", "", headers, flags=re.MULTILINE | re.DOTALL)
     functions = set(re.findall(r"^\S.*?(\w+)\(", code, re.MULTILINE))
     methods = set(re.findall(r"(\w+)\(", code))
-    types = set(re.findall(r"(?:class|struct) (\w+)[^;{>]*\{", code)) | {"cuda"}
+    types = set(re.findall(r"(?:class|struct) (\w+)[^;{>]*\{", code))
 
     def is_declared(symbol):
+        symbol = symbol.replace("::cuda::", "::")
         if found := re.fullmatch(r"(?:typeinfo|typeinfo name|vtable) for halfpixel::(.*)", symbol):
             return set(found[1].split("::")) <= types
         if not symbol.startswith("halfpixel::"):
