@@ -9,6 +9,7 @@
 #include "audit/resize_hazards.h"
 #include "conventions/keys.h"
 #include "conventions/profiles.h"
+#include "conventions/resize_call.h"
 #include "core/float_environment.h"
 #include "core/layout.h"
 #include "core/resize_spec.h"
@@ -211,15 +212,15 @@ std::optional<Hazard> negative_axes_hazard(const TensorLayout& input,
                     to_text(other) + ", not " + to_text(right)};
 }
 
-}  // namespace
-
+// That is no choice of a convention, so the profile refuses such a node.
 bool skips_negative_axes(const std::optional<Convention>& convention,
                          const ResizeOptions& options) {
   const Profile* profile = convention ? convention->definition().profile : nullptr;
-  return profile != nullptr && profile->package == Package::onnxruntime && !options.sizes.empty() &&
-         options.keep_aspect_ratio_policy != AspectRatioPolicy::stretch &&
-         std::ranges::any_of(options.axes, [](std::int64_t axis) { return axis < 0; });
+  return profile != nullptr && profile->package == Package::onnxruntime &&
+         conventions::has_policy_on_negative_axes(options);
 }
+
+}  // namespace
 
 Findings geometry_hazards(const TensorLayout& input, const ResizeOptions& options,
                           const Question& question) {

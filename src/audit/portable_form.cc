@@ -57,9 +57,6 @@ PortableForm gathers_of(const Geometry& target) {
 
 PortableForm portable_form(const TensorLayout& input, const ResizeOptions& options,
                            const Question& question, Freedom freedom) {
-  if (skips_negative_axes(question.against, options)) {
-    return {.obstacle = "ONNX Runtime misreads its negative axes, so it cannot be the source"};
-  }
   const DefaultFloatEnvironment environment;
   const Geometry target(input, options, choices_on_node(question.against, input, options));
   const conventions::AttributeChoices& attributes = target.choices().attributes;

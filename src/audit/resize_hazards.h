@@ -14,8 +14,4 @@ Findings resize_hazards(const TensorLayout& input, const ResizeOptions& options,
 Findings geometry_hazards(const TensorLayout& input, const ResizeOptions& options,
                           const Question& question);
 
-// ONNX Runtime applies an aspect ratio policy to the other entries of `axes` alone. That is no
-// choice of a convention, so its profile cannot say it.
-bool skips_negative_axes(const std::optional<Convention>& convention, const ResizeOptions& options);
-
 }  // namespace halfpixel::audit

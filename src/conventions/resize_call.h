@@ -98,4 +98,7 @@ Choices tflite_resize(const ResizeCall& call);
 Choices opencv_resize(const ResizeCall& call);
 Choices pillow_resize(const ResizeCall& call);
 
+// ONNX Runtime applies the aspect ratio policy of such a call to the other entries of `axes` alone.
+bool has_policy_on_negative_axes(const ResizeOptions& options);
+
 }  // namespace halfpixel::conventions

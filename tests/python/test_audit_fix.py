@@ -195,7 +195,9 @@ def test_negative_axes_that_onnxruntime_leaves_out_are_counted_from_the_front(cl
     assert np.allclose(run_in_onnxruntime("fixed.onnx", x=x), answer, 0, 1e-3)
     audit(cli, f"{question} --against onnxruntime", 0)
     (node,), _ = fix(cli, "--shape 1x1x6x10 --runtime halfpixel --against onnxruntime")
-    assert "cannot be the source" in node["left_alone"]
+    assert "does not model negative axes" in node["left_alone"]
+    with pytest.raises(ValueError, match="does not model negative axes"):
+        hp.resize(x, axes=axes, like="onnxruntime", **options)
 
 
 def test_an_opset_without_sizes_is_named_as_the_obstacle(cli):

@@ -1,4 +1,6 @@
 // ONNX Runtime's CPU provider, with graph optimisations off.
+#include <algorithm>
+
 #include "conventions/resize_call.h"
 
 namespace halfpixel::conventions {
@@ -52,6 +54,11 @@ void choose_antialias(const ResizeCall& call, bool integers, Choices& choices) {
 
 }  // namespace
 
+bool has_policy_on_negative_axes(const ResizeOptions& options) {
+  return !options.sizes.empty() && options.keep_aspect_ratio_policy != AspectRatioPolicy::stretch &&
+         std::ranges::any_of(options.axes, [](std::int64_t axis) { return axis < 0; });
+}
+
 Choices onnxruntime_resize(const ResizeCall& call) {
   call.require_type({float32, float16, int32, uint8, int8});
   const ResizeOptions& options = call.options;
@@ -61,6 +68,9 @@ Choices onnxruntime_resize(const ResizeCall& call) {
     call.refuse("nearest with antialias", "the package refuses it");
   if (options.exclude_outside && !options.antialias && !call.is_cubic()) {
     call.refuse("exclude_outside without cubic or antialias", "the package refuses it");
+  }
+  if (has_policy_on_negative_axes(options)) {
+    call.doubt("negative axes with keep_aspect_ratio_policy", "the package leaves them out");
   }
   if (integers) call.require_whole_extrapolation();
 
