@@ -76,7 +76,7 @@ def test_examples_run(page, tmp_path, monkeypatch):
     "page", [page for page in PAGES if any(map(needs_torch, examples("python", page)))]
 )
 def test_examples_with_torch_run(page, tmp_path, monkeypatch):
-    if page.name == "cuda.md":
+    if page == "cuda.md":
         require_gpu()
     pytest.importorskip("torch")
     monkeypatch.chdir(tmp_path)
