@@ -7,6 +7,7 @@
 #include "cases/families.h"
 #include "cases/traits.h"
 #include "core/float_environment.h"
+#include "core/made_once.h"
 #include "core/resize_names.h"
 #include "halfpixel/error.h"
 
@@ -33,10 +34,7 @@ std::vector<Entry> interleaved_entries() {
   return entries;
 }
 
-const std::vector<Entry>& entries() {
-  static const std::vector<Entry> kEntries = interleaved_entries();
-  return kEntries;
-}
+const std::vector<Entry>& entries() { return made_once<std::vector<Entry>, interleaved_entries>(); }
 
 template <class Names>
 bool has(const Names& names, std::string_view name) {

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "conventions/key_values.h"
+#include "core/made_once.h"
 #include "core/resize_names.h"
 
 namespace halfpixel::conventions {
@@ -174,21 +175,19 @@ void add_output_keys(const GroupKeys<OutputChoices>& add) {
   add("zero_weights_count", "nan-handling", &Of::zero_weights_count, Flag{});
 }
 
-const std::vector<Key>& all_keys() {
-  // Never destroyed, since a static destructor may still make a convention.
-  static const auto* const table = [] {
-    auto* const keys = new std::vector<Key>;
-    add_attribute_keys({*keys, &Choices::attributes});
-    add_geometry_keys({*keys, &Choices::geometry});
-    add_coordinate_keys({*keys, &Choices::coordinates});
-    add_weight_keys({*keys, &Choices::weights});
-    add_sum_keys({*keys, &Choices::sums});
-    add_quantizer_keys({*keys, &Choices::quantizer});
-    add_output_keys({*keys, &Choices::output});
-    return keys;
-  }();
-  return *table;
+std::vector<Key> make_keys() {
+  std::vector<Key> keys;
+  add_attribute_keys({keys, &Choices::attributes});
+  add_geometry_keys({keys, &Choices::geometry});
+  add_coordinate_keys({keys, &Choices::coordinates});
+  add_weight_keys({keys, &Choices::weights});
+  add_sum_keys({keys, &Choices::sums});
+  add_quantizer_keys({keys, &Choices::quantizer});
+  add_output_keys({keys, &Choices::output});
+  return keys;
 }
+
+const std::vector<Key>& all_keys() { return made_once<std::vector<Key>, make_keys>(); }
 
 // Four keys are one cause or another, by their value.
 std::string_view cause_of(const Key& key, const Choices& choices) {

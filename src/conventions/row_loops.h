@@ -10,6 +10,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "core/made_once.h"
 #include "cpu/targets.h"
 
 namespace halfpixel::conventions {
@@ -20,6 +21,8 @@ template <class Loop>
   const Loop own = loop;  // A copy, so that no store can seem to change what it captured.
   own();
 }
+
+inline bool has_avx2() { return &cpu::chosen_target() != &cpu::runnable_targets().back(); }
 #endif
 
 // Runs a loop, which captures by value, with the vectors and the fused multiply-add of the target
@@ -27,8 +30,7 @@ template <class Loop>
 template <class Loop>
 void vectorised(const Loop& loop) {
 #if defined(__x86_64__)
-  static const bool has_avx2 = &cpu::chosen_target() != &cpu::runnable_targets().back();
-  if (has_avx2) return run_with_avx2(loop);
+  if (made_once<bool, has_avx2>()) return run_with_avx2(loop);
 #endif
   loop();
 }

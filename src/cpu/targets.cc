@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/made_once.h"
 #include "halfpixel/error.h"
 
 #if defined(__x86_64__)
@@ -62,12 +63,12 @@ std::vector<Target> find_targets() {
   return targets;
 }
 
-const Target& choose_target() {
+const Target* choose_target() {
   const char* wanted = std::getenv("HALFPIXEL_TARGET");
-  if (wanted == nullptr || *wanted == '\0') return runnable_targets().front();
+  if (wanted == nullptr || *wanted == '\0') return runnable_targets().data();
   std::string names;
   for (const Target& target : runnable_targets()) {
-    if (target.name == wanted) return target;
+    if (target.name == wanted) return &target;
     names += (names.empty() ? "" : ", ") + std::string(target.name);
   }
   throw Error("HALFPIXEL_TARGET is '" + std::string(wanted) +
@@ -77,14 +78,9 @@ const Target& choose_target() {
 }  // namespace
 
 std::span<const Target> runnable_targets() {
-  // Never destroyed, since a static destructor may still run a plan.
-  static const auto* const targets = new std::vector<Target>(find_targets());
-  return *targets;
+  return made_once<std::vector<Target>, find_targets>();
 }
 
-const Target& chosen_target() {
-  static const Target& target = choose_target();
-  return target;
-}
+const Target& chosen_target() { return *made_once<const Target*, choose_target>(); }
 
 }  // namespace halfpixel::cpu

@@ -1,45 +1,49 @@
 #include "cpu/kernels/table.h"
 
+#include "core/made_once.h"
 #include "cpu/kernels/simd.h"
 
 namespace halfpixel::cpu::HALFPIXEL_KERNELS {
+namespace {
 
-// Call these only on a CPU that has the instruction set.
-const ResizeKernels* resize_kernels() {
-  static const ResizeKernels table = [] {
-    ResizeKernels kernels;
-    kernels.vector_bytes = kVectorBytes<double>;
-    kernels.fused_multiply_add = !HALFPIXEL_PLAIN;
-    kernels.float32.lanes = kLanes<float>;
-    kernels.float32.bytes = sizeof(float);
-    for (Arithmetic* each : {&kernels.float64, &kernels.magnitudes, &kernels.wide}) {
-      each->lanes = kLanes<double>;
-      each->bytes = sizeof(double);
-    }
-    add_load_kernels(kernels);
-    add_filter_kernels(kernels);
-    add_shuffle_kernels(kernels);
-    add_transpose_kernels(kernels);
-    add_rounding_kernels(kernels);
-    add_scatter_kernels(kernels);
-    add_sliding_kernels(kernels);
-    add_wide_kernels(kernels);
-    return kernels;
-  }();
-  return &table;
+ResizeKernels make_resize_kernels() {
+  ResizeKernels kernels;
+  kernels.vector_bytes = kVectorBytes<double>;
+  kernels.fused_multiply_add = !HALFPIXEL_PLAIN;
+  kernels.float32.lanes = kLanes<float>;
+  kernels.float32.bytes = sizeof(float);
+  for (Arithmetic* each : {&kernels.float64, &kernels.magnitudes, &kernels.wide}) {
+    each->lanes = kLanes<double>;
+    each->bytes = sizeof(double);
+  }
+  add_load_kernels(kernels);
+  add_filter_kernels(kernels);
+  add_shuffle_kernels(kernels);
+  add_transpose_kernels(kernels);
+  add_rounding_kernels(kernels);
+  add_scatter_kernels(kernels);
+  add_sliding_kernels(kernels);
+  add_wide_kernels(kernels);
+  return kernels;
 }
 
+QuantizeKernels make_quantize_kernels() {
+  QuantizeKernels kernels;
+  kernels.lanes = kLanes<float>;
+  add_quantize_kernels(kernels);
+  add_dequantize_kernels(kernels);
+  add_fake_quantize_kernels(kernels);
+  add_lane_kernels(kernels);
+  return kernels;
+}
+
+}  // namespace
+
+// Call these only on a CPU that has the instruction set.
+const ResizeKernels* resize_kernels() { return &made_once<ResizeKernels, make_resize_kernels>(); }
+
 const QuantizeKernels* quantize_kernels() {
-  static const QuantizeKernels table = [] {
-    QuantizeKernels kernels;
-    kernels.lanes = kLanes<float>;
-    add_quantize_kernels(kernels);
-    add_dequantize_kernels(kernels);
-    add_fake_quantize_kernels(kernels);
-    add_lane_kernels(kernels);
-    return kernels;
-  }();
-  return &table;
+  return &made_once<QuantizeKernels, make_quantize_kernels>();
 }
 
 }  // namespace halfpixel::cpu::HALFPIXEL_KERNELS
