@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <exception>
 
 #include "core/parallel.h"
 
@@ -92,30 +91,21 @@ void RowLayout::write(std::byte* output, const Shape& strides, const Execution& 
   const auto threads =
       static_cast<int>(std::min(static_cast<double>(most), 1 + work / kWorkPerThread));
 
-  // A task may not throw, and these allocate.
-  std::vector<std::exception_ptr> failures(static_cast<std::size_t>(threads));
   parallel_for(execution, threads, [&](int thread) {
-    try {
-      const RowMaker make_row = start();
-      std::vector<std::byte> staged(scattering.empty() ? 0
-                                                       : static_cast<std::size_t>(length * bytes));
-      for (std::int64_t row = rows * thread / threads; row < rows * (thread + 1) / threads; ++row) {
-        std::byte* const target = output + output_offset(row, strides);
-        std::byte* const dense = scattering.empty() ? target : staged.data();
-        const Place place = place_of(row);
-        if (!place.outside) make_row(row, place, dense);
-        extrapolate(row, place.outside, dense);
-        if (dense != target) {
-          cpu::copy_strided(dense, target, scattering, static_cast<std::size_t>(bytes));
-        }
+    const RowMaker make_row = start();
+    std::vector<std::byte> staged(scattering.empty() ? 0
+                                                     : static_cast<std::size_t>(length * bytes));
+    for (std::int64_t row = rows * thread / threads; row < rows * (thread + 1) / threads; ++row) {
+      std::byte* const target = output + output_offset(row, strides);
+      std::byte* const dense = scattering.empty() ? target : staged.data();
+      const Place place = place_of(row);
+      if (!place.outside) make_row(row, place, dense);
+      extrapolate(row, place.outside, dense);
+      if (dense != target) {
+        cpu::copy_strided(dense, target, scattering, static_cast<std::size_t>(bytes));
       }
-    } catch (...) {
-      failures[static_cast<std::size_t>(thread)] = std::current_exception();
     }
   });
-  for (const std::exception_ptr& failure : failures) {
-    if (failure) std::rethrow_exception(failure);
-  }
 }
 
 }  // namespace halfpixel::conventions

@@ -27,10 +27,16 @@ constexpr std::size_t kCacheLine = 64;
 struct Job {
   Executor::Task task = nullptr;
   void* context = nullptr;
+  std::atomic<bool> failed{false};
+  std::exception_ptr failure{};  // The first; it must not unwind a worker or a host's executor.
 
-  void run(int index) const noexcept {
+  void run(int index) noexcept {
     const DefaultFloatEnvironment environment;
-    task(context, index);
+    try {
+      task(context, index);
+    } catch (...) {
+      if (!failed.exchange(true)) failure = std::current_exception();
+    }
   }
 };
 
@@ -80,10 +86,10 @@ class WaitingRoom {
 class Pool {
  public:
   // False, with nothing run, if the pool is busy.
-  bool try_run(Job job, int count, int threads) {
+  bool try_run(Job& job, int count, int threads) {
     if (busy_.exchange(true, std::memory_order_acquire)) return false;
     const int seats = hire(std::min(threads - 1, kMaxWorkers));
-    job_ = job;
+    job_ = &job;
     count_ = count;
     next_index_.store(0, std::memory_order_relaxed);
     finished_workers_.store(0, std::memory_order_relaxed);
@@ -116,7 +122,7 @@ class Pool {
 
   void run_unclaimed() {
     for (std::int64_t index = next_index_++; index < count_; index = next_index_++) {
-      job_.run(static_cast<int>(index));
+      job_->run(static_cast<int>(index));
     }
   }
 
@@ -133,7 +139,7 @@ class Pool {
   std::atomic<bool> busy_{false};
   int workers_ = 0;
   int count_ = 0;
-  Job job_;
+  Job* job_ = nullptr;
   std::atomic<std::int64_t> next_index_{0};
   std::atomic<int> finished_workers_{0};
   WaitingRoom caller_;
@@ -172,14 +178,15 @@ void parallel_for(const Execution& execution, int count, Executor::Task task, vo
   Job job{task, context};
   if (count > 1 && execution.executor != nullptr) {
     execution.executor->parallel_for(
-        count, [](void* shared, int index) { static_cast<const Job*>(shared)->run(index); }, &job);
-    return;
+        count, [](void* shared, int index) { static_cast<Job*>(shared)->run(index); }, &job);
+  } else {
+    const int threads = count > 1 ? std::min(count, thread_limit(execution)) : 1;
+    Pool* const pool = threads > 1 ? own_pool() : nullptr;
+    if (pool == nullptr || !pool->try_run(job, count, threads)) {
+      for (int index = 0; index < count; ++index) job.run(index);
+    }
   }
-  if (const int threads = count > 1 ? std::min(count, thread_limit(execution)) : 1; threads > 1) {
-    Pool* pool = own_pool();
-    if (pool != nullptr && pool->try_run(job, count, threads)) return;
-  }
-  for (int index = 0; index < count; ++index) job.run(index);
+  if (job.failure) std::rethrow_exception(job.failure);
 }
 
 }  // namespace halfpixel

@@ -10,7 +10,8 @@ int thread_limit(const Execution& execution);
 
 // Runs task(context, index) for each index in [0, count), on the execution's executor or on the
 // library's pool. Each call runs in the default floating-point environment, whatever the host has
-// set. A count of 1, or a busy pool, runs on the caller's thread.
+// set. A count of 1, or a busy pool, runs on the caller's thread. If calls throw, the first
+// exception is thrown again once all have ended.
 void parallel_for(const Execution& execution, int count, Executor::Task task, void* context);
 
 template <class Body>

@@ -8,6 +8,7 @@
 #include <thread>
 #include <vector>
 
+#include "halfpixel/error.h"
 #include "support/allocations.h"
 #include "support/executors.h"
 #include "support/host.h"
@@ -58,6 +59,17 @@ TEST(Parallel, UsesTheHostsExecutorExceptForOneTask) {
   EXPECT_EQ(executor.calls, 0);
   EXPECT_TRUE(runs_each_once({4, &executor}, 4));
   EXPECT_EQ(executor.calls, 1);
+}
+
+TEST(Parallel, GivesATasksExceptionToTheCaller) {
+  BackwardExecutor executor;
+  for (const Execution& execution : {Execution{1}, Execution{3}, Execution{3, &executor}}) {
+    const auto task = [](int index) {
+      if (index > 0) throw Error("no luck");
+    };
+    EXPECT_TRUE(refuses([&] { parallel_for(execution, 9, task); }, "no luck"));
+  }
+  meet(3);
 }
 
 TEST(Parallel, AllocatesNothingOnceItsThreadsExist) {
