@@ -10,7 +10,7 @@
 #include "core/float_environment.h"
 #include "core/layout.h"
 #include "core/resize_spec.h"
-#include "cpu/resize/program.h"
+#include "cpu/resize/sectioned_program.h"
 
 namespace halfpixel {
 namespace {
@@ -50,7 +50,7 @@ struct ResizePlan::State {
       const ResizeSpec spec = options.like ? conventions::read_resize_like(input, options, choices)
                                            : read_resize_options(input, options);
       const TensorLayout strided = lay_out(spec);
-      program = std::make_unique<cpu::ResizeProgram>(spec, strided, output);
+      program = std::make_unique<cpu::SectionedProgram>(spec, strided, output);
     }
   }
 
@@ -58,7 +58,7 @@ struct ResizePlan::State {
   ByteRange input_range;
   ByteRange output_range;
   // Exactly one of these: for the answer's arithmetic, or for a convention's.
-  std::unique_ptr<cpu::ResizeProgram> program;
+  std::unique_ptr<cpu::SectionedProgram> program;
   std::unique_ptr<conventions::ResizeEvaluator> evaluator;
 };
 
@@ -84,6 +84,7 @@ std::size_t ResizePlan::table_bytes() const {
 }
 
 std::size_t ResizePlan::workspace_bytes(const Execution& execution) const {
+  const DefaultFloatEnvironment environment;
   return state_->program ? state_->program->workspace_bytes(execution) : 0;
 }
 
@@ -101,8 +102,8 @@ ResizeStatistics ResizePlan::run(const void* input, void* output, std::span<std:
   if (overlap(input, state_->input_range, output, state_->output_range)) {
     throw Error("resize: the output overlaps the input in memory; a Resize cannot work in place");
   }
+  const DefaultFloatEnvironment environment;
   if (state_->evaluator) {
-    const DefaultFloatEnvironment environment;
     state_->evaluator->run(input, output, execution, state_->output.strides);
     return {};
   }

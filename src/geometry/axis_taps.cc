@@ -8,6 +8,7 @@
 
 #include "core/binary_number.h"
 #include "core/resize_spec.h"
+#include "core/text.h"
 #include "geometry/coordinates.h"
 #include "halfpixel/error.h"
 #include "halfpixel/execution.h"
@@ -251,15 +252,47 @@ std::int64_t common_denominator(const AxisTaps& taps) {
   return common;
 }
 
-void require_affordable(const BigInt& bytes, std::size_t axis) {
-  if (bytes <= max_bytes()) return;
-  throw Error("resize: the tables for axis " + std::to_string(axis) + " would take " + bytes.str() +
-              " bytes, above the limit of " + std::to_string(max_bytes()) +
-              "; raise it with set_max_bytes or HALFPIXEL_MAX_BYTES");
-}
+// All that is known of a table before it is built.
+struct Outline {
+  std::int64_t begin = 0;
+  std::int64_t entries = 0;
+  Lattice<BigInt> lattice{};
+  int stride = 1;
+  int limbs = 1;
+  int weight_bits = 0;
+  int place_bits = 0;
+  double bytes = 0;
+};
 
-// Tables below this size are no threat, whatever limit a user has set with tensors in mind.
-constexpr std::int64_t kSmallTableBytes = std::int64_t{1} << 20;
+Outline outline_of(const ResizeSpec& spec, const AxisSpec& axis, IndexRange range) {
+  const CoordinateLine line = coordinate_line(axis, spec.transformation);
+  if (spec.transformation == CoordinateTransformation::tf_crop_and_resize) {
+    const IndexRange inside = outputs_inside(axis, line);
+    range = {std::clamp(inside.begin, range.begin, range.end),
+             std::clamp(inside.end, range.begin, range.end)};
+  }
+  Outline outline{.begin = range.begin, .entries = range.end - range.begin};
+  if (outline.entries == 0) return outline;
+
+  const Lattice<BigInt>& lattice = outline.lattice = lattice_of(spec, axis, line, range.begin);
+  const bool cubic = spec.mode == ResizeMode::cubic;
+  const BigInt support = (cubic ? 4 : 2) * lattice.unit;
+  const BigInt reached = (support + lattice.spacing - 1) / lattice.spacing;
+  // |K| <= 1 + |a|, and the steps of filter() stay below (2|a| + 6) · a_bottom · unit³.
+  const BigInt peak =
+      cubic ? (abs(lattice.a_top) + 2 * lattice.a_bottom) * pow(lattice.unit, 3) : lattice.unit;
+  outline.weight_bits = bits_of(peak * reached);
+  outline.place_bits = bits_of(
+      2 * (abs(lattice.start) + abs(lattice.step) * outline.entries + support + lattice.spacing));
+  if (spec.mode != ResizeMode::nearest) {
+    outline.stride = static_cast<int>(std::min<BigInt>(reached, axis.input_length));
+    outline.limbs = outline.weight_bits / 64 + 1;
+  }
+  // The kernels' own tables add up to 24 bytes to each weight.
+  outline.bytes = static_cast<double>(outline.entries) *
+                  (copies_elements(spec) ? 12 : (outline.stride + 1.0) * (8 * outline.limbs + 40));
+  return outline;
+}
 
 }  // namespace
 
@@ -274,39 +307,35 @@ std::size_t AxisTaps::bytes() const {
          8 * (numerators.size() + sums.size() + high.size() + low.size() + 2 * inverse_high.size());
 }
 
-AxisTaps axis_taps(const ResizeSpec& spec, std::size_t axis_index) {
-  const AxisSpec& axis = spec.axes[axis_index];
-  const CoordinateLine line = coordinate_line(axis, spec.transformation);
-  const IndexRange range = spec.transformation == CoordinateTransformation::tf_crop_and_resize
-                               ? outputs_inside(axis, line)
-                               : IndexRange{0, axis.output_length};
-  const std::int64_t entries = range.end - range.begin;
+double tap_table_bytes(const ResizeSpec& spec, std::size_t axis, std::int64_t begin,
+                       std::int64_t end) {
+  return outline_of(spec, spec.axes[axis], {begin, end}).bytes;
+}
+
+void require_affordable_tables(double bytes) {
+  // Tables below this size are no threat, whatever limit a user has set with tensors in mind.
+  constexpr double kSmallTableBytes = 0x1p20;
+  if (bytes <= kSmallTableBytes || bytes <= static_cast<double>(max_bytes())) return;
+  throw Error("resize: the tables of taps would take " + number_text(bytes) +
+              " bytes, above the limit of " + std::to_string(max_bytes()) +
+              "; raise it with set_max_bytes or HALFPIXEL_MAX_BYTES");
+}
+
+AxisTaps axis_taps(const ResizeSpec& spec, std::size_t axis) {
+  return axis_taps(spec, axis, 0, spec.axes[axis].output_length);
+}
+
+AxisTaps axis_taps(const ResizeSpec& spec, std::size_t axis, std::int64_t begin, std::int64_t end) {
+  const Outline outline = outline_of(spec, spec.axes[axis], {begin, end});
+  require_affordable_tables(outline.bytes);
   AxisTaps taps;
-  taps.begin = range.begin;
-  if (entries == 0) return taps;
+  taps.begin = outline.begin;
+  if (outline.entries == 0) return taps;
 
-  const Lattice<BigInt> lattice = lattice_of(spec, axis, line, range.begin);
-  const bool cubic = spec.mode == ResizeMode::cubic;
-  const BigInt support = (cubic ? 4 : 2) * lattice.unit;
-  const BigInt reached = (support + lattice.spacing - 1) / lattice.spacing;
-  // |K| <= 1 + |a|, and the steps of filter() stay below (2|a| + 6) · a_bottom · unit³.
-  const BigInt peak =
-      cubic ? (abs(lattice.a_top) + 2 * lattice.a_bottom) * pow(lattice.unit, 3) : lattice.unit;
-  const int weight_bits = bits_of(peak * reached);
-  const int place_bits =
-      bits_of(2 * (abs(lattice.start) + abs(lattice.step) * entries + support + lattice.spacing));
-
+  taps.stride = outline.stride;
+  taps.limbs = outline.limbs;
   const bool weighted = !copies_elements(spec);
-  if (spec.mode != ResizeMode::nearest) {
-    taps.stride = static_cast<int>(std::min<BigInt>(reached, axis.input_length));
-    taps.limbs = weight_bits / 64 + 1;
-  }
-  // The kernels' own tables add up to 24 bytes to each weight.
-  const BigInt bytes =
-      entries * (weighted ? BigInt(taps.stride + 1LL) * (8 * taps.limbs + 40) : BigInt(12));
-  if (bytes > kSmallTableBytes) require_affordable(bytes, axis_index);
-
-  const auto size = static_cast<std::size_t>(entries);
+  const auto size = static_cast<std::size_t>(outline.entries);
   taps.first.resize(size);
   if (weighted) {
     const std::size_t weights = size * static_cast<std::size_t>(taps.stride);
@@ -314,18 +343,18 @@ AxisTaps axis_taps(const ResizeSpec& spec, std::size_t axis_index) {
     taps.numerators.resize(weights * static_cast<std::size_t>(taps.limbs));
     taps.sums.resize(size * static_cast<std::size_t>(taps.limbs));
     taps.high.resize(weights);
-    taps.low.resize(weight_bits > 53 ? weights : 0);
+    taps.low.resize(outline.weight_bits > 53 ? weights : 0);
     taps.inverse_high.resize(size);
     taps.inverse_low.resize(size);
   }
 
-  const int bits = std::max(weight_bits, place_bits);
+  const int bits = std::max(outline.weight_bits, outline.place_bits);
   if (bits <= 62) {
-    TableBuilder(spec, axis_index, lattice.as<std::int64_t>(), taps).build();
+    TableBuilder(spec, axis, outline.lattice.as<std::int64_t>(), taps).build();
   } else if (bits <= 126) {
-    TableBuilder(spec, axis_index, lattice.as<Int128>(), taps).build();
+    TableBuilder(spec, axis, outline.lattice.as<Int128>(), taps).build();
   } else {
-    TableBuilder(spec, axis_index, lattice, taps).build();
+    TableBuilder(spec, axis, outline.lattice, taps).build();
   }
   if (weighted) taps.common_denominator = common_denominator(taps);
   return taps;

@@ -48,5 +48,14 @@ bool copies_elements(const ResizeSpec& spec);
 // For a resized axis of a Resize whose output is not empty. Throws Error where the weights sum to
 // zero (R5), or the table would be larger than max_bytes().
 AxisTaps axis_taps(const ResizeSpec& spec, std::size_t axis);
+// The same, with entries only for outputs in [begin, end).
+AxisTaps axis_taps(const ResizeSpec& spec, std::size_t axis, std::int64_t begin, std::int64_t end);
+
+// The most memory that such a table takes, with what the kernels make of it.
+double tap_table_bytes(const ResizeSpec& spec, std::size_t axis, std::int64_t begin,
+                       std::int64_t end);
+
+// Throws Error if that is above max_bytes().
+void require_affordable_tables(double bytes);
 
 }  // namespace halfpixel

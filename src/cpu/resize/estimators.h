@@ -48,6 +48,7 @@ class WideEstimator {
                 WorkspaceLayout& layout);
 
   [[nodiscard]] TileShape shape() const { return shape_; }
+  [[nodiscard]] const TileExtent& extent() const { return extent_; }
   [[nodiscard]] Doubts run(const Worker& worker, const Tile& part) const;
 
  private:

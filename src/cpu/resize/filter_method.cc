@@ -58,8 +58,13 @@ class FilterMethod final : public Method {
         staging_(nest, tiling_.extent(), layout),
         settler_(nest, map, layout),
         output_cycles_(can_be_estimated(nest, map) ? first.cycles : settling_cycles(nest)) {
-    if (!can_be_estimated(nest, map)) return;
+    if (!can_be_estimated(nest, map)) {
+      effort_ = {.planned = output_cycles_};
+      return;
+    }
     const FilterContext context{nest, *planning.target().resize, map_, tiling_, staging_};
+    effort_ = {.planned = tile_cycles(nest, context.kernels, first, tiling_.extent()),
+               .settled = settling_cycles(nest)};
     if (first.precision == WeightType::wide) {
       wide_.emplace(context, first, tiling_.shape(), layout);
       return;
@@ -68,6 +73,7 @@ class FilterMethod final : public Method {
     estimator_.emplace(context, first, wide.cycles / settling_cycles(nest), layout);
     wide_.emplace(context, wide, choose_tile_shape(nest, tile_wishes(nest, wide, planning)),
                   layout);
+    effort_.recomputed = tile_cycles(nest, context.kernels, wide, wide_->extent());
   }
 
   [[nodiscard]] const Tiling& tiling() const override { return tiling_; }
@@ -75,15 +81,16 @@ class FilterMethod final : public Method {
     return estimator_ ? estimator_->table_bytes() : 0;
   }
   [[nodiscard]] double cycles() const override {
-    return output_cycles_ *
-           static_cast<double>(nest_.images() * nest_.y.length * nest_.x.length * nest_.channels());
+    return output_cycles_ * static_cast<double>(nest_.outputs());
   }
+  [[nodiscard]] Effort effort() const override { return effort_; }
 
   void run(const Worker& worker, const Tile& tile, ResizeStatistics& statistics) const override {
+    const auto patient = [&] { return effort_.added_by(statistics) <= worker.patience; };
     const auto finish = [&](const Tile& part, const Doubts& doubts) {
       staging_.write(worker, part);
-      settler_.settle(worker, part, doubts);
       statistics.settled += doubts.count;
+      if (patient()) settler_.settle(worker, part, doubts);
     };
     if (estimator_) {
       const Doubts doubts = estimator_->run(worker, tile);
@@ -94,9 +101,10 @@ class FilterMethod final : public Method {
     }
     const int width = tile.pixels.count * nest_.channels();
     if (wide_) {
-      tiling_.for_each_part(tile, wide_->shape(),
-                            [&](const Tile& part) { finish(part, wide_->run(worker, part)); });
       statistics.recomputed += std::int64_t{tile.rows.count} * width;
+      tiling_.for_each_part(tile, wide_->shape(), [&](const Tile& part) {
+        if (patient()) finish(part, wide_->run(worker, part));
+      });
       return;
     }
     for (int row = 0; row < tile.rows.count; ++row) {
@@ -112,6 +120,7 @@ class FilterMethod final : public Method {
   Staging staging_;
   Settler settler_;
   double output_cycles_;
+  Effort effort_;
   std::optional<Estimator> estimator_;
   std::optional<WideEstimator> wide_;
 };

@@ -7,6 +7,7 @@
 
 #include "core/exact_element.h"
 #include "cpu/planning.h"
+#include "cpu/resize/effort.h"
 #include "cpu/resize/staging.h"
 #include "halfpixel/resize.h"
 
@@ -18,6 +19,7 @@ class Method {
 
   [[nodiscard]] virtual const Tiling& tiling() const = 0;
   [[nodiscard]] virtual double cycles() const = 0;  // For the whole nest, as estimated.
+  [[nodiscard]] virtual Effort effort() const { return {}; }
   [[nodiscard]] virtual std::size_t table_bytes() const = 0;
   virtual void run(const Worker& worker, const Tile& tile, ResizeStatistics& statistics) const = 0;
 };

@@ -31,12 +31,6 @@ Span span_of(const AxisTaps* taps, const std::int32_t* first, std::int64_t begin
   return {begin, low, count, high - low};
 }
 
-double bytes_of(const TensorLayout& layout) {
-  double bytes = facts_of(layout.type).bytes();
-  for (const std::int64_t length : layout.shape) bytes *= static_cast<double>(length);
-  return bytes;
-}
-
 // Innermost first, in the memory order of the larger tensor, with unchanged neighbours merged.
 std::vector<Dimension> ordered_dimensions(const TensorLayout& input, const TensorLayout& output,
                                           std::span<const std::optional<AxisTaps>> taps) {
@@ -115,6 +109,12 @@ void list_needed_rows(const AxisTaps& taps, Nest& nest) {
 }
 
 }  // namespace
+
+double bytes_of(const TensorLayout& layout) {
+  double bytes = facts_of(layout.type).bytes();
+  for (const std::int64_t length : layout.shape) bytes *= static_cast<double>(length);
+  return bytes;
+}
 
 double Dimension::step() const {
   if (length == 1) return 1;

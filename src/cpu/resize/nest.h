@@ -55,6 +55,9 @@ struct Nest {
   [[nodiscard]] int input_bytes() const { return facts_of(input_type).bytes(); }
   [[nodiscard]] int output_bytes() const { return facts_of(output_type).bytes(); }
   [[nodiscard]] std::int64_t images() const;
+  [[nodiscard]] std::int64_t outputs() const {
+    return images() * y.length * x.length * channel.length;
+  }
   // The most slices of the input that one image of the output is made from.
   [[nodiscard]] double outer_taps() const;
   [[nodiscard]] std::vector<const AxisTaps*> all_taps() const;
@@ -65,6 +68,9 @@ struct Nest {
   [[nodiscard]] const std::int32_t* first_rows() const;
   [[nodiscard]] double row_step() const;
 };
+
+// Of its elements, whatever its strides.
+double bytes_of(const TensorLayout& layout);
 
 // `taps` has an entry for each axis, and must outlive the nest. No axis may be empty.
 Nest make_nest(const TensorLayout& input, const TensorLayout& output,

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/resize_spec.h"
+#include "cpu/resize/exact_passes.h"
 #include "cpu/resize/extrapolation.h"
 #include "cpu/resize/method.h"
 
@@ -15,8 +16,13 @@ namespace halfpixel::cpu {
 
 class ResizeProgram {
  public:
+  using Tables = std::vector<std::optional<AxisTaps>>;  // An entry for each axis of the layouts.
+
   // The layouts must have their strides. Call it in the default floating-point environment.
   ResizeProgram(const ResizeSpec& spec, const TensorLayout& input, const TensorLayout& output);
+  // With tables that are not the spec's whole ones.
+  ResizeProgram(const ResizeSpec& spec, const TensorLayout& input, const TensorLayout& output,
+                Tables tables);
   ResizeProgram(const ResizeProgram&) = delete;
   ResizeProgram& operator=(const ResizeProgram&) = delete;
 
@@ -27,14 +33,19 @@ class ResizeProgram {
                        const Execution& execution) const;
 
  private:
-  [[nodiscard]] int threads(const Execution& execution) const;
+  void weigh_exact_passes(const OutputMap& map, const Planning& planning);
+  // Gives nothing if the data proves so hard that exact_ will be done sooner.
+  std::optional<ResizeStatistics> run_tiles(const std::byte* input, std::byte* output,
+                                            std::byte* workspace, const Execution& execution) const;
 
-  std::vector<std::optional<AxisTaps>> taps_;
+  Tables taps_;
   std::optional<Extrapolation> extrapolation_;
   Nest nest_;
-  std::unique_ptr<Method> method_;  // Null if no output reads the input.
+  std::unique_ptr<Method> method_;  // Null if no output reads the input, or exact_ does all.
   std::ptrdiff_t thread_bytes_ = 0;
   std::int64_t useful_threads_ = 1;
+  std::optional<ExactPasses> exact_;  // Only where tiles could take far longer.
+  std::int64_t useful_exact_threads_ = 1;
 };
 
 }  // namespace halfpixel::cpu

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <limits>
 
 #include "cpu/resize/tiling.h"
 #include "cpu/workspace.h"
@@ -13,6 +14,8 @@ namespace halfpixel::cpu {
 struct Worker {
   std::byte* workspace = nullptr;
   const std::byte* input_end = nullptr;
+  // Once hard data has added more cycles than this, tiles are left unfinished.
+  double patience = std::numeric_limits<double>::infinity();
 };
 
 class Staging {
