@@ -6,21 +6,11 @@
 #include <vector>
 
 #include "conventions/tap_weights.h"
-#include "core/text.h"
+#include "geometry/axis_taps.h"
 #include "halfpixel/error.h"
-#include "halfpixel/execution.h"
 
 namespace halfpixel::conventions {
 namespace {
-
-void require_affordable(double bytes, std::size_t axis) {
-  // Tables below this size are no threat, whatever limit a user has set with tensors in mind.
-  constexpr double kSmallTableBytes = 0x1p20;
-  if (bytes <= std::max(kSmallTableBytes, static_cast<double>(max_bytes()))) return;
-  throw Error("resize: the tables for axis " + std::to_string(axis) + " would take " +
-              number_text(bytes) + " bytes, above the limit of " + std::to_string(max_bytes()) +
-              "; raise it with set_max_bytes or HALFPIXEL_MAX_BYTES");
-}
 
 // The least k for which value·2^k is whole, or 0.
 int fraction_bits_of(double value) {
@@ -36,18 +26,17 @@ class AxisTable::Builder {
   Builder(const ResizeSpec& spec, std::size_t axis, const Choices& choices)
       : axis_(axis),
         length_(spec.axes[axis].input_length),
+        outputs_(spec.axes[axis].output_length),
         nearest_(spec.mode == ResizeMode::nearest),
         keeps_zeros_(choices.output.zero_weights_count),
         choices_(choices.weights),
         coordinates_(spec, axis, choices),
         filter_(spec, axis, choices, coordinates_),
         bits_(nearest_ ? 0 : choices_.bits) {
-    const std::int64_t outputs = spec.axes[axis].output_length;
     const double tap_bytes = 24 + (keeps_numerators() ? sizeof(BigInt) : 0);
-    require_affordable(
-        static_cast<double>(outputs) * tap_bytes * (1 + (nearest_ ? 1 : filter_.most_taps())),
-        axis);
-    entries_.resize(static_cast<std::size_t>(outputs));
+    require_affordable_tables(static_cast<double>(outputs_) * tap_bytes *
+                              (1 + (nearest_ ? 1 : filter_.most_taps())));
+    pages_.resize(static_cast<std::size_t>((outputs_ + kPage - 1) / kPage));
     if (!nearest_ && choices_.bits && choices_.word_bits) {
       bits_ = bits_that_fit(*choices_.bits, *choices_.word_bits);
     }
@@ -55,7 +44,9 @@ class AxisTable::Builder {
   }
 
   Taps at(std::int64_t j) {
-    Entry& entry = entries_[static_cast<std::size_t>(j)];
+    std::vector<Entry>& page = pages_[static_cast<std::size_t>(j) / kPage];
+    if (page.empty()) page.resize(static_cast<std::size_t>(std::min(kPage, outputs_)));
+    Entry& entry = page[static_cast<std::size_t>(j) % kPage];
     if (!entry.ready) entry = work_out(j);
     return {entry.outside,
             {samples_.data() + entry.begin, entry.count},
@@ -63,17 +54,18 @@ class AxisTable::Builder {
   }
 
   void complete() {
-    const std::size_t taps =
-        entries_.size() * (nearest_ ? 1 : static_cast<std::size_t>(filter_.most_taps()) - 1);
+    const std::size_t taps = static_cast<std::size_t>(outputs_) *
+                             (nearest_ ? 1 : static_cast<std::size_t>(filter_.most_taps()) - 1);
     if (samples_.empty()) {
       samples_.reserve(taps);
       weights_.reserve(taps);
     }
-    for (std::int64_t j = 0; j < std::ssize(entries_); ++j) at(j);
+    for (std::int64_t j = 0; j < outputs_; ++j) at(j);
   }
 
   [[nodiscard]] Ratio exact_weight(std::int64_t j, std::size_t tap) const {
-    const Entry& entry = entries_[static_cast<std::size_t>(j)];
+    const Entry& entry =
+        pages_[static_cast<std::size_t>(j) / kPage][static_cast<std::size_t>(j) % kPage];
     if (keeps_numerators()) {
       return {numerators_[entry.begin + tap], denominators_[entry.denominator]};
     }
@@ -101,7 +93,7 @@ class AxisTable::Builder {
   [[nodiscard]] std::optional<int> fraction_bits() const { return bits_; }
 
   [[nodiscard]] std::size_t bytes() const {
-    return entries_.size() * sizeof(Entry) + samples_.size() * (4 + 8) +
+    return static_cast<std::size_t>(outputs_) * sizeof(Entry) + samples_.size() * (4 + 8) +
            (numerators_.size() + denominators_.size()) * sizeof(BigInt);
   }
 
@@ -135,7 +127,7 @@ class AxisTable::Builder {
 
   int bits_that_fit(int most, int word_bits) {
     double largest = 0;
-    for (std::int64_t j = 0; j < std::ssize(entries_); ++j) {
+    for (std::int64_t j = 0; j < outputs_; ++j) {
       const auto c = coordinates_.inside(j);
       if (!c) continue;
       const BigInt sum = weigh(j, *c);
@@ -244,6 +236,7 @@ class AxisTable::Builder {
 
   std::size_t axis_;
   std::int64_t length_;
+  std::int64_t outputs_;
   bool nearest_;
   bool keeps_zeros_;
   WeightChoices choices_;
@@ -251,7 +244,9 @@ class AxisTable::Builder {
   TapWeights filter_;
   std::optional<int> bits_;
 
-  std::vector<Entry> entries_;
+  // A diagnosis keeps hundreds of tables and reads a few outputs of each, so entries come in pages.
+  static constexpr std::int64_t kPage = 256;
+  std::vector<std::vector<Entry>> pages_;
   std::vector<std::int32_t> samples_;
   std::vector<double> weights_;
   std::vector<BigInt> numerators_;

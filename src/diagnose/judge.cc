@@ -92,6 +92,7 @@ void Judge::draw_pool() {
 }
 
 std::unique_ptr<Model> Judge::model(const Hypothesis& hypothesis) {
+  sampled_work_ += problem_.call().work_per_model;
   try {
     std::unique_ptr<Model> model = problem_.model(hypothesis, problem_.input());
     return model->shape() == observed_.shape() ? std::move(model) : nullptr;

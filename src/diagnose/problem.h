@@ -61,6 +61,7 @@ struct Call {
   // In samples read: for an output among all the others, and for one on its own.
   double work_per_element = 1;
   double work_per_probe = 1;
+  double work_per_model = 0;
 
   ResizeOptions options{};
   ResizeGeometry geometry{};

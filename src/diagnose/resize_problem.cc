@@ -14,6 +14,7 @@ namespace halfpixel::diagnose {
 namespace {
 
 // An output on its own must also work out its weights, unless another has lately had the same.
+// The first one that a model gives always must.
 void estimate_work(Call& call) {
   constexpr double kReadsPerWeight = 30;
   constexpr double kLongAxis = 64;
@@ -23,6 +24,7 @@ void estimate_work(Call& call) {
     const double width = call.geometry.mode == ResizeMode::cubic ? 4 : 2;
     const double taps = call.geometry.antialias ? width / std::min(axis.scale, 1.0) : width;
     call.work_per_element *= taps;
+    call.work_per_model += kReadsPerWeight * taps;
     weights += taps * std::min(static_cast<double>(axis.output_length) / kLongAxis, 1.0);
   }
   call.work_per_probe = call.work_per_element + kReadsPerWeight * weights;
