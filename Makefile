@@ -2,6 +2,7 @@
 #
 #   make test        every C++ and Python test, but those that need the heavy packages
 #   make test-peers  the profiles, adapters and known faults on the real packages; several GB
+#   make test-huge   tensors of more than 2^31 elements; it takes 5 GB of memory
 #   make sweep       all 2^32 float32 inputs through the quantization kernels; it takes minutes
 #   make demo        resize a photograph beside ONNX Runtime, then check that runtime
 #   make plugin      the ONNX Runtime plugin, which the other targets then build, test and lint too
@@ -43,6 +44,11 @@ test: extension $(VENV)/group-test
 
 test-peers: extension $(VENV)/group-peers
 	"$(BIN)/python" -m pytest tests/peers tests/python/test_docs.py --all-peers
+
+.PHONY: test-huge
+test-huge: configure
+	cmake --build $(BUILD) --parallel $(JOBS) --target halfpixel_huge_tests
+	$(BUILD)/tests/halfpixel_huge_tests
 
 sweep: configure
 	cmake --build $(BUILD) --parallel $(JOBS) --target halfpixel_sweep

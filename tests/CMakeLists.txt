@@ -23,6 +23,17 @@ gtest_discover_tests(halfpixel_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PR
 
 add_subdirectory(cuda)
 
+# It has an operator new of its own.
+add_executable(halfpixel_allocation_tests stress/at_each_allocation.cc)
+# It takes gigabytes, so `make test-huge` runs it, not ctest.
+add_executable(halfpixel_huge_tests stress/huge_tensors.cc)
+foreach(program halfpixel_allocation_tests halfpixel_huge_tests)
+  target_include_directories(${program} PRIVATE .)
+  target_link_libraries(${program} PRIVATE halfpixel halfpixel_internal GTest::gtest_main)
+endforeach()
+gtest_discover_tests(halfpixel_allocation_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+  PROPERTIES TIMEOUT 600)
+
 # It takes minutes, so `make sweep` runs it, not ctest.
 add_executable(halfpixel_sweep sweep/main.cc)
 target_link_libraries(halfpixel_sweep PRIVATE halfpixel halfpixel_internal)
