@@ -44,6 +44,13 @@ nb::dict plan_cache_info() {
   return result;
 }
 
+// Calls its first argument with the rest, in the floating-point environment of every operator.
+nb::object call_in_default_floats(const RawCall& raw) {
+  const RawCall rest = raw.after(1);
+  return checked(
+      PyObject_Vectorcall(raw.values[0], rest.values, rest.positional_count, rest.keywords));
+}
+
 void define_module(nb::module_& module) {
   // Other packages' caches keep objects past the interpreter's end, which is no news for a user.
   nb::set_leak_warnings(false);
@@ -62,6 +69,7 @@ void define_module(nb::module_& module) {
   module.def("available_targets", available_targets);
   module.def("active_target", active_target);
   module.def("default_threads", default_threads);
+  define_operator<call_in_default_floats>(module, "call_in_default_floats", nullptr);
   module.def("plan_cache_info", plan_cache_info);
   module.def(
       "as_ndarray",

@@ -9,7 +9,6 @@
 
 #include "arrays.h"
 #include "core/binary_number.h"
-#include "core/float_environment.h"
 #include "dtypes.h"
 
 namespace halfpixel::binding {
@@ -50,7 +49,6 @@ nb::object from_numbers(const Argument& argument, ElementType type, const Store&
 
 void store_float32(const Argument& number, PyArrayObject* /*array*/, char* place) {
   constexpr double kLeastThatOverflows = 0x1.ffffffp127;
-  const DefaultFloatEnvironment environment;
   const double value = to_real(number);
   if (std::isfinite(value) && std::abs(value) >= kLeastThatOverflows) {
     number.fail("has " + describe(number.value) + ", which overflows float32");

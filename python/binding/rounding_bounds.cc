@@ -3,7 +3,6 @@
 #include <memory>
 #include <utility>
 
-#include "core/float_environment.h"
 #include "diagnose/quantize_problem.h"
 #include "diagnose/resize_problem.h"
 #include "diagnose/rounding_range.h"
@@ -24,7 +23,6 @@ nb::object range_of(const RawCall& raw, const MakeProblem& make_problem) {
   const Array answer({"rounding", "answer", raw.values[0]}, Access::read);
   std::unique_ptr<diagnose::RoundingRange> range;
   without_gil([&] {
-    const DefaultFloatEnvironment environment;
     range = std::make_unique<diagnose::RoundingRange>(
         diagnose::rounding_range(*make_problem(elements_of(answer))));
   });

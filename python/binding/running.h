@@ -8,6 +8,7 @@
 #include <span>
 
 #include "arguments.h"
+#include "core/float_environment.h"
 #include "halfpixel/execution.h"
 
 namespace halfpixel::binding {
@@ -65,6 +66,7 @@ void set_python_error(const std::exception& error);
 template <nb::object (*kFunction)(const RawCall&)>
 PyObject* fastcall(PyObject* /*module*/, PyObject* const* values, Py_ssize_t count,
                    PyObject* keywords) {
+  const DefaultFloatEnvironment environment;  // Arguments are rounded and widened on their way in.
   try {
     return kFunction({values, static_cast<std::size_t>(count), keywords}).release().ptr();
   } catch (nb::python_error& error) {

@@ -3,7 +3,8 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from functools import wraps
+from typing import TYPE_CHECKING, Any, ParamSpec
 
 import numpy as np
 
@@ -22,6 +23,21 @@ _DIAGNOSES: dict[Callable[..., Any], Callable[..., _native.Diagnosis]] = {
     _native.fake_quantize: _native.explain_fake_quantize,
 }
 _CERTAIN = Uncertainty()
+
+_Arguments = ParamSpec("_Arguments")
+
+
+def _in_default_floats(
+    function: Callable[_Arguments, Explanation],
+) -> Callable[_Arguments, Explanation]:
+    """NumPy's conversions follow the host's rounding mode and flush-to-zero."""
+
+    @wraps(function)
+    def guarded(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> Explanation:
+        explanation: Explanation = _native.call_in_default_floats(function, *arguments, **options)
+        return explanation
+
+    return guarded
 
 
 def diagnose(
@@ -82,6 +98,7 @@ def _sizes_of(y: Array, x: Array, axes: Any) -> list[int]:
     return [y.shape[axis] if -y.ndim <= axis < y.ndim else 1 for axis in axes]
 
 
+@_in_default_floats
 def explain_resize(x: Any, y: Any, **options: Any) -> Explanation:
     """Judges `y` as the output of resize(x, **options), and says why it differs.
 
@@ -95,6 +112,7 @@ def explain_resize(x: Any, y: Any, **options: Any) -> Explanation:
     return _explain_call(_native.resize, y, [x], options, "dtype")
 
 
+@_in_default_floats
 def explain_quantize(
     x: Any, y: Any, scale: Any, zero_point: Any = None, **options: Any
 ) -> Explanation:
@@ -104,6 +122,7 @@ def explain_quantize(
     return _explain_call(_native.quantize_linear, y, [x, scale, zero_point], options, keyword)
 
 
+@_in_default_floats
 def explain_dequantize(
     x: Any, y: Any, scale: Any, zero_point: Any = None, **options: Any
 ) -> Explanation:
@@ -121,6 +140,7 @@ def _one_value(value: Any, dtype: type[np.generic], name: str) -> Any:
     return array.item()
 
 
+@_in_default_floats
 def explain_dynamic_quantize(
     x: Any, y: Any, scale: Any = None, zero_point: Any = None, *, threads: int | None = None
 ) -> Explanation:
@@ -130,6 +150,7 @@ def explain_dynamic_quantize(
     return diagnose(_native.dynamic_quantize_linear, y, [x, *chosen], {"threads": threads})
 
 
+@_in_default_floats
 def explain_fake_quantize(
     x: Any,
     y: Any,
@@ -146,6 +167,7 @@ def explain_fake_quantize(
     return _explain_call(_native.fake_quantize, y, arguments, {"threads": threads}, None)
 
 
+@_in_default_floats
 def explain(
     model: "onnx.ModelProto | onnx.NodeProto | str | os.PathLike[str]",
     inputs: Any,
