@@ -58,3 +58,15 @@ def cli(capfd, tmp_path, monkeypatch):
     """The command line, in an empty folder."""
     monkeypatch.chdir(tmp_path)
     return CommandLine(capfd)
+
+
+@pytest.fixture
+def stand_in(tmp_path_factory, monkeypatch):
+    """Installs the runtime `stand-in`, as far as entry points can tell."""
+    site = tmp_path_factory.mktemp("site")
+    (info := site / "stand_in-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: stand-in\nVersion: 1\n")
+    (info / "entry_points.txt").write_text(
+        "[halfpixel.runtimes]\nstand-in = stand_in_runtime:StandIn\n"
+    )
+    monkeypatch.syspath_prepend(site)

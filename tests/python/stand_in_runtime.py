@@ -27,6 +27,8 @@ class StandIn(Runtime):
         if start == "badly":
             print("no device", flush=True)
             os.abort()
+        if start == "slowly":
+            _hang()
         self.settings = {"start": start}
         self._poisoned = False
 

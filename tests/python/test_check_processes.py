@@ -1,53 +1,19 @@
 """`check` on packages: child processes that die, hang or are interrupted, and bad arguments."""
 
-import os
-import signal
 import subprocess
 import sys
-import time
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from check_cases import checked, resize_case, verdicts, write_cases
+from children import eventually, has_ended, recorded_pids
 from halfpixel._check.checking import settled
 from halfpixel._check.judging import Trial
 from halfpixel._check.results import Outcome
 
 
-@pytest.fixture
-def plugin(tmp_path_factory, monkeypatch):
-    """Installs the runtime `stand-in`, as far as entry points can tell."""
-    site = tmp_path_factory.mktemp("site")
-    (info := site / "stand_in-1.dist-info").mkdir()
-    (info / "METADATA").write_text("Name: stand-in\nVersion: 1\n")
-    (info / "entry_points.txt").write_text(
-        "[halfpixel.runtimes]\nstand-in = stand_in_runtime:StandIn\n"
-    )
-    monkeypatch.syspath_prepend(site)
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def recorded_pids():
-    return [pid for path in Path().glob("pids-*") for pid in path.read_text().split()]
-
-
-def has_ended(pid):
-    """A container may have nothing that reaps orphans."""
-    try:
-        return Path("/proc", pid, "stat").read_text().rpartition(") ")[2].startswith("Z")
-    except (FileNotFoundError, ProcessLookupError):
-        return True
-
-
-def test_each_way_to_fail_is_a_verdict_and_the_run_goes_on(cli, plugin):
+def test_each_way_to_fail_is_a_verdict_and_the_run_goes_on(cli, stand_in):
     expected = {
         "exit": "crashed",
         "hang": "crashed",
@@ -76,7 +42,7 @@ def test_each_way_to_fail_is_a_verdict_and_the_run_goes_on(cli, plugin):
     eventually(lambda: all(map(has_ended, recorded_pids())))
 
 
-def test_a_case_is_not_blamed_for_the_damage_of_an_earlier_one(cli, plugin):
+def test_a_case_is_not_blamed_for_the_damage_of_an_earlier_one(cli, stand_in):
     write_cases(resize_case("spill"), resize_case("victim"))
     runtime = checked(cli, "stand-in --cases cases --no-shrink -j 1", 1)
     assert verdicts(runtime) == {"spill": "wrong", "victim": "exact"}
@@ -92,43 +58,6 @@ def test_a_crash_that_does_not_recur_stands_if_no_other_case_is_suspect():
         ("crashed", True),
     ]
     assert "did not crash again" in outcomes[1].message
-
-
-@pytest.mark.parametrize(
-    ("number", "runtime"),
-    [
-        (signal.SIGINT, ["stand-in"]),
-        (
-            signal.SIGTERM,
-            ["--command", "sleep 600 & echo $$ $! >r; mv r pids-1; wait; {case} {output}"],
-        ),
-    ],
-)
-def test_an_interrupt_leaves_no_process_and_no_file(cli, plugin, number, runtime):
-    write_cases(resize_case("hang"), resize_case("well"))
-    Path("old.html").write_text("old")
-    Path("scratch").mkdir()
-    # A job in the background of a shell inherits an ignored SIGINT.
-    program = (
-        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "from halfpixel._cli import main; main()"
-    )
-    arguments = ["check", *runtime, "--cases", "cases", "--report", "old.html", "-j", "1"]
-    variables = {"PYTHONPATH": os.pathsep.join(sys.path), "TMPDIR": str(Path("scratch").resolve())}
-    with subprocess.Popen(
-        [sys.executable, "-c", program, *arguments],
-        env=os.environ | variables,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-    ) as process:
-        eventually(lambda: recorded_pids() or process.poll() is not None)
-        process.send_signal(number)
-        assert process.communicate(timeout=120)[0].strip() == b""
-    assert process.returncode == 128 + number
-    eventually(lambda: all(map(has_ended, recorded_pids())))
-    left = {path.name for path in Path().iterdir() if not path.name.startswith("pids-")}
-    assert left == {"cases", "old.html", "scratch"}
-    assert (Path("old.html").read_text(), list(Path("scratch").iterdir())) == ("old", [])
 
 
 def test_onnxruntime_from_the_suite_to_a_script_that_needs_nothing_else(cli):
@@ -173,5 +102,5 @@ def test_onnxruntime_from_the_suite_to_a_script_that_needs_nothing_else(cli):
         ("--command './absent {case} {output}'", "cannot run --command"),
     ],
 )
-def test_bad_input(cli, plugin, arguments, reason):
+def test_bad_input(cli, stand_in, arguments, reason):
     cli.fails(f"check {arguments}", reason)

@@ -3,6 +3,7 @@
 import copy
 import importlib.util
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -45,6 +46,16 @@ def _session(model: onnx.ModelProto, folder: Path, level: str, saved: Path | Non
         options.add_session_config_entry(f"session.{key}", value)
     with _blaming_the_run():
         return ort.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
+
+
+def _run(session: Any, names: list[str], feeds: Mapping[str, Array]) -> Any:
+    """On another thread, so that this one can hear Ctrl-C and stop the run at its next node."""
+    options = import_onnxruntime().RunOptions()
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            return pool.submit(session.run, names, dict(feeds), options).result()
+        finally:
+            options.terminate = True
 
 
 def _drop_unknown_operators(model: onnx.ModelProto) -> dict[int, str]:
@@ -106,7 +117,7 @@ class Taps:
         They are those that were tapped, though they may have been inferred at other shapes.
         """
         with _blaming_the_run():
-            arrays = self._session.run(self._names, dict(feeds)) if self._session else []
+            arrays = _run(self._session, self._names, feeds) if self._session else []
         values = dict(zip(self._names, arrays, strict=True))
         found: list[Site | str] = []
         for index, site in enumerate(sites):

@@ -1,7 +1,6 @@
 """The command line: a file for each command, and one place where errors become exit statuses."""
 
 import logging
-import signal
 import sys
 import warnings
 from collections.abc import Sequence
@@ -23,6 +22,7 @@ from halfpixel._cli import (
     taps,
 )
 from halfpixel._cli.options import NumberListCommand, examples
+from halfpixel._cli.signals import unwind_on_signals
 from halfpixel._cli.terminal import NoteHandler, report
 
 _BAD_INPUT = 2
@@ -93,8 +93,5 @@ def execute(arguments: Sequence[str]) -> int:
 
 
 def main() -> NoReturn:
-    # Unwind, as Ctrl-C does, so that temporary files are removed and child processes end.
-    for each in signal.Signals:
-        if each.name in ("SIGTERM", "SIGHUP") and signal.getsignal(each) != signal.SIG_IGN:
-            signal.signal(each, lambda number, _: sys.exit(128 + number))
+    unwind_on_signals()
     sys.exit(execute(sys.argv[1:]))

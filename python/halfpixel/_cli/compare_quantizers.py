@@ -8,6 +8,7 @@ import typer
 
 import halfpixel as hp
 from halfpixel._cli.options import Json, examples, name_option
+from halfpixel._cli.signals import ending_at_once
 from halfpixel._text import to_json
 
 EXAMPLES = examples(
@@ -31,7 +32,8 @@ def compare_quantizers(
 ) -> None:
     """List every float32 input on which two QuantizeLinears differ."""
     pair = [None if name == _ANSWER else hp.convention(name) for name in (first, second)]
-    intervals = hp.compare_quantizers(pair[0], pair[1], scale, zero_point, output_dtype=dtype)
+    with ending_at_once():
+        intervals = hp.compare_quantizers(pair[0], pair[1], scale, zero_point, output_dtype=dtype)
     names = [_ANSWER if each is None else each.name for each in pair]
     total = sum(each.count for each in intervals)
     if as_json:

@@ -9,6 +9,7 @@ import halfpixel as hp
 from halfpixel._cli.options import Json, Threads, examples
 from halfpixel._cli.resize_options import takes_resize_options
 from halfpixel._cli.samples import InputType, Shape, Source, read_sample
+from halfpixel._cli.signals import ending_at_once
 from halfpixel._text import to_json
 
 EXAMPLES = examples(
@@ -34,7 +35,8 @@ def deviation(
     """
     convention = hp.convention(like)
     x, options = read_sample(source, shape, input_dtype, options)
-    result = hp.resize_deviation(x, like=convention, threads=threads, **options)
+    with ending_at_once():
+        result = hp.resize_deviation(x, like=convention, threads=threads, **options)
     if as_json:
         typer.echo(to_json({"convention": convention.name, **asdict(result)}))
         return

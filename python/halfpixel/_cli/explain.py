@@ -13,6 +13,7 @@ from halfpixel._check.results import Budget
 from halfpixel._cli.budget import FAILED, takes_budget
 from halfpixel._cli.cases import Case, by_name, find_case
 from halfpixel._cli.options import Json, Threads, examples, number_list, parse_shape
+from halfpixel._cli.signals import ending_at_once
 from halfpixel._explanation import Explanation
 from halfpixel._files.picture import Array
 from halfpixel._files.protobuf import read_model
@@ -171,7 +172,8 @@ def explain(
     given = _read_inputs(
         input_paths, graph, parse_shape("--input-shape", input_shape), input_format
     )
-    run = Run(graph, {name: dump.array for name, dump in given.items()}, threads)
+    with ending_at_once():
+        run = Run(graph, {name: dump.array for name, dump in given.items()}, threads)
     shape = parse_shape("--output-shape", output_shape)
     observed = {}
     for name, path in output_paths.items():
@@ -180,7 +182,9 @@ def explain(
         expected = Expected("output", answer.dtype, own_shape, output_format, answer)
         observed[name] = read_dump(path, expected)
     uncertainty = next(iter(observed.values())).uncertainty
-    explanation = run.explain({name: dump.array for name, dump in observed.items()}, uncertainty)
+    arrays = {name: dump.array for name, dump in observed.items()}
+    with ending_at_once():
+        explanation = run.explain(arrays, uncertainty)
 
     reasons = explanation.failures(**asdict(budget))
     notes = [note for dump in (*given.values(), *observed.values()) for note in dump.notes]

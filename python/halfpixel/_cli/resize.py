@@ -10,6 +10,7 @@ from halfpixel import _files as files
 from halfpixel._cli.options import Like, Threads, convention_of, examples
 from halfpixel._cli.pictures import resize_picture
 from halfpixel._cli.resize_options import takes_resize_options
+from halfpixel._cli.signals import ending_at_once
 
 EXAMPLES = examples(
     "resize photo.jpg small.png --sizes 224 224 --mode linear --antialias",
@@ -32,8 +33,10 @@ def resize(
     """Resize a picture or a tensor. The options are ONNX's, with its defaults."""
     options |= {"like": convention_of(like), "threads": threads}
     files.check_destinations([destination], [source])
-    content = files.read(source)
-    if files.is_picture(source) or files.is_picture(destination):
-        files.write({destination: resize_picture(files.as_picture(content), options)})
-    else:
-        files.write({destination: hp.resize(files.as_array(content), **options)})
+    with ending_at_once():
+        content = files.read(source)
+        if files.is_picture(source) or files.is_picture(destination):
+            content = resize_picture(files.as_picture(content), options)
+        else:
+            content = hp.resize(files.as_array(content), **options)
+    files.write({destination: content})

@@ -7,6 +7,7 @@ import typer
 
 from halfpixel import _files as files
 from halfpixel._cli.options import Like, Threads, convention_of, examples
+from halfpixel._cli.signals import ending_at_once
 from halfpixel._files.protobuf import read_model
 
 EXAMPLES = examples(
@@ -39,5 +40,6 @@ def run(
     if len(outputs) != len(graph.output_names):
         raise ValueError(f"the model has the outputs {graph.output_names}; give -o once for each")
     arrays = [files.as_array(files.read(path)) for path in inputs]
-    results = graph.run(arrays, threads, convention_of(like))
+    with ending_at_once():
+        results = graph.run(arrays, threads, convention_of(like))
     files.write(dict(zip(outputs, results, strict=True)))

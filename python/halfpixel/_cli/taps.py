@@ -9,6 +9,7 @@ import halfpixel as hp
 from halfpixel._cli.options import Json, Like, convention_of, examples
 from halfpixel._cli.resize_options import takes_resize_options
 from halfpixel._cli.samples import InputType, Shape, Source, read_sample
+from halfpixel._cli.signals import ending_at_once
 from halfpixel._files.access import check_destination, write_atomically
 from halfpixel._studies import TapTable
 from halfpixel._text import to_json
@@ -57,7 +58,8 @@ def taps(
         as_json = destination.suffix.lower() == ".json"
     convention = convention_of(like)
     x, options = read_sample(source, shape, input_dtype, options)
-    tables = hp.tap_tables(x, like=convention, **options)
+    with ending_at_once():
+        tables = hp.tap_tables(x, like=convention, **options)
     if as_json:
         text = to_json(
             {
