@@ -257,6 +257,7 @@ struct Outline {
   std::int64_t begin = 0;
   std::int64_t entries = 0;
   Lattice<BigInt> lattice{};
+  bool weighted = false;
   int stride = 1;
   int limbs = 1;
   int weight_bits = 0;
@@ -288,9 +289,10 @@ Outline outline_of(const ResizeSpec& spec, const AxisSpec& axis, IndexRange rang
     outline.stride = static_cast<int>(std::min<BigInt>(reached, axis.input_length));
     outline.limbs = outline.weight_bits / 64 + 1;
   }
+  outline.weighted = !copies_elements(spec);
   // The kernels' own tables add up to 24 bytes to each weight.
   outline.bytes = static_cast<double>(outline.entries) *
-                  (copies_elements(spec) ? 12 : (outline.stride + 1.0) * (8 * outline.limbs + 40));
+                  (outline.weighted ? (outline.stride + 1.0) * (8 * outline.limbs + 40) : 12);
   return outline;
 }
 
@@ -334,10 +336,9 @@ AxisTaps axis_taps(const ResizeSpec& spec, std::size_t axis, std::int64_t begin,
 
   taps.stride = outline.stride;
   taps.limbs = outline.limbs;
-  const bool weighted = !copies_elements(spec);
   const auto size = static_cast<std::size_t>(outline.entries);
   taps.first.resize(size);
-  if (weighted) {
+  if (outline.weighted) {
     const std::size_t weights = size * static_cast<std::size_t>(taps.stride);
     taps.count.resize(size);
     taps.numerators.resize(weights * static_cast<std::size_t>(taps.limbs));
@@ -356,7 +357,7 @@ AxisTaps axis_taps(const ResizeSpec& spec, std::size_t axis, std::int64_t begin,
   } else {
     TableBuilder(spec, axis, outline.lattice, taps).build();
   }
-  if (weighted) taps.common_denominator = common_denominator(taps);
+  if (outline.weighted) taps.common_denominator = common_denominator(taps);
   return taps;
 }
 
