@@ -6,6 +6,7 @@ include(GNUInstallDirs)
 # The static library's own objects, so nothing is compiled twice.
 get_target_property(objects halfpixel SOURCES)
 get_target_property(libraries halfpixel LINK_LIBRARIES)
+list(FILTER libraries EXCLUDE REGEX "^::@")  # CMake's marks of the folder that named them.
 add_library(halfpixel_shared SHARED ${objects})
 add_library(halfpixel::shared ALIAS halfpixel_shared)
 target_include_directories(halfpixel_shared INTERFACE

@@ -66,7 +66,7 @@ def test_the_shared_library_exports_what_the_headers_declare_and_nothing_else(pr
         if not symbol.startswith("halfpixel::"):
             return symbol.startswith("halfpixel_") and symbol in functions
         (*scopes, function), *parameters = (
-            name.split("::") for name in re.findall(r"halfpixel::([\w:~]+)", symbol)
+            name.split("::") for name in re.findall(r"halfpixel::([\w:~]*)", symbol)
         )
         declared = methods if scopes else functions
         return function in declared and set(scopes).union(*parameters) <= types
