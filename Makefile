@@ -32,7 +32,7 @@ CXX_FILES = $(shell find include src python plugins tests examples bench -name '
 # CMake builds in parallel itself, and two pips must not share one environment.
 .NOTPARALLEL:
 .PHONY: all test test-peers sweep demo plugin dist test-dist bench bench-ort lint clean
-.PHONY: cuda test-gpu bench-gpu packages configure extension
+.PHONY: test-huge cuda test-gpu bench-gpu packages configure extension
 
 all: extension
 
@@ -45,7 +45,6 @@ test: extension $(VENV)/group-test
 test-peers: extension $(VENV)/group-peers
 	"$(BIN)/python" -m pytest tests/peers tests/python/test_docs.py --all-peers
 
-.PHONY: test-huge
 test-huge: configure
 	cmake --build $(BUILD) --parallel $(JOBS) --target halfpixel_huge_tests
 	$(BUILD)/tests/halfpixel_huge_tests

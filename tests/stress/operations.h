@@ -5,10 +5,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <new>
 #include <ostream>
 #include <string_view>
 #include <vector>
 
+#include "halfpixel/c_api.h"
 #include "halfpixel/explain.h"
 #include "halfpixel/quantize.h"
 #include "halfpixel/resize.h"
@@ -67,6 +69,24 @@ inline std::size_t quantized(const QuantizeOptions& options, std::int64_t count,
   });
 }
 
+inline std::size_t resized_in_c(const Execution& execution) {
+  constexpr std::array<std::int64_t, 2> kFrom{40, 30};
+  constexpr std::array<std::int64_t, 2> kTo{25, 70};
+  halfpixel_resize_options options = halfpixel_resize_defaults();
+  options.mode = HALFPIXEL_CUBIC;
+  options.sizes = kTo.data();
+  options.sizes_count = 2;
+  halfpixel_execution threads = halfpixel_execution_defaults();
+  threads.threads = execution.threads;
+  return digest_of(4 * kTo[0] * kTo[1], [&](void* to) {
+    const halfpixel_input input{kSamples.data(), {HALFPIXEL_FLOAT32, 2, kFrom.data(), nullptr}};
+    const halfpixel_output output{to, {HALFPIXEL_FLOAT32, 2, kTo.data(), nullptr}};
+    const halfpixel_status status = halfpixel_resize(&input, &options, &output, &threads);
+    if (status == HALFPIXEL_OUT_OF_MEMORY) throw std::bad_alloc();
+    if (status != HALFPIXEL_OK) throw Error(halfpixel_last_error());
+  });
+}
+
 using enum ElementType;
 using enum ResizeMode;
 
@@ -112,6 +132,7 @@ inline constexpr std::array kAll = std::to_array<Operation>({
                       {.sizes = {5, 11}, .mode = linear, .like = Convention{{"weight_bits", "8"}}},
                       on);
      }},
+    {"resize_in_c", resized_in_c},
     {"quantize", [](const Execution& on) { return quantized({}, kElements, on); }},
     {"quantize_like_profile",
      [](const Execution& on) {
