@@ -45,7 +45,7 @@ def test_a_git_url(tmp_path):
     """The README's own line, with the checkout's last commit in place of its folder."""
     line = the_example("sh", "README.md", "pip install").commands[-1]
     assert "'.[onnxruntime]'" in line
-    source = '"halfpixel[onnxruntime] @ git+file://$SOURCE"'
+    source = '"halfpixel[onnxruntime] @ git+file://localhost$SOURCE"'
     use_as_the_readme_does(tmp_path, line.replace("'.[onnxruntime]'", source))
 
 
