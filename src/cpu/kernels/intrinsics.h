@@ -49,7 +49,7 @@ HWY_INLINE Vec<float> unless_nan(Vec<float> value, Vec<float> otherwise) {
 #endif
 }
 
-// Ties go to even. The value must be in range.
+// Ties go to even. Out of range, as a lane past the end of a row may be, the result is any number.
 HWY_INLINE Vec<std::int32_t> nearest_int(Vec<float> value) {
 #if HALFPIXEL_AVX512
   return {_mm512_cvtps_epi32(value.raw)};
@@ -58,7 +58,7 @@ HWY_INLINE Vec<std::int32_t> nearest_int(Vec<float> value) {
 #elif HALFPIXEL_NEON
   return hn::NearestInt(value);
 #else
-  return Vec<std::int32_t>(static_cast<std::int32_t>((double{value.raw} + 0x1.8p52) - 0x1.8p52));
+  return splat(static_cast<std::int32_t>(std::bit_cast<std::int64_t>(value.raw + 0x1.8p52)));
 #endif
 }
 
