@@ -19,11 +19,15 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+include(cmake/Checks.cmake)
 include(cmake/Dependencies.cmake)
 
 add_library(halfpixel_warnings INTERFACE)
 target_compile_options(halfpixel_warnings INTERFACE
   -Wall -Wextra -Wshadow $<$<BOOL:${HALFPIXEL_WERROR}>:-Werror>)
+# libstdc++ 12's own stable_sort trips this under Clang.
+target_compile_options(halfpixel_warnings INTERFACE
+  $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 
 # What the project's own code is built with. The error bounds count each rounding, so the compiler
 # may neither fuse nor reorder floating-point operations.

@@ -13,6 +13,7 @@
 #   make cuda        the CUDA kernels, which the other targets then build and test too; it needs nvcc
 #   make test-gpu    those kernels on a GPU, also under compute-sanitizer; `make bench-gpu` times them
 #   make lint        formatters, linters and type checks
+#   make sanitize    also fuzz, test-arm and test-highway: other builds; see docs/testing.md
 #   make clean       remove all that the others made in this folder
 
 PYTHON ?= python3
@@ -92,7 +93,7 @@ lint: configure $(VENV)/group-lint
 	"$(BIN)/python" tools/clang_tidy.py $(BUILD) --jobs $(JOBS)
 
 clean:
-	rm -rf $(BUILD) $(VENV) dist python/halfpixel/*.so .hypothesis .*_cache
+	rm -rf $(BUILD) $(CHECK_BUILDS) $(VENV) dist python/halfpixel/*.so .hypothesis .*_cache
 	find . -name __pycache__ -prune -exec rm -rf {} +
 
 packages:
@@ -131,3 +132,5 @@ $(VENV)/group-%: $(VENV)/package
 $(VENV)/bench: bench/requirements.txt $(VENV)/package
 	$(PIP) --requirement $<
 	touch $@
+
+include tests/checks.mk

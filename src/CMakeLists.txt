@@ -14,7 +14,9 @@ target_compile_features(halfpixel PUBLIC cxx_std_20)
 target_link_libraries(halfpixel PUBLIC Threads::Threads)
 
 foreach(layer core reference geometry cpu cuda conventions diagnose api cases audit)
-  halfpixel_layer(${layer})
+  if(NOT layer IN_LIST HALFPIXEL_OMIT)
+    halfpixel_layer(${layer})
+  endif()
 endforeach()
 target_compile_definitions(halfpixel_api PRIVATE HALFPIXEL_VERSION="${PROJECT_VERSION}")
 
@@ -26,6 +28,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   list(APPEND kernel_targets NEON)
 endif()
+list(REMOVE_ITEM kernel_targets ${HALFPIXEL_OMIT})
 file(GLOB kernel_sources CONFIGURE_DEPENDS cpu/kernels/*.cc)
 foreach(target ${kernel_targets})
   add_library(halfpixel_kernels_${target} OBJECT ${kernel_sources})
@@ -34,4 +37,11 @@ foreach(target ${kernel_targets})
     HWY_COMPILE_ONLY_STATIC HWY_BASELINE_TARGETS=HWY_${target} HWY_WANT_AVX3_DL
     HWY_DISABLE_PCLMUL_AES HALFPIXEL_KERNELS=on_${target})
   target_sources(halfpixel PRIVATE $<TARGET_OBJECTS:halfpixel_kernels_${target}>)
+  set_property(SOURCE cpu/targets.cc APPEND PROPERTY COMPILE_DEFINITIONS HALFPIXEL_HAS_${target})
 endforeach()
+# Every AArch64 CPU has NEON. Highway would switch on AES too, which some lack, and GCC would then
+# refuse to inline a vector's constructor into std::array's. Highway 1.0.3 heeds the second name.
+if(NEON IN_LIST kernel_targets)
+  target_compile_definitions(halfpixel_kernels_NEON PRIVATE
+    HWY_DISABLE_ATTR TOOLCHAIN_MISS_SYS_AUXV_H)
+endif()

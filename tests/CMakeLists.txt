@@ -1,25 +1,49 @@
-find_package(GTest CONFIG)
-find_package(rapidcheck CONFIG)
-if(NOT GTest_FOUND OR NOT rapidcheck_FOUND)
-  message(FATAL_ERROR "The tests need GoogleTest and RapidCheck. Install them (on Debian or Ubuntu: "
-    "apt-get install libgtest-dev librapidcheck-dev), or set HALFPIXEL_TESTS=OFF.")
+if(CMAKE_CROSSCOMPILING)
+  # Debian has GoogleTest as source too, but RapidCheck only as a library for the host.
+  add_subdirectory(/usr/src/googletest googletest EXCLUDE_FROM_ALL)
+else()
+  find_package(GTest CONFIG)
+  find_package(rapidcheck CONFIG)
+  if(NOT GTest_FOUND OR NOT rapidcheck_FOUND)
+    message(FATAL_ERROR "The tests need GoogleTest and RapidCheck. Install them (on Debian or "
+      "Ubuntu: apt-get install libgtest-dev librapidcheck-dev), or set HALFPIXEL_TESTS=OFF.")
+  endif()
 endif()
 include(GoogleTest)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
-add_library(halfpixel_test_support OBJECT ${support_sources})
+add_library(halfpixel_test_support STATIC ${support_sources})
 target_include_directories(halfpixel_test_support PUBLIC .)
-target_link_libraries(halfpixel_test_support PUBLIC
-  halfpixel halfpixel_internal GTest::gtest_main rapidcheck)
+target_link_libraries(halfpixel_test_support PUBLIC halfpixel halfpixel_internal GTest::gtest)
 
-file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cc)
-list(FILTER test_sources EXCLUDE REGEX "/cuda/[^/]*$")
+# What a program of GoogleTest's links to. A fuzzer has another main, and other draws.
+if(rapidcheck_FOUND)
+  add_library(halfpixel_test_main OBJECT support/rapidcheck/draws.cc)
+  target_link_libraries(halfpixel_test_main PUBLIC rapidcheck)
+  target_link_libraries(halfpixel_test_main PRIVATE halfpixel_test_support)
+else()
+  add_library(halfpixel_test_main INTERFACE)
+endif()
+target_link_libraries(halfpixel_test_main INTERFACE halfpixel_test_support GTest::gtest_main)
+
+file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cc)
+list(FILTER test_sources EXCLUDE REGEX "^cuda/")
+halfpixel_keep_wanted_tests(test_sources)
 add_executable(halfpixel_tests ${test_sources})
-target_link_libraries(halfpixel_tests PRIVATE halfpixel_test_support)
+target_link_libraries(halfpixel_tests PRIVATE halfpixel_test_main)
 # The time goes in the library and the support code; optimising the tests only slows the build.
-set_source_files_properties(${test_sources} PROPERTIES COMPILE_OPTIONS -O1)
+target_compile_options(halfpixel_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 
 gtest_discover_tests(halfpixel_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
+
+if(NOT fuzz IN_LIST HALFPIXEL_OMIT)
+  add_subdirectory(fuzz)
+endif()
+
+# A build of some of the test files needs none of the programs below.
+if(HALFPIXEL_TEST_FILES)
+  return()
+endif()
 
 add_subdirectory(cuda)
 

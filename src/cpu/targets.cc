@@ -43,7 +43,7 @@ bool runs_avx2() {
 }
 
 // Ice Lake, Zen 4 and later.
-bool runs_avx512() {
+[[maybe_unused]] bool runs_avx512() {
   return runs_avx2() && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
          __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi") &&
          __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512vnni") &&
@@ -53,10 +53,13 @@ bool runs_avx512() {
 
 std::vector<Target> find_targets() {
   std::vector<Target> targets;
-#if defined(__x86_64__)
+#ifdef HALFPIXEL_HAS_AVX3_DL
   if (runs_avx512()) targets.push_back(HALFPIXEL_TARGET("avx512", on_AVX3_DL));
+#endif
+#ifdef HALFPIXEL_HAS_AVX2
   if (runs_avx2()) targets.push_back(HALFPIXEL_TARGET("avx2", on_AVX2));
-#elif defined(__aarch64__)
+#endif
+#ifdef HALFPIXEL_HAS_NEON
   targets.push_back(HALFPIXEL_TARGET("neon", on_NEON));
 #endif
   targets.push_back(HALFPIXEL_TARGET("plain", on_SCALAR));

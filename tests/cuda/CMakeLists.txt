@@ -10,7 +10,7 @@ endif()
 
 file(GLOB cuda_test_sources CONFIGURE_DEPENDS *_test.cc)
 add_executable(halfpixel_cuda_tests device_runs.cc ${cuda_test_sources})
-target_link_libraries(halfpixel_cuda_tests PRIVATE halfpixel_cuda_emulator halfpixel_test_support)
+target_link_libraries(halfpixel_cuda_tests PRIVATE halfpixel_cuda_emulator halfpixel_test_main)
 set_source_files_properties(emulator.cc device_runs.cc ${cuda_test_sources}
   PROPERTIES COMPILE_OPTIONS -O1)
 if(HALFPIXEL_CUDA)

@@ -6,6 +6,22 @@
 #include <cstdlib>
 #include <new>
 
+#ifdef HALFPIXEL_SANITIZED
+
+#include <sanitizer/allocator_interface.h>
+
+namespace {
+thread_local std::int64_t allocation_count = 0;
+}  // namespace
+
+// A sanitizer has its own operator new, and calls this for each allocation. It also allocates as a
+// thread starts, at a time that no test knows, so each thread has its own count.
+void __sanitizer_malloc_hook(const volatile void* /*memory*/, std::size_t /*bytes*/) {
+  ++allocation_count;
+}
+
+#else
+
 namespace {
 
 std::atomic<std::int64_t> allocation_count{0};
@@ -25,8 +41,6 @@ void* or_throw(void* memory) {
 
 }  // namespace
 
-std::int64_t halfpixel::test::allocations() { return allocation_count; }
-
 // The array forms call these.
 void* operator new(std::size_t bytes) { return or_throw(allocate(bytes)); }
 void* operator new(std::size_t bytes, std::align_val_t alignment) {
@@ -41,3 +55,7 @@ void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept { st
 void operator delete(void* memory, std::size_t /*bytes*/, std::align_val_t /*alignment*/) noexcept {
   std::free(memory);
 }
+
+#endif
+
+std::int64_t halfpixel::test::allocations() { return allocation_count; }

@@ -1,7 +1,5 @@
 #include "support/draws.h"
 
-#include <rapidcheck.h>
-
 #include <algorithm>
 #include <functional>
 #include <numeric>
@@ -10,10 +8,6 @@
 #include "support/resize_case.h"
 
 namespace halfpixel::test {
-
-std::int64_t between(std::int64_t low, std::int64_t high) {
-  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(low, high + 1));
-}
 
 bool one_in(int count) { return between(1, count) == count; }
 
@@ -42,12 +36,16 @@ Shape draw_input_strides(Tensor& tensor) {
   for (std::int64_t& stride : strides) {
     if (one_in(10)) stride = 0;
   }
-  // A round trip through memory makes the slices of a broadcast axis equal.
+  make_broadcast_slices_equal(tensor, strides);
+  return strides;
+}
+
+// By a round trip through memory.
+void make_broadcast_slices_equal(Tensor& tensor, const Shape& strides) {
   const ByteRange range = byte_range({tensor.type, tensor.shape, strides});
   std::vector<std::byte> memory(range.end - range.begin);
   scatter(tensor, strides, memory.data() - range.begin);
   gather(memory.data() - range.begin, strides, tensor);
-  return strides;
 }
 
 }  // namespace halfpixel::test

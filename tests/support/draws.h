@@ -8,7 +8,9 @@
 
 namespace halfpixel::test {
 
+// The program supplies these two: from RapidCheck in the tests, and from bytes in a fuzzer.
 std::int64_t between(std::int64_t low, std::int64_t high);
+void discard_unless(bool usable);
 
 bool one_in(int count);
 
@@ -29,5 +31,7 @@ Shape draw_strides(const Shape& shape);
 
 // Some may be zero too; the tensor's slices along such an axis are made equal.
 Shape draw_input_strides(Tensor& tensor);
+
+void make_broadcast_slices_equal(Tensor& tensor, const Shape& strides);
 
 }  // namespace halfpixel::test

@@ -1,7 +1,5 @@
 #include "support/resize_draws.h"
 
-#include <rapidcheck.h>
-
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -151,8 +149,8 @@ ResizeCase draw_resize(const ResizeScope& scope) {
   draw_geometry(scope, shape, options);
   const ElementType type = draw_types(scope, options);
   const Shape output_shape = reference::resize_output({type, shape}, options).shape;
-  RC_PRE(std::reduce(output_shape.begin(), output_shape.end(), std::int64_t{1},
-                     std::multiplies{}) <= 4 * scope.elements);
+  discard_unless(std::reduce(output_shape.begin(), output_shape.end(), std::int64_t{1},
+                             std::multiplies{}) <= 4 * scope.elements);
 
   const Data data = one_of(kAllData);
   ResizeCase resize = generated_case(type, shape, data, between(0, 1 << 20), options);

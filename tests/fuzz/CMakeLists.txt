@@ -1,0 +1,22 @@
+set(HALFPIXEL_FUZZ_RUNS 2000 CACHE STRING "How many inputs each fuzzer takes as a test")
+
+add_library(halfpixel_fuzz_support OBJECT byte_draws.cc)
+target_link_libraries(halfpixel_fuzz_support PUBLIC halfpixel_test_support)
+
+if(HALFPIXEL_LIBFUZZER)
+  add_library(halfpixel_fuzz_main INTERFACE)
+  target_link_options(halfpixel_fuzz_main INTERFACE -fsanitize=fuzzer)
+  set(arguments -seed=1 -runs=${HALFPIXEL_FUZZ_RUNS} -len_control=0 -max_len=1024)
+else()
+  add_library(halfpixel_fuzz_main OBJECT blind_main.cc)
+  target_link_libraries(halfpixel_fuzz_main PRIVATE halfpixel_test_support)
+  set(arguments 1 ${HALFPIXEL_FUZZ_RUNS})
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *_fuzzer.cc)
+foreach(source ${sources})
+  cmake_path(GET source STEM fuzzer)
+  add_executable(${fuzzer} ${source})
+  target_link_libraries(${fuzzer} PRIVATE halfpixel_fuzz_support halfpixel_fuzz_main)
+  add_test(NAME Fuzz.${fuzzer} COMMAND ${fuzzer} ${arguments})
+endforeach()
