@@ -85,7 +85,7 @@ bench-gpu: cuda $(VENV)/group-gpu
 	"$(BIN)/python" -m bench.gpu $(ARGS)
 
 lint: configure $(VENV)/group-lint
-	@tools/install_packages.sh clang-format-19 clang-tidy-19
+	@tools/install_packages.sh clang-format-19 clang-tidy-22
 	@echo clang-format-19 && clang-format-19 --dry-run --Werror $(CXX_FILES)
 	"$(BIN)/ruff" check
 	"$(BIN)/ruff" format --check

@@ -1,4 +1,4 @@
-"""Runs clang-tidy-19 on the project's own files in a build's compile_commands.json."""
+"""Runs clang-tidy on the project's own files in a build's compile_commands.json."""
 
 import argparse
 import json
@@ -10,6 +10,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+# From 22 on it passes over system headers, where earlier releases spend most of their time.
+CLANG_TIDY = "clang-tidy-22"
 ROOT = Path(__file__).resolve().parent.parent
 OWN_FOLDERS = ("src", "python", "plugins", "tests", "examples", "bench")
 
@@ -41,7 +43,7 @@ def passes(command: dict[str, str]) -> bool:
         (Path(folder) / "compile_commands.json").write_text(json.dumps([command]))
         checks = [TEST_CHECKS] if is_under(command, "tests") else []
         result = subprocess.run(
-            ["clang-tidy-19", "--quiet", "-p", folder, *checks, command["file"]],
+            [CLANG_TIDY, "--quiet", "-p", folder, *checks, command["file"]],
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,

@@ -73,7 +73,7 @@ double groups_in_row(const Dimension& x, const ShuffleShape& shape) {
   const auto skipped = static_cast<std::size_t>(
       std::max<std::int64_t>(0, (x.length - kSampled * lanes_of(shape) / shape.channels - 1) / 2));
   Cursor cursor(std::span(x.taps->first).subspan(skipped), shape.channels);
-  double groups = 0;
+  int groups = 0;
   double elements = 0;
   for (; groups < kSampled && !cursor.done(); ++groups) {
     elements += cursor.take_group(lanes_of(shape), slack_of(shape)).lanes;
