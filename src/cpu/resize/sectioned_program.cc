@@ -1,7 +1,10 @@
 #include "cpu/resize/sectioned_program.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
+
+#include "cpu/planning.h"
 
 namespace halfpixel::cpu {
 namespace {
@@ -11,8 +14,15 @@ constexpr std::int64_t kLongestOrdinaryAxis = 1 << 14;
 // Long enough to hide the ends of a row, and short enough for its table to stay in cache.
 constexpr std::int64_t kLeastBlock = 1000;
 
-bool is_long(const AxisSpec& axis) {
-  return axis.resized && std::max(axis.input_length, axis.output_length) > kLongestOrdinaryAxis;
+// Under test, thresholds shrink far enough for small cases to be cut too.
+constexpr int kOctaves = 40;
+
+bool has_long_axis(const ResizeSpec& spec, Planning& planning) {
+  const double longest = planning.scrambled(kLongestOrdinaryAxis, kOctaves);
+  return std::ranges::any_of(spec.axes, [&](const AxisSpec& axis) {
+    return axis.resized &&
+           static_cast<double>(std::max(axis.input_length, axis.output_length)) > longest;
+  });
 }
 
 struct Cut {
@@ -21,7 +31,7 @@ struct Cut {
   double table_bytes = 0;
 };
 
-Cut choose_cut(const ResizeSpec& spec, double tensor_bytes) {
+Cut choose_cut(const ResizeSpec& spec, double tensor_bytes, Planning& planning) {
   Cut whole;
   Cut cut;
   double largest = 0;
@@ -32,8 +42,9 @@ Cut choose_cut(const ResizeSpec& spec, double tensor_bytes) {
     if (bytes > largest) cut.axis = axis;
     largest = std::max(largest, bytes);
   }
-  if (largest < tensor_bytes / 4) return whole;
-  cut.sections = axis_sections(spec, cut.axis, kLeastBlock);
+  if (largest < planning.scrambled(tensor_bytes / 4, kOctaves)) return whole;
+  const double least_block = std::ceil(planning.scrambled(kLeastBlock, kOctaves));
+  cut.sections = axis_sections(spec, cut.axis, static_cast<std::int64_t>(least_block));
   for (const AxisSection& section : cut.sections) {
     cut.table_bytes +=
         whole.table_bytes - largest + tap_table_bytes(spec, cut.axis, section.begin, section.end);
@@ -45,10 +56,10 @@ Cut choose_cut(const ResizeSpec& spec, double tensor_bytes) {
 
 SectionedProgram::SectionedProgram(const ResizeSpec& spec, const TensorLayout& input,
                                    const TensorLayout& output) {
+  Planning planning = Planning::current();
   Cut cut;
-  if (std::ranges::any_of(spec.axes, is_long) &&
-      std::ranges::find(output.shape, 0) == output.shape.end()) {
-    cut = choose_cut(spec, bytes_of(input) + bytes_of(output));
+  if (has_long_axis(spec, planning) && std::ranges::find(output.shape, 0) == output.shape.end()) {
+    cut = choose_cut(spec, bytes_of(input) + bytes_of(output), planning);
     require_affordable_tables(cut.table_bytes);
   }
   if (cut.sections.empty())
