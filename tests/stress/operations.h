@@ -33,7 +33,8 @@ inline constexpr std::int64_t kElements = 1 << 19;
 
 // The bits of float32 values below 2^-123, a quarter of them subnormal. So flushing them to zero
 // shows, as does another rounding mode.
-inline const std::vector<std::uint32_t> kSamples = []() noexcept {
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): made before allocations start to fail.
+inline const std::vector<std::uint32_t> kSamples = [] {
   std::vector<std::uint32_t> samples(kElements);
   std::uint32_t state = 1;
   for (std::uint32_t& each : samples) each = (state = state * 1664525 + 1013904223) & 0x81FFFFFF;
