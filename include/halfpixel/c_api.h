@@ -82,7 +82,8 @@ typedef struct {
   halfpixel_layout layout;
 } halfpixel_input;
 
-/* Its layout is the caller's: it chooses the result's type, and its shape is checked. */
+/* Its layout is the caller's: it chooses the result's type, and its shape is checked. Its span
+ * of addresses may not overlap an input's. */
 typedef struct {
   void* data;
   halfpixel_layout layout;
@@ -190,12 +191,13 @@ halfpixel_status halfpixel_resize_plan_create(const halfpixel_layout* input,
                                               const halfpixel_layout* output,
                                               halfpixel_resize_plan** plan);
 
+/* It depends on the threads, so ask with the execution that the run will get. */
 halfpixel_status halfpixel_resize_plan_workspace_bytes(const halfpixel_resize_plan* plan,
                                                        const halfpixel_execution* execution,
                                                        size_t* bytes);
 
-/* The workspace needs no alignment and no particular contents. If it is null, the run allocates
- * one; otherwise the run allocates nothing. */
+/* The workspace needs no alignment and no particular contents, and may overlap neither tensor. If
+ * it is null, the run allocates one. Otherwise only the library's pool does, to start a thread. */
 halfpixel_status halfpixel_resize_plan_run(const halfpixel_resize_plan* plan, const void* input,
                                            void* output, void* workspace, size_t workspace_bytes,
                                            const halfpixel_execution* execution);

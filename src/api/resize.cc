@@ -54,6 +54,9 @@ struct ResizePlan::State {
     }
   }
 
+  ResizeStatistics run(const void* input, void* to, std::byte* workspace,
+                       const Execution& execution) const;
+
   TensorLayout output;
   ByteRange input_range;
   ByteRange output_range;
@@ -88,27 +91,38 @@ std::size_t ResizePlan::workspace_bytes(const Execution& execution) const {
   return state_->program ? state_->program->workspace_bytes(execution) : 0;
 }
 
-ResizeStatistics ResizePlan::run(const void* input, void* output, std::span<std::byte> workspace,
-                                 const Execution& execution) const {
-  if (const std::size_t needed = workspace_bytes(execution); workspace.size() < needed) {
-    throw Error("resize: the workspace has " + std::to_string(workspace.size()) +
-                " bytes, but the plan needs " + std::to_string(needed) + "; ask workspace_bytes()");
-  }
+ResizeStatistics ResizePlan::State::run(const void* input, void* to, std::byte* workspace,
+                                        const Execution& execution) const {
   for (const auto& [data, range, what] :
-       {std::tuple{input, state_->input_range, kInput}, {output, state_->output_range, kOutput}}) {
+       {std::tuple{input, input_range, kInput}, {to, output_range, kOutput}}) {
     if (data == nullptr && range.end != range.begin)
       throw Error(std::string(what) + " is a null pointer");
   }
-  if (overlap(input, state_->input_range, output, state_->output_range)) {
+  if (overlap(input, input_range, to, output_range)) {
     throw Error("resize: the output overlaps the input in memory; a Resize cannot work in place");
   }
   const DefaultFloatEnvironment environment;
-  if (state_->evaluator) {
-    state_->evaluator->run(input, output, execution, state_->output.strides);
+  if (evaluator) {
+    evaluator->run(input, to, execution, output.strides);
     return {};
   }
-  return state_->program->run(static_cast<const std::byte*>(input), static_cast<std::byte*>(output),
-                              workspace.data(), execution);
+  return program->run(static_cast<const std::byte*>(input), static_cast<std::byte*>(to), workspace,
+                      execution);
+}
+
+ResizeStatistics ResizePlan::run(const void* input, void* output, std::span<std::byte> workspace,
+                                 const Execution& execution) const {
+  const std::size_t needed = workspace_bytes(execution);
+  if (workspace.size() < needed) {
+    throw Error("resize: the workspace has " + std::to_string(workspace.size()) +
+                " bytes, but the plan needs " + std::to_string(needed) + "; ask workspace_bytes()");
+  }
+  const ByteRange used{0, static_cast<std::int64_t>(needed)};
+  if (overlap(workspace.data(), used, input, state_->input_range) ||
+      overlap(workspace.data(), used, output, state_->output_range)) {
+    throw Error("resize: the workspace overlaps the input or the output in memory");
+  }
+  return state_->run(input, output, workspace.data(), execution);
 }
 
 ResizeStatistics ResizePlan::run(const void* input, void* output,
@@ -116,7 +130,7 @@ ResizeStatistics ResizePlan::run(const void* input, void* output,
   const std::size_t bytes = workspace_bytes(execution);
   // Left uninitialised, since most of it serves hard data only and is never touched.
   const auto workspace = std::make_unique_for_overwrite<std::byte[]>(bytes);
-  return run(input, output, {workspace.get(), bytes}, execution);
+  return state_->run(input, output, workspace.get(), execution);
 }
 
 void resize(const void* input, const TensorLayout& layout, const ResizeOptions& options,

@@ -262,6 +262,32 @@ TEST_F(CResize, APlanKeepsNoPointerAndRunsWithoutAllocating) {
   EXPECT_TRUE(failed(run_with(workspace.data(), bytes - 1), HALFPIXEL_INVALID_ARGUMENT, "needs"));
 }
 
+TEST_F(CResize, RefusesAWorkspaceThatOverlapsATensor) {
+  const PlanPointer made = plan();
+  std::size_t bytes = 0;
+  ASSERT_EQ(halfpixel_resize_plan_workspace_bytes(made.get(), nullptr, &bytes), HALFPIXEL_OK);
+  std::vector<std::byte> arena(bytes + y_.size());
+  const auto run_with = [&](const void* input, void* output) {
+    return halfpixel_resize_plan_run(made.get(), input, output, arena.data(), arena.size(),
+                                     nullptr);
+  };
+  const std::string words = "the workspace overlaps";
+  EXPECT_TRUE(failed(run_with(arena.data(), y_.data()), HALFPIXEL_INVALID_ARGUMENT, words));
+  EXPECT_TRUE(failed(run_with(x_.data(), &arena[bytes - 1]), HALFPIXEL_INVALID_ARGUMENT, words));
+  EXPECT_EQ(run_with(x_.data(), &arena[bytes]), HALFPIXEL_OK);
+}
+
+TEST_F(CResize, GivesAShapeThatFitsTheByteLimitOnlyInANarrowerType) {
+  const std::int64_t before = max_bytes();
+  input_.layout.type = HALFPIXEL_FLOAT32;
+  set_max_bytes(8);
+  std::int64_t length = 0;
+  const halfpixel_status status = halfpixel_resize_shape(&input_.layout, &options_, &length);
+  set_max_bytes(before);
+  EXPECT_EQ(status, HALFPIXEL_OK);
+  EXPECT_EQ(length, 4);
+}
+
 TEST_F(CResize, AFailedPlanIsNull) {
   const PlanPointer earlier = plan();
   halfpixel_resize_plan* made = earlier.get();

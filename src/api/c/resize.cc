@@ -6,6 +6,7 @@
 
 #include "api/c/arguments.h"
 #include "api/c/status.h"
+#include "core/element_type.h"
 
 struct halfpixel_resize_plan {
   halfpixel::ResizePlan plan;
@@ -62,8 +63,13 @@ halfpixel_status halfpixel_resize_shape(const halfpixel_layout* input,
                                         const halfpixel_resize_options* options, int64_t* shape) {
   return guarded(__func__, [&] {
     halfpixel::ResizeOptions geometry = read_options(options);
-    geometry.output_quantization.reset();  // It is of a type that this call is not told.
-    const auto result = halfpixel::resize_output(read_layout(input, "input"), geometry);
+    const halfpixel::TensorLayout layout = read_layout(input, "input");
+    // This call is not told the output's type, so the byte limit is applied to the narrowest.
+    geometry.output_quantization.reset();
+    if (const auto facts = halfpixel::facts_of(layout.type); facts.is_int() || facts.is_float()) {
+      geometry.output_type = halfpixel::ElementType::uint8;
+    }
+    const auto result = halfpixel::resize_output(layout, geometry);
     if (!result.shape.empty()) std::ranges::copy(result.shape, &required(shape, "shape"));
   });
 }
