@@ -75,6 +75,7 @@ class Explanation:
         fail_on: str | Iterable[str] = (),
         max_error: float | None = None,
         max_bias: float | None = None,
+        allow_unjudged: bool = False,
     ) -> list[str]:
         """Why the output fails, a sentence for each reason; empty if it passes.
 

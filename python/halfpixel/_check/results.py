@@ -22,6 +22,7 @@ class Budget:
     fail_on: tuple[str, ...] = ()
     max_error: float | None = None
     max_bias: float | None = None
+    allow_unjudged: bool = False
 
 
 @dataclass(frozen=True)
