@@ -118,8 +118,6 @@ def test_an_array_that_was_widened_or_flattened():
 def test_digits_that_could_be_hex_or_decimal():
     decimal, hexadecimal = np.uint8([10, 20, 5]), np.uint8([16, 32, 5])
     assert "was read as decimal" in check("10 20 5", decimal).notes[0]
-    assert check("10 20 5", decimal, answer=decimal).notes == []
-    assert "was read as hex" in check("10 20 05", hexadecimal, answer=hexadecimal).notes[0]
     check("10 20 05", hexadecimal, "y.hex")
     check("// 0x00000000\n10 20 05", hexadecimal)
     check("10 20 05", decimal, "y.hex", format="decimal")

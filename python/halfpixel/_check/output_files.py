@@ -60,7 +60,7 @@ def _read_bare(path: Path, answer: Array, form: str | None) -> Dump:
 
 
 def _expected(answer: Array, form: str | None) -> Expected:
-    return Expected("output", answer.dtype, answer.shape, form, answer)
+    return Expected("output", answer.dtype, answer.shape, form)
 
 
 def _read(path: Path, answer: Array, form: str | None) -> Dump:

@@ -179,7 +179,7 @@ def explain(
     for name, path in output_paths.items():
         answer = np.asarray(run.answer(name))
         own_shape = (shape if answer.ndim else None) or answer.shape
-        expected = Expected("output", answer.dtype, own_shape, output_format, answer)
+        expected = Expected("output", answer.dtype, own_shape, output_format)
         observed[name] = read_dump(path, expected)
     uncertainty = next(iter(observed.values())).uncertainty
     arrays = {name: dump.array for name, dump in observed.items()}

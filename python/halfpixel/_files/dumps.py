@@ -33,7 +33,6 @@ class Expected:
     dtype: np.dtype[Any] | None
     shape: tuple[int, ...] | None
     format: str | None = None
-    answer: Array | None = None  # It settles whether bare digits are hex or decimal.
 
     def __post_init__(self) -> None:
         if self.format not in (None, *FORMATS):
@@ -98,31 +97,9 @@ def _read_raw(data: bytes, expected: Expected, byte_order: Literal["<", ">"]) ->
     return codes.view(element.dtype).reshape(shape)
 
 
-def _base_that_agrees(words: Words, expected: Expected) -> int | None:
-    """The base in which most of the words that have two readings are within 1% of the answer."""
-    if expected.answer is None or expected.answer.size != len(words.items):
-        return None
-    try:
-        decimal, hexadecimal = (to_elements(words, base, expected.element()) for base in (10, 16))
-    except ValueError:
-        return None
-    differ = decimal != hexadecimal
-    answer = expected.answer.ravel()[differ].astype(np.float64)
-    bases = [
-        base
-        for base, values in ((10, decimal), (16, hexadecimal))
-        if np.isclose(values[differ].astype(np.float64), answer, rtol=0.01, atol=0).mean() > 0.5
-    ]
-    return bases[0] if len(bases) == 1 else None
-
-
 def _choose_base(words: Words, expected: Expected, notes: list[str]) -> int:
     base, doubtful = find_base(words, expected.element())
     option = f"--{expected.role}-format"
-    if doubtful and (agreeing := _base_that_agrees(words, expected)):
-        if agreeing == 16:
-            notes.append(f"it was read as hex, which agrees with the answer; {option} overrides it")
-        return agreeing
     if base is None:
         raise ValueError(
             f"it has {doubtful!r}, which could be hex or decimal; "
@@ -186,8 +163,7 @@ def _read_complex(path: Path, expected: Expected, dtype: np.dtype[Any]) -> Dump:
     """From a flat file, which has each real part followed by its imaginary part."""
     part = np.zeros((), dtype).real.dtype
     shape = None if expected.shape is None else (*expected.shape, 2)
-    answer = None if expected.answer is None else expected.answer.ravel().view(part)
-    dump = _read(path, replace(expected, dtype=part, shape=shape, answer=answer))
+    dump = _read(path, replace(expected, dtype=part, shape=shape))
     if dump.array.shape[-1:] != (2,):
         raise ValueError(f"cannot read {path}: its innermost lists must be [real, imaginary]")
     return replace(dump, array=dump.array.view(dtype)[..., 0])
