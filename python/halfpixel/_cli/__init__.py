@@ -23,6 +23,7 @@ from halfpixel._cli import (
 )
 from halfpixel._cli.options import NumberListCommand, examples
 from halfpixel._cli.signals import unwind_on_signals
+from halfpixel._cli.streams import WatchedStream
 from halfpixel._cli.terminal import NoteHandler, report
 
 _BAD_INPUT = 2
@@ -94,4 +95,10 @@ def execute(arguments: Sequence[str]) -> int:
 
 def main() -> NoReturn:
     unwind_on_signals()
-    sys.exit(execute(sys.argv[1:]))
+    output = WatchedStream("stdout")
+    WatchedStream("stderr")  # A lost message must not change the status.
+    status = execute(sys.argv[1:])
+    if (failure := output.failure()) and status != _BAD_INPUT:
+        report("error", f"cannot write standard output: {failure.strerror}")
+        status = _BAD_INPUT
+    sys.exit(status)

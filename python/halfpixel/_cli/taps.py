@@ -53,8 +53,9 @@ def taps(
     """Export the exact tap tables of a Resize, as CSV or JSON."""
     if destination is not None:
         check_destination(destination, [Path(each) for each in (source, like) if each])
-        if destination.suffix.lower() not in ((".json",) if as_json else (".csv", ".json")):
-            raise ValueError(f"{destination}: use the extension .json{' or .csv' * (not as_json)}")
+        extensions = [".json"] if as_json else [".json", ".csv"]
+        if destination.suffix.lower() not in extensions:
+            raise ValueError(f"{destination}: use the extension {' or '.join(extensions)}")
         as_json = destination.suffix.lower() == ".json"
     convention = convention_of(like)
     x, options = read_sample(source, shape, input_dtype, options)

@@ -48,7 +48,4 @@ def write(picture: Picture, file: BinaryIO) -> None:
     if (side := max(picture.pixels.shape[:2])) > _LONGEST_SIDE:
         raise ValueError(f"a JPEG's side is at most {_LONGEST_SIDE}, not {side}; write .png")
     image = to_pillow(to_8_bits(without_alpha(plain_samples(picture, "JPEG"))))
-    # Given a real file, Pillow writes to its descriptor, and misses a write that a full disk cuts.
-    buffer = io.BytesIO()
-    image.save(buffer, "JPEG", quality=95, subsampling="4:4:4", icc_profile=picture.icc_profile)
-    file.write(buffer.getbuffer())
+    image.save(file, "JPEG", quality=95, subsampling="4:4:4", icc_profile=picture.icc_profile)

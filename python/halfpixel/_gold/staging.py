@@ -4,7 +4,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from halfpixel._files.access import writing
@@ -12,6 +12,7 @@ from halfpixel._gold.checksums import CHECKSUMS, digest, files_at, read_checksum
 from halfpixel._gold.manifest import MANIFEST, read_manifest
 
 _STAGE = ".halfpixel-{}.tmp"
+_OLD = "old"
 # File managers leave these in any folder that is looked at.
 _LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
@@ -67,7 +68,7 @@ def _exchange(folder: Path, stage: Path, new: Path) -> None:
     for name in sorted(set(fresh).difference(own)):
         if os.path.lexists(folder / name):
             raise ValueError(f"it holds another {name}; move that away, or name another folder")
-    old = stage / "old"
+    old = stage / _OLD
     old.mkdir()
     # A folder with a manifest is whole, so that leaves first and arrives last.
     own.sort(key=lambda name: name != MANIFEST)
@@ -76,6 +77,7 @@ def _exchange(folder: Path, stage: Path, new: Path) -> None:
         [(folder / name, old / name) for name in own]
         + [(new / name, folder / name) for name in fresh]
     )
+    shutil.rmtree(old, ignore_errors=True)
 
 
 @contextmanager
@@ -86,7 +88,9 @@ def staged(folder: Path) -> Iterator[Path]:
         target = folder.resolve()
         base = next(path for path in (target, *target.parents) if path.exists())
     stage = base / _STAGE.format(secrets.token_hex(8))
-    new = stage / "new"
+    # Folders that lead to the target arrive with it, so that a failure leaves none behind.
+    missing = target.relative_to(base)
+    new = stage / "new" / missing
     try:
         with writing(folder, OSError):
             new.mkdir(parents=True)
@@ -96,7 +100,10 @@ def staged(folder: Path) -> Iterator[Path]:
             if base == target:
                 _exchange(target, stage, new)
             else:
-                target.parent.mkdir(parents=True, exist_ok=True)
-                new.rename(target)
+                (stage / "new" / missing.parts[0]).rename(base / missing.parts[0])
     finally:
-        shutil.rmtree(stage, ignore_errors=True)
+        # Old vectors that could not be moved back stay, under the name that the error gives.
+        shutil.rmtree(stage / "new", ignore_errors=True)
+        for emptied in (stage / _OLD, stage):
+            with suppress(OSError):
+                emptied.rmdir()
