@@ -73,10 +73,15 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return dict(pairs)
 
 
+def decode(data: bytes, errors: str = "strict") -> str:
+    """Any text file: UTF-8 or UTF-16, with or without a byte order mark, as JSON is decoded."""
+    return data.decode(json.detect_encoding(data), errors)
+
+
 def parse_json(data: bytes) -> Any:
     """The messages follow "cannot read FILE: "."""
     try:
-        return json.loads(data, object_pairs_hook=_without_repeats)
+        return json.loads(decode(data), object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
         raise ValueError(
             f"it is not JSON: {error.msg} at line {error.lineno}, column {error.colno}"

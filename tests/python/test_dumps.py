@@ -1,10 +1,13 @@
 """Outputs as simulators and `print` write them."""
 
+import io
+from dataclasses import replace
 from pathlib import Path
 
 import ml_dtypes
 import numpy as np
 import pytest
+from onnx import numpy_helper
 
 from halfpixel._files.dumps import Expected, read_dump
 
@@ -115,14 +118,197 @@ def test_an_array_that_was_widened_or_flattened():
     assert read(str(SIGNED.T), SIGNED).array.shape == (3, 2)
 
 
-def test_digits_that_could_be_hex_or_decimal():
-    decimal, hexadecimal = np.uint8([10, 20, 5]), np.uint8([16, 32, 5])
-    assert "was read as decimal" in check("10 20 5", decimal).notes[0]
-    check("10 20 05", hexadecimal, "y.hex")
-    check("// 0x00000000\n10 20 05", hexadecimal)
-    check("10 20 05", decimal, "y.hex", format="decimal")
-    with pytest.raises(ValueError, match="give --output-format hex or --output-format decimal"):
-        read("10 20 05", decimal)
+@pytest.mark.parametrize(
+    ("text", "dtype", "readings"),
+    [
+        ("10 10 20 80", np.uint8, {"decimal": [10, 10, 20, 80], "hex": [16, 16, 32, 128]}),
+        ("10,20,05", np.uint8, {"decimal": [10, 20, 5], "hex": [16, 32, 5]}),
+        ("1000 2000", np.int16, {"decimal": [1000, 2000], "hex": [4096, 8192]}),
+        ("0 41200000", np.float32, {"decimal": [0, 41200000], "hex": [0, 10]}),
+        ("2 4", ml_dtypes.float4_e2m1fn, {"decimal": [2, 4], "hex": [1, 2]}),
+        ("00000010 00000011", np.uint8, {"base2": [2, 3], "hex": [16, 17]}),
+    ],
+)
+def test_digits_with_two_readings_need_the_format(text, dtype, readings):
+    options = " or ".join(f"--output-format {form}" for form in readings)
+    for form, values in readings.items():
+        with pytest.raises(ValueError, match=f"give {options}$"):
+            read(text, np.array(values, dtype))
+        check(text, np.array(values, dtype), format=form)
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "expected"),
+    [
+        *(("0 1 2 10 255", "y.txt", np.array([0, 1, 2, 10, 255], t)) for t in ("u1", "i4", "f4")),
+        ("01 02 09", "y.txt", np.uint8([1, 2, 9])),
+        ("10,20,40", "y.txt", np.uint8([10, 20, 40])),
+        ("10\n20\n40", "y.csv", np.uint8([10, 20, 40])),
+        ("[10 20 40]", "y.txt", np.uint8([10, 20, 40])),
+        ("{10, 20}", "y.txt", np.uint8([10, 20])),
+        (" ".join(map(str, range(40, 90))), "y.txt", np.arange(40, 90, dtype=np.uint8)),
+        ("10 20 05", "y.hex", np.uint8([16, 32, 5])),
+        ("// 0x00000000\n10 20 05", "y.txt", np.uint8([16, 32, 5])),
+        ("00000000 41200000", "y.txt", np.float32([0, 10])),
+        ("00 01 11", "y.txt", np.array([0, 1, 3], ml_dtypes.uint2)),
+    ],
+)
+def test_digits_with_one_reading(text, name, expected):
+    assert check(text, expected, name).notes == []
+
+
+def test_digits_of_several_widths_are_decimal():
+    assert "--output-format hex" in check("10 20 5", np.uint8([10, 20, 5])).notes[0]
+    check("10 20 05", np.uint8([10, 20, 5]), "y.hex", format="decimal")
+
+
+@pytest.mark.parametrize(
+    ("content", "packed", "unpacked"),
+    [(b"\x08\x04", [1, 2], [1, 0.5]), (b"\x08\x04\x01", [1, 2, 2], [1, 0.5, 0.125])],
+)
+def test_bytes_that_could_be_packed_need_the_format(content, packed, unpacked):
+    for form, values in {"raw-packed": packed, "raw-unpacked": unpacked}.items():
+        expected = np.array(values, ml_dtypes.float6_e2m3fn)
+        with pytest.raises(ValueError, match=f"--output-format {form}"):
+            read(content, expected, "y.bin")
+        check(content, expected, "y.bin", format=form)
+
+
+def test_packed_bytes_need_the_whole_shape():
+    Path("x.bin").write_bytes(b"\x01\x02")
+    expected = Expected("input", np.dtype(ml_dtypes.int4), (-1,))
+    with pytest.raises(ValueError, match="give --input-shape, or --input-format raw-unpacked"):
+        read_dump(Path("x.bin"), expected)
+    assert read_dump(Path("x.bin"), replace(expected, format="raw-unpacked")).array.tolist() == [
+        1,
+        2,
+    ]
+
+
+def as_npy(array):
+    np.save(file := io.BytesIO(), array)
+    return file.getvalue()
+
+
+def as_pb(array):
+    return numpy_helper.from_array(array).SerializeToString()
+
+
+@pytest.mark.parametrize("expected", [SIGNED, FLOATS, np.complex64([[1 + 2j], [3 - 4j]])])
+def test_a_file_with_no_extension_is_read_by_its_content(expected):
+    parts = expected.view(expected.real.dtype)
+    text = ", ".join(map(str, parts.flat))
+    for content in (as_npy(expected), as_pb(expected), expected.tobytes(), text):
+        dump = read(content, expected, "y")
+        np.testing.assert_array_equal(dump.array, expected, strict=True)
+
+
+def test_bytes_that_could_be_text():
+    check("5555", np.full(4, ord("5"), np.uint8), "y")
+    with pytest.raises(ValueError, match="--output-format decimal or --output-format raw"):
+        read("0.5\n1.5\n", np.float32([0.5, 1.5]), "y")
+    check("0.5\n1.5\n", np.float32([0.5, 1.5]), "y", format="decimal")
+    with pytest.raises(ValueError, match="--output-format decimal or --output-format hex"):
+        read("10 20", np.uint8([10, 20]), "y")
+
+
+def test_bytes_that_could_be_a_tensor():
+    content, like = as_pb(np.zeros(0, np.uint8)), np.zeros((), np.uint8)
+    Path("y").write_bytes(content)
+    expected = Expected("output", like.dtype, (len(content),))
+    with pytest.raises(ValueError, match="--output-format pb or --output-format raw"):
+        read_dump(Path("y"), expected)
+    assert read_dump(Path("y"), replace(expected, format="pb")).array.size == 0
+
+
+@pytest.mark.parametrize(
+    ("stored", "declared", "encode", "is_converted"),
+    [
+        (np.uint8, np.int8, as_npy, False),
+        (np.float32, np.float16, as_npy, False),
+        (np.int32, np.uint8, as_pb, False),
+        (np.float32, ml_dtypes.bfloat16, as_pb, False),
+        (np.float32, ml_dtypes.bfloat16, as_npy, True),
+        (np.int8, ml_dtypes.int4, as_npy, True),
+        (np.int64, np.int8, as_pb, True),
+        (np.float64, np.float16, as_npy, True),
+    ],
+)
+def test_an_output_keeps_its_type_where_the_file_carries_one(
+    stored, declared, encode, is_converted
+):
+    content = encode(np.array([1, 3], stored))
+    for name in ("y", "y.npy" if encode is as_npy else "y.pb"):
+        dump = read(content, np.zeros(2, declared), name)
+        assert dump.array.dtype == (declared if is_converted else stored)
+        as_input = read_dump(Path(name), Expected("input", np.dtype(declared), (2,)))
+        assert as_input.array.dtype == declared
+
+
+TABLE = np.float32([[0.5, -3, 7], [10, 26, 127]])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",0,1,2\n0,0.5,-3,7\n1,10,26,127\n",
+        ";0;1;2\r\n0;0.5;-3;7\r\n1;10;26;127\r\n",
+        "\t0\t1\t2\n0\t0.5\t-3\t7\n1\t10\t26\t127\n",
+        "0,1,2\n0.5,-3,7\n10,26,127\n",
+        "0,0.5,-3,7\n1,10,26,127\n",
+        ",a,b,c\n0,0.5,-3,7\n1,10,26,127\n",
+        "sep=;\n;0.0;1.0;2.0\n0;0.5;-3;7\n1;10;26;127\n",
+        "row,0,1,2\n0,0.5,-3,7\n1,10,26,127\n",
+        '"","V1","V2","V3"\n"1",0.5,-3,7\n"2",10,26,127\n',
+        "Output of the board\n\n,0,1,2\n0,0.5,-3,7\n1,10,26,127\n",
+    ],
+)
+def test_a_tables_header_and_index_are_left_out(text):
+    assert "labels" in check(text, TABLE, "y.csv").notes[-1]
+
+
+def test_labels_are_not_guessed():
+    check("0,1,2\n1,4,5", np.int8([[0, 1, 2], [1, 4, 5]]), "y.csv")
+    check(",0\n0,5\n1,7", np.int8([5, 7]), "y.csv")
+    with pytest.raises(ValueError, match="holds 3 elements, but the output has 2"):
+        read("0\n5\n7", np.int8([5, 7]), "y.csv")
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("0,1,2\n7,8,9", "first row could be labels or elements; give --input-shape"),
+        ("1,5;2,5;3,5\n", "write 1.5 for 1,5; if it is right as it is, give --input-shape"),
+        ("5,6,\n7,8,\n9,1,\n4,4,4", "in line 1, a cell is empty"),
+        ('"1,700.5","2,000.5"\n3,4', "write 1000 for 1,000"),
+        ("5,6,7\n8,n/a,9", "line 2 has 'n/a'.* give --input-shape"),
+        ("5,,6\n7,,8\n9,,1", "in line 1, a cell is empty"),
+    ],
+)
+def test_an_open_shape_vouches_for_no_count(text, reason):
+    Path("x.csv").write_text(text)
+    with pytest.raises(ValueError, match=reason):
+        read_dump(Path("x.csv"), Expected("input", np.dtype(np.float32), (-1, 3)))
+
+
+@pytest.mark.parametrize(
+    ("text", "digits", "unit"),
+    [
+        ("0.0001 0.0003 0.0000", 1, 1e-4),
+        ("0.0000 -0.0000 0.0000", 1, 1e-4),
+        ("1.0000 1.0000 1.0000", 5, 1e-4),
+        ("12345.6789 23456.7891 0.0000", 9, 1e-4),
+    ],
+)
+def test_digits_that_hide_small_values(text, digits, unit):
+    dump = read(text, np.zeros(3, np.float32))
+    assert (dump.digits, dump.uncertainty.absolute) == (digits, pytest.approx(unit))
+
+
+def test_many_floats_with_an_exponent_were_rounded_in_printing():
+    true = np.random.default_rng(7).uniform(10, 900, 50).astype(np.float32)
+    dump = read(" ".join(f"{value:.2e}" for value in true), true)
+    assert (dump.digits, dump.uncertainty.relative) == (3, pytest.approx(0.01))
 
 
 @pytest.mark.parametrize("form", ["%.4f", "%f", "%g", "%.3e"])
@@ -134,7 +320,17 @@ def test_lost_digits_are_bounded(form):
     assert 0.25 < used.max() <= 1
 
 
-@pytest.mark.parametrize("text", ["0.1 0.2 0.3", "1000.25 7.5 0.90625", "0.100000001 3.14159274 1"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0.1 0.2 0.3",
+        "1000.25 7.5 0.90625",
+        "0.100000001 3.14159274 1",
+        "0 0 0",
+        "0. 0.0 0.000e+00",
+        "1.000000 2.500000 0.000000",
+    ],
+)
 def test_short_exact_and_full_decimals_excuse_nothing(text):
     assert read(text, np.zeros(3, np.float32)).digits is None
 
@@ -157,6 +353,9 @@ def test_short_exact_and_full_decimals_excuse_nothing(text):
         ("1,2\n#DIV/0!,4\n5,6", "y.csv", "line 2 has '#div/0!'"),
         ("1 2 3 4 5 6.5", "y.txt", "int8 holds whole numbers"),
         ("1,5;2,5;3,5\n4,5;5,5;6,5", "y.csv", "write 1.5 for 1,5"),
+        ("1,5\n2,5\n3,5\n4,5\n5,5\n6,5", "y.csv", "write 1.5 for 1,5"),
+        ("1,2,3,4\n5,6,7,8", "y.csv", "name it with --output-shape$"),
+        ("4,,6\n7,8,9", "y.csv", "in line 1, a cell is empty"),
         ("0x0102 3 4 5 6 7", "y.hex", "more than the 8 bits"),
         ("@0 1 2 3 @4 4 5 6", "y.mem", "nothing for address @3"),
         ("[1 2 ... 5 6]", "y.txt", "print left elements out"),

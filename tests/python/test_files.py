@@ -1,9 +1,7 @@
-"""Tensor files, damaged files of every format, and how outputs are written."""
+"""Tensor files, and damaged files of every format."""
 
 import io
 import os
-import resource
-import signal
 import struct
 import zlib
 from pathlib import Path
@@ -60,6 +58,21 @@ def test_a_tensor_with_external_data(cli):
     np.testing.assert_array_equal(np.load("y.npy"), PIXELS)
 
 
+def test_an_archive_gives_its_only_array_or_the_one_with_the_inputs_name(cli):
+    np.savez("one.npz", PIXELS)
+    cli.succeeds(f"resize one.npz y.npy {COPY}")
+    np.testing.assert_array_equal(np.load("y.npy"), PIXELS, strict=True)
+    onnx.save(resize_model(scales=[1, 2, 1]), "model.onnx")
+    np.savez_compressed("two.npz", W=~PIXELS, X=PIXELS)
+    cli.succeeds("run model.onnx two.npz -o y.npy")
+    np.testing.assert_array_equal(np.load("y.npy"), PIXELS.repeat(2, 1), strict=True)
+    cli.fails(f"resize two.npz y.npy {COPY}", "it holds the arrays W, X; save the one")
+    np.savez("others.npz", a=PIXELS, b=PIXELS)
+    cli.fails("run model.onnx others.npz -o y.npy", "name one 'X'")
+    np.savez("pickle.npz", np.array([{}], object))
+    cli.fails(f"resize pickle.npz y.npy {COPY}", "pickled objects")
+
+
 @pytest.mark.parametrize(
     ("x", "output", "reason"),
     [
@@ -98,6 +111,11 @@ SOUND_FILES = {
     "strips.tif": encoded(
         lambda file: tifffile.imwrite(file, PIXELS, compression="zlib", rowsperstrip=2)
     ),
+    "x.webp": encoded(lambda file: IMAGE.save(file, "WEBP", lossless=True)),
+    "x.bmp": encoded(lambda file: IMAGE.save(file, "BMP")),
+    "x.gif": encoded(lambda file: IMAGE.save(file, "GIF")),
+    "x.ppm": encoded(lambda file: IMAGE.save(file, "PPM")),
+    "x.npz": encoded(lambda file: np.savez_compressed(file, PIXELS)),
     "x.npy": encoded(lambda file: np.save(file, PIXELS)),
     "x.pb": numpy_helper.from_array(PIXELS).SerializeToString(),
     "model.onnx": resize_model(scales=[1, 2, 1]).SerializeToString(),
@@ -214,7 +232,9 @@ def test_a_small_file_that_claims_a_huge_size(cli, set_max_bytes, name, claiming
         ("text.png y.png", "not a PNG, JPEG or TIFF"),
         ("text.npy y.png", "not a .npy file"),
         ("text.pb y.png", "not an ONNX tensor"),
-        ("text.gif y.png", "unknown extension '.gif'"),
+        ("text.gif y.png", "nor WebP, BMP, GIF or PPM"),
+        ("text.npz y.png", "not a zip file"),
+        ("text.svg y.png", "unknown extension '.svg'"),
         ("'two\nlines.png' y.png", "No such file"),
         ("x.png y.webp", "unknown extension '.webp'"),
         ("x.png missing/y.png", "the folder missing does not exist"),
@@ -233,50 +253,6 @@ def test_bad_paths(cli, files, reason):
     Path("nothing.png").touch()
     Path("link.png").symlink_to("x.png")
     Path("loop.png").symlink_to("loop.png")
-    for suffix in ("png", "npy", "pb", "gif"):
+    for suffix in ("png", "npy", "pb", "gif", "npz", "svg"):
         Path(f"text.{suffix}").write_text("Not found")
     cli.fails(f"resize {files} --sizes 2 2", reason)
-
-
-def test_a_replaced_output_keeps_its_permissions_and_its_links(cli):
-    IMAGE.save("x.png")
-    Path("old.npy").touch()
-    Path("old.npy").chmod(0o640)
-    Path("link.npy").symlink_to("old.npy")
-    cli.succeeds(f"resize x.png link.npy {COPY}")
-    np.testing.assert_array_equal(np.load("old.npy"), PIXELS)
-    assert Path("old.npy").stat().st_mode & 0o777 == 0o640
-    assert sorted(path.name for path in Path().iterdir()) == ["link.npy", "old.npy", "x.png"]
-
-
-@pytest.mark.parametrize("output", ["y.png", "y.jpg", "y.tif", "y.npy", "y.pb"])
-def test_a_write_that_runs_out_of_room_leaves_the_old_output(cli, output):
-    np.save("x.npy", np.random.default_rng(2).integers(0, 256, (60, 60, 3), np.uint8))
-    Path(output).write_text("an earlier result")
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (2000, limits[1]))
-    try:
-        cli.fails(f"resize x.npy {output} {COPY}", f"cannot write {output}")
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-
-
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_during_a_write_leaves_nothing(tmp_path, run_python, number):
-    np.save(tmp_path / "x.npy", PIXELS)
-    status = run_python(
-        f"""
-import os, signal, sys
-from halfpixel._cli import main
-os.chdir({str(tmp_path)!r})
-signal.signal(signal.SIGINT, signal.default_int_handler)
-os.fsync = lambda _: signal.raise_signal({int(number)})
-sys.argv[1:] = "resize x.npy y.npy {COPY}".split()
-try:
-    main()
-except SystemExit as stop:
-    print(stop.code)
-"""
-    )
-    assert int(status) == 128 + number
-    assert [path.name for path in tmp_path.iterdir()] == ["x.npy"]

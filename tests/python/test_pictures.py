@@ -6,11 +6,13 @@ from pathlib import Path
 
 import imagecodecs
 import numpy as np
+import onnx
 import pytest
 import tifffile
 from PIL import ExifTags, Image, ImageCms, ImageOps, PngImagePlugin
 
 import oracle
+from models import declare, resize_model
 
 RANDOM = np.random.default_rng(0)
 RGBA = RANDOM.integers(0, 256, (6, 8, 4), np.uint8)
@@ -45,7 +47,9 @@ def save_png(name, rows, width, bits, colour_type, **chunks):
             PngImagePlugin.putchunk(file, kind.encode(), data)
 
 
-@pytest.mark.parametrize("source", ["x.png", "x.jpg", "x.JPEG", "x.tiff"])
+@pytest.mark.parametrize(
+    "source", ["x.png", "x.jpg", "x.JPEG", "x.jfif", "x.tiff", "x.bmp", "x.pnm"]
+)
 @pytest.mark.parametrize("output", ["y.png", "y.tif"])
 @pytest.mark.parametrize("mode", ["L", "RGB"])
 def test_grey_and_colour(cli, source, output, mode):
@@ -90,6 +94,8 @@ def test_16_bits_are_scaled_for_jpeg(cli):
     ("name", "options"),
     [
         ("x.png", {}),
+        ("x.bmp", {}),
+        ("x.pbm", {}),
         ("x.tif", {}),
         ("x.tif", {"compression": "group4"}),
         ("x.tif", {"compression": "group3"}),
@@ -118,7 +124,7 @@ def test_1_bit_becomes_grey(cli, name, options):
 )
 def test_less_common_pngs(cli, row, bits, colour_type, chunks, expected):
     save_png("x.png", [row], len(expected), bits, colour_type, **chunks)
-    cli.succeeds(f"resize x.png y.npy {COPY}")
+    cli.succeeds(f"resize x.png y.npy {COPY} --mode linear")
     assert np.load("y.npy").tolist() == [expected]
 
 
@@ -174,7 +180,7 @@ def test_a_tiff_that_holds_a_jpeg(cli, mode):
     np.testing.assert_allclose(np.load("y.npy").astype(int), [[[200, 40, 90]]], atol=3)
 
 
-@pytest.mark.parametrize("name", ["x.png", "x.tif"])
+@pytest.mark.parametrize("name", ["x.png", "x.tif", "x.gif", "x.bmp"])
 def test_a_palette_is_interpolated_as_colours(cli, name):
     source = Image.fromarray(RGB).quantize(7)
     source.save(name)
@@ -258,13 +264,15 @@ def test_cmyk_becomes_rgb_through_its_profile(cli):
 
 
 @pytest.mark.parametrize("orientation", range(10))
-@pytest.mark.parametrize(("name", "mode"), [("x.jpg", "RGB"), ("x.png", "P"), ("x.tif", "L")])
+@pytest.mark.parametrize(
+    ("name", "mode"), [("x.jpg", "RGB"), ("x.webp", "RGB"), ("x.png", "P"), ("x.tif", "L")]
+)
 def test_exif_orientation_is_applied(cli, name, mode, orientation):
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = orientation
     source = Image.fromarray(RGB).convert(mode)
     source.save(name, exif=exif)
-    if name == "x.jpg":
+    if name in ("x.jpg", "x.webp"):
         source = opened(name).copy()
     source.getexif().update(exif)
     cli.succeeds(f"resize {name} y.png --scales 2 1")
@@ -281,7 +289,7 @@ def test_damaged_exif_does_not_stop_a_photograph(cli, name):
 
 
 @pytest.mark.parametrize("output", ["y.png", "y.jpg", "y.tif"])
-@pytest.mark.parametrize("source", ["RGB.png", "P.png", "RGB.jpg", "RGB.tif"])
+@pytest.mark.parametrize("source", ["RGB.png", "P.png", "RGB.jpg", "RGB.tif", "RGB.webp"])
 def test_the_icc_profile_is_kept(cli, source, output):
     Image.fromarray(RGB).convert(Path(source).stem).save(source, icc_profile=PROFILE)
     cli.succeeds(f"resize {source} {output} --sizes 3 3")
@@ -294,7 +302,10 @@ def test_a_png_keeps_its_gamma(cli):
     assert opened("y.png").info == {"gamma": 1.0}
 
 
-@pytest.mark.parametrize(("name", "reason"), [("x.png", "2 frames"), ("x.tif", "2 pages")])
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [("x.png", "2 frames"), ("x.gif", "2 frames"), ("x.webp", "2 frames"), ("x.tif", "2 pages")],
+)
 def test_further_frames_are_not_dropped_in_silence(cli, name, reason):
     Image.fromarray(RGB).save(name, save_all=True, append_images=[Image.fromarray(~RGB)])
     cli.fails(f"resize {name} y.png {COPY}", reason)
@@ -317,3 +328,130 @@ def test_a_fourth_sample_with_no_tag_is_alpha(cli):
         file.write(struct.pack("=H", 65000))
     cli.succeeds("resize x.tif y.png --scales 1 1")
     assert_same(np.asarray(opened("y.png")), pixels)
+
+
+LABELS = RGB[..., 0] % 3
+PALETTE = [9, 9, 9, 200, 0, 0, 9, 9, 9]  # Two labels share a colour.
+
+
+def save_labels(name, labels=LABELS, palette=PALETTE, **options):
+    image = Image.fromarray(labels)
+    image.putpalette(palette)
+    image.save(name, optimize=False, **options)
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        *((f"x.{each}", {}) for each in ("png", "gif", "bmp", "tif")),
+        ("x.png", {"transparency": 1}),
+        ("x.gif", {"transparency": 1}),
+    ],
+)
+def test_nearest_gives_a_tensor_the_indices_of_a_palette(cli, name, options):
+    save_labels(name, **options)
+    cli.succeeds(f"resize {name} y.npy --scales 2 1")
+    assert_same(np.load("y.npy"), LABELS.repeat(2, 0))
+    cli.succeeds(f"resize {name} y.npy --scales 1 2 1 --dtype int64")
+    assert_same(np.load("y.npy"), LABELS.repeat(2, 1).astype(np.int64))
+    cli.succeeds(f"resize {name} y.png --scales 2 1")
+    assert_same(opened("y.png"), LABELS.repeat(2, 0))
+    colours = np.asarray(opened(name).convert("RGBA")).repeat(2, 0)
+    assert_same(opened("y.png").convert("RGBA"), colours)
+
+
+@pytest.mark.parametrize("name", ["x.png", "x.gif", "x.bmp", "x.tif"])
+def test_a_black_and_white_palette_has_indices_too(cli, name):
+    save_labels(name, LABELS % 2, [0, 0, 0, 255, 255, 255])
+    cli.succeeds(f"resize {name} y.npy {COPY}")
+    assert_same(np.load("y.npy"), LABELS % 2)
+
+
+def test_a_tiff_keeps_a_palette(cli):
+    save_labels("x.png")
+    cli.succeeds("resize x.png y.tif --scales 2 1")
+    assert_same(opened("y.tif"), LABELS.repeat(2, 0))
+    assert opened("y.tif").getpalette()[:9] == PALETTE
+
+
+def test_the_label_outside_a_crop_needs_no_colour(cli):
+    save_labels("x.png")
+    crop = "--coordinate-transformation-mode tf_crop_and_resize --roi 2 0 3 1"
+    cli.succeeds(f"resize x.png y.npy --sizes 2 2 {crop} --extrapolation-value 255")
+    assert np.load("y.npy").tolist() == [[255, 255], [255, 255]]
+
+
+@pytest.mark.parametrize("shape", [[6, 8], ["h", "w"], [6, 8, 3], ["h", "w", "c"]])
+def test_a_model_takes_a_palettes_indices_or_colours_by_its_shape(cli, shape):
+    save_labels("x.png")
+    scales = [2, 1, 1][: len(shape)]
+    onnx.save(resize_model(inputs=[declare("X", np.uint8, shape)], scales=scales), "m.onnx")
+    cli.succeeds("run m.onnx x.png -o y.npy")
+    x = LABELS if len(shape) == 2 else np.asarray(opened("x.png").convert("RGB"))
+    assert_same(np.load("y.npy"), x.repeat(2, 0))
+    save_labels("y.png", LABELS.repeat(2, 0))
+    assert cli.judges("explain m.onnx -i x.png -o y.png", 0).startswith("exact")
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float16, np.int16])
+def test_white_is_zero_without_a_white_stays_as_stored(cli, dtype):
+    stored = np.array([[0, 100, 1000]], dtype)
+    tifffile.imwrite("x.tif", stored, photometric="miniswhite")
+    cli.succeeds(f"resize x.tif y.npy {COPY}")
+    assert_same(np.load("y.npy"), stored)
+    cli.succeeds(f"resize x.tif y.tif {COPY}")
+    with tifffile.TiffFile("y.tif") as tiff:
+        assert tiff.pages.first.photometric == tifffile.PHOTOMETRIC.MINISWHITE
+        assert_same(tiff.asarray(), stored)
+
+
+@pytest.mark.parametrize("name", ["x.tif", "x.pgm"])
+@pytest.mark.parametrize("bits", [10, 12, 14])
+def test_a_sensors_samples_keep_their_values_in_a_tensor(cli, name, bits):
+    white = 2**bits - 1
+    stored = np.array([[0, 1, 100, white]], np.uint16)
+    tifffile.imwrite("x.tif", stored, bitspersample=bits)
+    Path("x.pgm").write_bytes(b"P5 4 1 %d\n" % white + stored.astype(">u2").tobytes())
+    cli.succeeds(f"resize {name} y.npy {COPY}")
+    assert_same(np.load("y.npy"), stored)
+    cli.succeeds(f"resize {name} y.tif {COPY} --dtype uint16")
+    assert_same(tifffile.imread("y.tif"), stored)
+    note = f"samples of 0 to {white} were scaled to all of uint16; --dtype keeps their values"
+    cli.succeeds(f"resize {name} y.png {COPY}", note)
+    assert_same(imagecodecs.imread("y.png"), np.rint(stored * (65535 / white)).astype(np.uint16))
+
+
+def test_a_tiffs_mask_and_thumbnail_are_not_pages(cli):
+    with tifffile.TiffWriter("x.tif") as tiff:
+        tiff.write(RGB[::2, ::2], subfiletype=tifffile.FILETYPE.REDUCEDIMAGE)
+        tiff.write(RGB)
+        tiff.write(LABELS > 0, subfiletype=tifffile.FILETYPE.MASK, photometric="mask")
+    note = "x.tif has a transparency mask, which was not applied"
+    cli.succeeds(f"resize x.tif y.npy {COPY}", note)
+    assert_same(np.load("y.npy"), RGB)
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (
+            b"P6\n# made by hand\n8 6\n65535\n" + DEEP[..., :3].astype(">u2").tobytes(),
+            DEEP[..., :3],
+        ),
+        (b"P3 1 1 1023\n1 2 # green\n1000\n", np.uint16([[[1, 2, 1000]]])),
+        (b"P2 3 1 20\n0 7 20", np.uint8([[0, 7, 20]])),
+        (b"P1 2 1\n1 0", np.uint8([[0, 255]])),
+    ],
+    ids=["P6", "P3", "P2", "P1"],
+)
+def test_netpbm_samples_are_read_as_stored(cli, content, expected):
+    Path("x.pnm").write_bytes(content)
+    cli.succeeds(f"resize x.pnm y.npy {COPY}")
+    assert_same(np.load("y.npy"), expected)
+
+
+@pytest.mark.parametrize("pixels", [RGB, RGBA], ids=["rgb", "rgba"])
+def test_webp(cli, pixels):
+    Image.fromarray(pixels).save("x.webp", lossless=True, exact=True)
+    cli.succeeds(f"resize x.webp y.png {COPY}")
+    assert_same(opened("y.png"), pixels)

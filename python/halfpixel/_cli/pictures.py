@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 import halfpixel as hp
-from halfpixel._files.picture import COLOUR_CHANNELS, Array, Picture, notes, rounded
+from halfpixel._files.picture import COLOUR_CHANNELS, Array, Picture, notes, rounded, to_full_range
 
 
 def height_and_width(picture: Picture, options: dict[str, Any]) -> dict[str, Any]:
@@ -73,24 +73,58 @@ def _with_alpha(picture: Picture, result: Array, options: dict[str, Any]) -> Non
         notes.warning("with --like, alpha is resized as any channel is, and weights no colour")
 
 
-def resize_picture(picture: Picture, options: dict[str, Any]) -> Picture:
-    options = height_and_width(picture, options)
-    pixels = hp.resize(picture.pixels, **options)
+def _check_channels(picture: Picture, pixels: Array) -> None:
     if pixels.shape[2:] != picture.pixels.shape[2:]:
         raise ValueError(
             f"that would turn {picture.channels} channels into {pixels.shape[2]}; "
             "a picture's height is axis 0 and its width is axis 1"
         )
+
+
+def _resize_colours(picture: Picture, options: dict[str, Any]) -> Picture:
+    pixels = hp.resize(picture.pixels, **options)
+    _check_channels(picture, pixels)
     if pixels.dtype != picture.pixels.dtype and pixels.dtype.kind in "iu":
         notes.warning("values were not rescaled from %s to %s", picture.pixels.dtype, pixels.dtype)
-    result = picture.with_pixels(pixels)
-    if options["mode"] != "nearest":
-        if picture.has_alpha and pixels.size and not np.iscomplexobj(pixels):
-            _with_alpha(picture, pixels, options)
-    elif picture.palette is not None and picture.indices is not None:
-        # The indices of a label mask are its meaning, so keep them where they give these pixels.
-        indices = hp.resize(picture.indices[..., None], **{**options, "dtype": np.uint8})[..., 0]
-        colours = picture.palette.take(indices, axis=0, mode="clip")
-        if pixels.dtype == np.uint8 and np.array_equal(colours, pixels):
+    blends = options["mode"] != "nearest"
+    if blends and picture.has_alpha and pixels.size and not np.iscomplexobj(pixels):
+        _with_alpha(picture, pixels, options)
+    return picture.with_pixels(pixels)
+
+
+def _resize_indices(picture: Picture, options: dict[str, Any]) -> Array | None:
+    """The indices of a label mask are its meaning. None if there are none, or they would blend."""
+    if picture.indices is None or options["mode"] != "nearest":
+        return None
+    # The options may describe the axis of the colours too.
+    indices: Array = hp.resize(
+        np.broadcast_to(picture.indices[..., None], picture.pixels.shape), **options
+    )
+    _check_channels(picture, indices)
+    return indices[..., 0]
+
+
+def resize_to_tensor(picture: Picture, options: dict[str, Any]) -> Array:
+    options = height_and_width(picture, options)
+    indices = _resize_indices(picture, options)
+    return _resize_colours(picture, options).pixels if indices is None else indices
+
+
+def resize_to_picture(picture: Picture, options: dict[str, Any]) -> Picture:
+    options = height_and_width(picture, options)
+    if picture.white is not None and "dtype" not in options:
+        notes.warning(
+            "samples of 0 to %d were scaled to all of %s; --dtype keeps their values",
+            picture.white,
+            picture.pixels.dtype,
+        )
+        picture = to_full_range(picture)
+    result = _resize_colours(picture, options)
+    if picture.palette is not None and result.pixels.dtype == picture.palette.dtype:
+        indices = _resize_indices(picture, {**options, "dtype": None})
+        # What a crop gives outside the picture may be no colour of the palette.
+        if indices is not None and np.array_equal(
+            picture.palette.take(indices, axis=0, mode="clip"), result.pixels
+        ):
             return replace(result, palette=picture.palette, indices=indices)
     return result

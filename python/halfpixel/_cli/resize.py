@@ -8,9 +8,10 @@ import typer
 import halfpixel as hp
 from halfpixel import _files as files
 from halfpixel._cli.options import Like, Threads, convention_of, examples
-from halfpixel._cli.pictures import resize_picture
+from halfpixel._cli.pictures import resize_to_picture, resize_to_tensor
 from halfpixel._cli.resize_options import takes_resize_options
 from halfpixel._cli.signals import ending_at_once
+from halfpixel._files.picture import Picture
 
 EXAMPLES = examples(
     "resize photo.jpg small.png --sizes 224 224 --mode linear --antialias",
@@ -22,7 +23,7 @@ EXAMPLES = examples(
 
 @takes_resize_options
 def resize(
-    source: Annotated[Path, typer.Argument(metavar="IN", help="PNG, JPEG, TIFF, .npy or .pb.")],
+    source: Annotated[Path, typer.Argument(metavar="IN", help="A picture, .npy, .npz or .pb.")],
     destination: Annotated[
         Path, typer.Argument(metavar="OUT", help="Its extension chooses the format.")
     ],
@@ -35,8 +36,10 @@ def resize(
     files.check_destinations([destination], [source])
     with ending_at_once():
         content = files.read(source)
-        if files.is_picture(source) or files.is_picture(destination):
-            content = resize_picture(files.as_picture(content), options)
+        if files.is_picture(destination):
+            content = resize_to_picture(files.as_picture(content), options)
+        elif isinstance(content, Picture):
+            content = resize_to_tensor(content, options)
         else:
-            content = hp.resize(files.as_array(content), **options)
+            content = hp.resize(content, **options)
     files.write({destination: content})

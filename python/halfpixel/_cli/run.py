@@ -32,14 +32,23 @@ def run(
     threads: Threads = None,
 ) -> None:
     """Run an ONNX model made of resizing, quantization and Constant nodes."""
-    from halfpixel._onnx.graph import Graph  # onnx is slow to import.
+    # onnx is slow to import.
+    from halfpixel._model.reading import data_files
+    from halfpixel._onnx.graph import Graph
 
     inputs = inputs or []
-    files.check_destinations(outputs, [model, *inputs])
+    weights = data_files(read_model(model, external_data=False), model)
+    files.check_destinations(outputs, [model, *weights, *inputs])
     graph = Graph(read_model(model))
     if len(outputs) != len(graph.output_names):
         raise ValueError(f"the model has the outputs {graph.output_names}; give -o once for each")
-    arrays = [files.as_array(files.read(path)) for path in inputs]
+    names = graph.input_names if len(inputs) == len(graph.input_names) else graph.required_names
+    if len(inputs) != len(names):
+        raise ValueError(f"the model takes the inputs {names}, but got {len(inputs)}")
+    arrays = [
+        files.read_array(path, name, graph.declared(name)[1])
+        for name, path in zip(names, inputs, strict=True)
+    ]
     with ending_at_once():
         results = graph.run(arrays, threads, convention_of(like))
     files.write(dict(zip(outputs, results, strict=True)))

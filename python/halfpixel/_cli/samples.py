@@ -12,7 +12,7 @@ from halfpixel._cli.pictures import height_and_width
 from halfpixel._files.picture import Array, Picture
 from halfpixel._limits import check_claimed_shape
 
-Source = Annotated[Path | None, typer.Argument(metavar="IN", help="PNG, JPEG, TIFF, .npy or .pb.")]
+Source = Annotated[Path | None, typer.Argument(metavar="IN", help="A picture, .npy, .npz or .pb.")]
 Shape = Annotated[str | None, number_list("The input's shape, in place of IN.")]
 InputType = Annotated[str | None, name_option("The input's type with --shape.  [default: uint8]")]
 

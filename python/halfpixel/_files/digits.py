@@ -1,6 +1,7 @@
 """How well a file's decimals pin down the floats that were printed."""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,31 +19,57 @@ _FEWEST_ROUNDED_DIGITS = 4
 _FEWEST_IN_A_FORMAT = 16
 
 
+class _Number(NamedTuple):
+    magnitude: float
+    significant: int  # The count of digits from the first that is not zero.
+    places: int  # The last digit's unit is 10 ** -places.
+    is_scientific: bool
+    is_padded: bool  # Its fraction ends in a zero, which only a fixed count of digits prints.
+
+    @staticmethod
+    def of(match: re.Match[str]) -> "_Number":
+        whole, fraction, exponent = match.groups()
+        return _Number(
+            abs(float(match[0].removesuffix("f"))),
+            len((whole + fraction).lstrip("0")),
+            len(fraction) - int(exponent or 0),
+            exponent is not None,
+            fraction.endswith("0"),
+        )
+
+
 def lost_digits(items: list[str], elements: Array) -> tuple[int, Uncertainty] | None:
     """The most significant digits that a word has, and how far a true element may be from one read.
 
     None if the words give the elements' bits.
     """
-    significant, places, values = [], [], []
-    for word in dict.fromkeys(items[:: 1 + len(items) // _SAMPLE]):
-        match = _DECIMAL.fullmatch(word)
-        if match and (digits := (match[1] + match[2]).lstrip("0")):
-            significant.append(len(digits))
-            places.append(len(match[2]) - int(match[3] or 0))
-            values.append(abs(float(word.removesuffix("f"))))
-    # Rounded decimals are hardly ever all binary fractions, as 7.5 and 0.90625 are.
-    if np.array_equal(np.array(values).astype(elements.dtype).astype(np.float64), values):
+    matches = map(_DECIMAL.fullmatch, dict.fromkeys(items[:: 1 + len(items) // _SAMPLE]))
+    numbers = [_Number.of(match) for match in matches if match and (match[1] or match[2])]
+    # A zero with an exponent was not rounded.
+    numbers = [each for each in numbers if each.significant or not each.is_scientific]
+    if not numbers:
         return None
-    fixed = min(places) == max(places)
-    formatted = fixed and places[0] > 0 and len(places) >= _FEWEST_IN_A_FORMAT
-    if max(*significant, max(places) + 1) < _FEWEST_ROUNDED_DIGITS and not formatted:
+    places = max(each.places for each in numbers)
+    # Nor does a zero that is shorter than the other words, as in "0. 0.25", show the format.
+    numbers = [each for each in numbers if each.significant or each.places == places]
+    significant = max(1, *(each.significant for each in numbers))
+    values = np.array([each.magnitude for each in numbers])
+    fixed = all(each.places == places for each in numbers)
+    scientific = all(each.is_scientific and each.significant == significant for each in numbers)
+    formatted = ((fixed and places > 0) or scientific) and len(numbers) >= _FEWEST_IN_A_FORMAT
+    if max(significant, places + 1) < _FEWEST_ROUNDED_DIGITS and not formatted:
+        return None
+    # Rounded decimals are hardly ever all binary fractions, as 7.5 and 0.90625 are. But where all
+    # are one number, such as 0.0000 or 1.0000, the format may have hidden how they differ.
+    is_exact = np.array_equal(values.astype(elements.dtype).astype(np.float64), values)
+    if is_exact and not (values.min() == values.max() and numbers[0].is_padded):
         return None
     # The format was fixed or scientific, and may have dropped zeros, so the coarser of the two
     # units covers it. A word is within half a unit of the true element, and no further from the
     # element read, which is the nearest to it. So those two are within one unit.
-    lost = Uncertainty(10.0 ** -max(places), 0.0 if fixed else 10.0 ** (1 - max(significant)))
+    lost = Uncertainty(10.0**-places, 0.0 if fixed else 10.0 ** (1 - significant))
     # Neighbouring floats are at least epsneg times their magnitude apart.
     gap = float(finfo(elements.dtype).epsneg)
-    if lost.relative < gap and lost.absolute < gap * min(values):
+    if lost.relative < gap and lost.absolute < gap * values.min():
         return None
-    return max(significant), lost
+    return significant, lost

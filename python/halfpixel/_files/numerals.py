@@ -23,6 +23,8 @@ _PREFIX = re.compile(r"([-+]?)(?:0x|\d*'s?([hdb]))(.*)")
 _BASE_LETTERS = {None: 16, "h": 16, "d": 10, "b": 2}
 _HEX_DIGITS = re.compile(r"[\da-f_]+")
 _DECIMAL_DIGITS = re.compile(r"\d+(?:e\d+)?")
+# Most values have a letter in hex, so this many different words with none are decimal.
+_FEWEST_THAT_RULE_OUT_HEX = 24
 _TRUTH = {"true": "1", "false": "0"}
 
 
@@ -167,35 +169,43 @@ def to_elements(words: Words, base: int, element: Element) -> Array:
     return np.array(bits, element.storage).view(element.dtype)
 
 
-def find_base(words: Words, element: Element) -> tuple[int | None, str | None]:
-    """The likely base of the words with no prefix, and a word that could be hex or decimal.
+def possible_bases(words: Words, element: Element) -> list[str]:
+    """The names of the bases that the words with no prefix are spelled like, the likeliest first.
 
-    The base is None if both are likely, and the word is None if there is no doubt.
+    Digits alone are decimal, unless they are padded as a memory's words are.
     """
-    bare = []
-    prefixed = False
-    for word in dict.fromkeys(words.items):
-        if _HEX_DIGITS.fullmatch(word):
-            bare.append(word.replace("_", ""))
-        elif _PREFIX.fullmatch(word):
-            prefixed = True
-        else:
-            return 10, None  # It has a sign or a point, or is nan or inf.
-    widths = {len(word) for word in bare}
-    if words.printed:
-        return 10, None
-    if element.bits >= 4 and widths == {element.bits} and not "".join(bare).strip("01"):
-        return 2, None
+    distinct = set(words.items)
+    bare = {word for word in distinct if not _PREFIX.fullmatch(word)}
+    if not bare or not all(map(_HEX_DIGITS.fullmatch, bare)):
+        return ["decimal"]  # Some word has a sign or a point, or is nan or inf.
+    mixed = bare != distinct
+    bare = {word.replace("_", "") for word in bare}
+    if element.bits > 1 and all(
+        len(word) == element.bits and not word.strip("01") for word in bare
+    ):
+        return ["base2", "hex"]
     if words.verilog or not all(map(_DECIMAL_DIGITS.fullmatch, bare)):
-        return 16, None
+        return ["hex"]
     is_float = element.integers is None
-    # 0 to 9 are the same integers in both bases, but only 0 is the same float.
-    differing = [word for word in bare if int(word, 16) > (0 if is_float else 9)]
-    if not differing or any(int(word, 16) >> element.bits for word in bare):
-        return 10, None
-    # Hex dumps pad their words to one width, which decimals of two digits often have too.
     padded = any(len(word) > 1 and word[0] == "0" for word in bare)
-    full = widths == {element.hex_digits} and (is_float or element.hex_digits > 2)
-    if padded or prefixed or full or any("e" in word for word in bare if not is_float):
-        return None, differing[0]
-    return 10, None if is_float else differing[0]
+    # A float's bits fill their word even with no padding, but for those of zero.
+    full = all(len(word) == element.hex_digits or (is_float and word == "0") for word in bare)
+    if is_float and padded and full:
+        return ["hex"]
+    lettered = not is_float and any("e" in word for word in bare)
+    is_few = len(bare) < _FEWEST_THAT_RULE_OUT_HEX
+    if padded or lettered or ((full or mixed) and is_few and not words.listed):
+        return ["decimal", "hex"]
+    return ["decimal"]
+
+
+def may_be_unpadded_hex(words: Words, element: Element) -> bool:
+    """Whether a few decimal integers could also have come from printf's %x."""
+    if words.listed or element.integers is None:
+        return False
+    distinct = set(words.items)
+    return (
+        len(distinct) < _FEWEST_THAT_RULE_OUT_HEX
+        and all(map(str.isdecimal, distinct))
+        and 1 < max(map(len, distinct), default=0) == element.hex_digits
+    )

@@ -27,6 +27,8 @@ class Picture:
     png_colour_chunks: bytes = b""  # PNG's own ways to name a colour space, as they were stored.
     palette: Array | None = None  # If set, every pixel is one of these colours: palette[indices].
     indices: Array | None = None
+    white: int | None = None  # The brightest sample, where the type has room for more.
+    is_negative: bool = False  # Larger samples are darker, and there is no white to turn them by.
 
     @staticmethod
     def from_array(array: Array) -> "Picture":
@@ -61,6 +63,18 @@ class Picture:
         return replace(self, pixels=turned(self.pixels), indices=indices)
 
 
+def palette_of(image: Image.Image, has_alpha: bool) -> Array:
+    """A row for each index."""
+    image.apply_transparency()
+    mode = "RGBA" if has_alpha else "RGB"
+    return np.array(image.getpalette(mode), np.uint8).reshape(-1, len(mode))
+
+
+def check_one_frame(image: Image.Image) -> None:
+    if (frames := getattr(image, "n_frames", 1)) > 1:
+        raise ValueError(f"it is an animation of {frames} frames; give one frame")
+
+
 def exif_orientation(image: Image.Image) -> object:
     try:
         return image.getexif().get(ExifTags.Base.Orientation)
@@ -80,6 +94,15 @@ def rounded(values: Array, dtype: np.dtype[Any]) -> Array:
         highest = np.nextafter(float(limits.max + 1), 0)
         values = np.clip(np.rint(values), limits.min, highest)
     return values.astype(dtype)
+
+
+def to_full_range(picture: Picture) -> Picture:
+    """The formats that are written have no depths between 8 and 16 bits, nor below."""
+    if picture.white is None:
+        return picture
+    dtype = picture.pixels.dtype
+    pixels = rounded(picture.pixels * (full_scale(dtype) / picture.white), dtype)
+    return picture.with_pixels(pixels, white=None)
 
 
 def plain_samples(picture: Picture, format_name: str) -> Picture:

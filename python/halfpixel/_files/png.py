@@ -14,7 +14,9 @@ from PIL import Image, PngImagePlugin
 from halfpixel._files.picture import (
     Picture,
     check_enough_data,
+    check_one_frame,
     exif_orientation,
+    palette_of,
     plain_samples,
     without_cmyk,
 )
@@ -45,8 +47,7 @@ def _colour_chunks(data: bytes) -> bytes:
 def read(path: Path) -> Picture:
     data = path.read_bytes()
     with PngImagePlugin.PngImageFile(path) as image:
-        if image.n_frames > 1:
-            raise ValueError(f"it is an animation of {image.n_frames} frames; give one frame")
+        check_one_frame(image)
         bits = data[_BIT_DEPTH_OFFSET]
         shape = (image.height, image.width, len(image.getbands()))
         samples = check_claimed_shape(shape, 1)
@@ -57,15 +58,13 @@ def read(path: Path) -> Picture:
         profile = image.info.get("icc_profile")
         picture = replace(picture, icc_profile=profile, png_colour_chunks=_colour_chunks(data))
         if image.mode == "P":
-            image.apply_transparency()
-            entries = image.getpalette("RGBA" if picture.has_alpha else "RGB")
-            palette = np.array(entries, np.uint8).reshape(-1, picture.channels)
+            palette = palette_of(image, picture.has_alpha)
             picture = replace(picture, palette=palette, indices=np.asarray(image))
         return picture.upright(exif_orientation(image))
 
 
 def _encode_samples(picture: Picture) -> bytes:
-    if picture.palette is None or picture.indices is None:
+    if picture.palette is None or picture.indices is None or picture.indices.dtype != np.uint8:
         return bytes(imagecodecs.png_encode(np.ascontiguousarray(picture.pixels)))
     image = Image.fromarray(picture.indices)
     image.putpalette(picture.palette.tobytes(), "RGBA" if picture.has_alpha else "RGB")
@@ -78,8 +77,9 @@ def write(picture: Picture, file: BinaryIO) -> None:
     if (side := max(picture.pixels.shape[:2])) > _LONGEST_SIDE:
         raise ValueError(f"a PNG's side is at most {_LONGEST_SIDE}, not {side}; write .tif")
     picture = without_cmyk(plain_samples(picture, "PNG"))
-    data = _encode_samples(picture)
-    file.write(data[:_HEADER_BYTES] + picture.png_colour_chunks)
+    data = memoryview(_encode_samples(picture))
+    file.write(data[:_HEADER_BYTES])
+    file.write(picture.png_colour_chunks)
     if picture.icc_profile:
         PngImagePlugin.putchunk(file, b"iCCP", b"ICC\0\0" + zlib.compress(picture.icc_profile))
     file.write(data[_HEADER_BYTES:])

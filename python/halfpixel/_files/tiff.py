@@ -2,6 +2,7 @@
 
 import math
 import struct
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,7 +17,9 @@ from halfpixel._files.picture import (
     Picture,
     check_enough_data,
     full_scale,
+    notes,
     rounded,
+    to_full_range,
 )
 from halfpixel._limits import check_claimed_shape
 
@@ -46,13 +49,23 @@ def _check_directory(tiff: tifffile.TiffFile, page: tifffile.TiffPage) -> None:
         raise ValueError("it is truncated: its second page is missing")
 
 
+def _is_mask(page: tifffile.TiffPage) -> bool:
+    return bool(page.is_mask or page.photometric == PHOTOMETRIC.MASK)
+
+
 def _only_page(tiff: tifffile.TiffFile) -> tifffile.TiffPage:
     if not tiff.pages:
         raise ValueError("it is truncated, or holds no picture")
-    page = tiff.pages.first
-    _check_directory(tiff, page)
-    frames = sum(not other.aspage().is_reduced for other in tiff.pages)  # Thumbnails don't count.
-    frames = max(frames, page.imagedepth, (tiff.imagej_metadata or {}).get("images", 1))
+    _check_directory(tiff, tiff.pages.first)
+    every = [each.aspage() for each in tiff.pages]
+    # Thumbnails and transparency masks are not pages, wherever they come.
+    pages = [each for each in every if not each.is_reduced and not _is_mask(each)] or every[:1]
+    page = pages[0]
+    if page.index != 0:
+        _check_directory(tiff, page)
+    if any(each is not page and _is_mask(each) for each in every):
+        notes.warning("%s has a transparency mask, which was not applied", tiff.filename)
+    frames = max(len(pages), page.imagedepth, (tiff.imagej_metadata or {}).get("images", 1))
     if frames > 1:
         raise ValueError(f"it has {frames} pages; give one, or save the stack as .npy")
     return page
@@ -80,23 +93,44 @@ def _colour(page: tifffile.TiffPage) -> Colour:
 
 
 def _samples(page: tifffile.TiffPage) -> Array:
-    """Height, width and channels, over the full range of their type, with black at zero."""
+    """Height, width and channels."""
     samples: Array = np.moveaxis(page.asarray().reshape(page.shaped)[:, 0], 0, -1)
     samples = samples.reshape(page.imagelength, page.imagewidth, -1)
-    if samples.dtype == bool:
-        samples = samples.astype(np.uint8)
-    if page.photometric == PHOTOMETRIC.PALETTE:
-        if page.colormap is None or samples.shape[2] != 1:
-            raise ValueError("its palette is missing, or comes with extra channels")
-        # Entries have 16 bits, but some writers fill only the lower 8.
-        palette = page.colormap.T >> (8 if page.colormap.max() > 255 else 0)
-        return np.asarray(palette.astype(np.uint8)[samples[..., 0]])
-    white = full_scale(samples.dtype)
-    if samples.dtype.kind == "u" and page.bitspersample < 8 * samples.itemsize:
-        samples = rounded(samples * (white / (2**page.bitspersample - 1)), samples.dtype)
-    if page.photometric == PHOTOMETRIC.MINISWHITE:
+    return samples.astype(np.uint8) if samples.dtype == bool else samples
+
+
+def _indexed(page: tifffile.TiffPage, samples: Array) -> Picture:
+    if page.colormap is None or samples.shape[2] != 1:
+        raise ValueError("its palette is missing, or comes with extra channels")
+    # Entries have 16 bits, but some writers fill only the lower 8.
+    palette = (page.colormap.T >> (8 if page.colormap.max() > 255 else 0)).astype(np.uint8)
+    indices = samples[..., 0]
+    return Picture(palette[indices], "rgb", palette=palette, indices=indices)
+
+
+def _direct(page: tifffile.TiffPage, samples: Array, colour: Colour) -> Picture:
+    is_unsigned = samples.dtype.kind == "u"
+    white = 2**page.bitspersample - 1 if is_unsigned else full_scale(samples.dtype)
+    is_negative = page.photometric == PHOTOMETRIC.MINISWHITE
+    if is_negative and is_unsigned:
         samples[..., 0] = white - samples[..., 0]
-    return samples
+    count = COLOUR_CHANNELS[colour]
+    # OpenCV writes RGBA without the tag, and other readers take the fourth sample as alpha.
+    untagged_alpha = colour == "rgb" and samples.shape[2] == count + 1
+    unstated = EXTRASAMPLE.UNASSALPHA if untagged_alpha else EXTRASAMPLE.UNSPECIFIED
+    extra = page.extrasamples[0] if page.extrasamples else unstated
+    if extra == EXTRASAMPLE.ASSOCALPHA:
+        opacity = samples[..., count, None] / white
+        straight = samples[..., :count] / np.where(opacity > 0, opacity, 1)
+        samples[..., :count] = rounded(straight, samples.dtype)
+    picture = Picture(
+        samples[..., 0] if samples.shape[2] == 1 else samples,
+        colour,
+        extra != EXTRASAMPLE.UNSPECIFIED,
+        white=None if white == full_scale(samples.dtype) else white,
+        is_negative=is_negative and not is_unsigned,
+    )
+    return to_full_range(picture) if page.bitspersample < 8 else picture  # As PNG's are read.
 
 
 def _read(path: Path) -> Picture:
@@ -104,17 +138,11 @@ def _read(path: Path) -> Picture:
         page = _only_page(tiff)
         _check_size(page, path.stat().st_size)
         colour, samples = _colour(page), _samples(page)
-        count = COLOUR_CHANNELS[colour]
-        # OpenCV writes RGBA without the tag, and other readers take the fourth sample as alpha.
-        untagged_alpha = colour == "rgb" and samples.shape[2] == count + 1
-        unstated = EXTRASAMPLE.UNASSALPHA if untagged_alpha else EXTRASAMPLE.UNSPECIFIED
-        extra = page.extrasamples[0] if page.extrasamples else unstated
-        if extra == EXTRASAMPLE.ASSOCALPHA:
-            opacity = samples[..., count, None] / full_scale(samples.dtype)
-            straight = samples[..., :count] / np.where(opacity > 0, opacity, 1)
-            samples[..., :count] = rounded(straight, samples.dtype)
-        pixels = samples[..., 0] if samples.shape[2] == 1 else samples
-        picture = Picture(pixels, colour, extra != EXTRASAMPLE.UNSPECIFIED, page.iccprofile)
+        if page.photometric == PHOTOMETRIC.PALETTE:
+            picture = _indexed(page, samples)
+        else:
+            picture = _direct(page, samples, colour)
+        picture = replace(picture, icc_profile=page.iccprofile)
         return picture.upright(page.tags.valueof("Orientation"))
 
 
@@ -132,10 +160,20 @@ def write(picture: Picture, file: BinaryIO) -> None:
     extras = [EXTRASAMPLE.UNSPECIFIED] * (picture.channels - COLOUR_CHANNELS[picture.colour])
     if picture.has_alpha:
         extras[0] = EXTRASAMPLE.UNASSALPHA
+    photometric = "miniswhite" if picture.is_negative else _PHOTOMETRICS[picture.colour]
+    colormap = None
+    if picture.palette is not None and picture.indices is not None:
+        if picture.has_alpha:
+            notes.warning("a TIFF's palette has no alpha, so the colours were written, not indices")
+        else:
+            pixels, photometric = picture.indices, "palette"
+            colormap = np.zeros((3, full_scale(pixels.dtype) + 1), np.uint16)
+            colormap[:, : len(picture.palette)] = picture.palette.T * np.uint16(257)
     tifffile.imwrite(
         file,
         pixels,
-        photometric=_PHOTOMETRICS[picture.colour],
+        photometric=photometric,
+        colormap=colormap,
         planarconfig="contig" if pixels.ndim == 3 else None,
         extrasamples=extras or None,
         iccprofile=picture.icc_profile,

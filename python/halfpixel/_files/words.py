@@ -1,6 +1,5 @@
 """Finds the numbers in what a simulator or `print` wrote, as words that are not yet parsed."""
 
-import json
 import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -31,11 +30,6 @@ _SEPARATORS = str.maketrans({**dict.fromkeys(',;{}"', " "), "−": "-"})
 _NO_BRACKETS = str.maketrans("[]", "  ")
 
 
-def decode(data: bytes) -> str:
-    """As JSON is decoded: UTF-8, or the UTF-16 that PowerShell writes."""
-    return data.decode(json.detect_encoding(data), errors="replace")
-
-
 @dataclass(frozen=True)
 class Words:
     """Each word is a number in some notation, in lower case and in the tensor's order."""
@@ -43,9 +37,12 @@ class Words:
     items: list[str]
     lines: list[str]  # With all that is not a number blanked, for messages.
     shape: tuple[int, ...] | None = None  # What the brackets say.
-    printed: bool = False  # It has brackets, so a program printed it: bare digits are decimal.
+    listed: bool = False  # It has brackets or commas, which no memory dump has.
     verilog: bool = False  # It is a memory dump, so bare digits are not decimal.
     skipped: str | None = None  # Why lines before or after the numbers were left out.
+    skipped_numbers: bool = False  # One of those lines was mostly numbers.
+    labels: str | None = None  # Which part of a table was left out.
+    table: str = ""  # The lines with their separators, unless brackets or addresses order them.
 
     def place(self, word: str) -> str:
         number = next(n for n, line in enumerate(self.lines, 1) if word in line.split())
@@ -128,6 +125,9 @@ def _without_prose(words: Words, strangers: set[str]) -> Words:
         word = next(word for word in lines[index].split() if word in strangers)
         return f"line {index + 1} has {word[:40]!r}, {_why_not_a_number(word)}"
 
+    def is_mostly_numbers(line: list[str]) -> bool:
+        return 2 * sum(word in strangers for word in line) <= len(line)
+
     prose = sorted(set(filled).difference(numeric))
     for index in prose:
         unknown = all(
@@ -136,7 +136,9 @@ def _without_prose(words: Words, strangers: set[str]) -> Words:
         if unknown or first <= index <= last:
             raise ValueError(complaint(index))
     kept = [line if first <= index <= last else "" for index, line in enumerate(lines)]
-    return Words(" ".join(kept).split(), kept, skipped=complaint(prose[0]))
+    numbered = [index for index in prose if is_mostly_numbers(lines[index].split())]
+    skipped = complaint((numbered or prose)[0])
+    return Words(" ".join(kept).split(), kept, skipped=skipped, skipped_numbers=bool(numbered))
 
 
 def find_words(text: str) -> Words:
@@ -156,15 +158,18 @@ def find_words(text: str) -> Words:
     if "=" in text or ":" in text:
         text = _LABEL.sub(_unlabel, text)
         text = _INDEX.sub(lambda match: f"@{int(match[1]):x} ", text)
+    punctuated = text
     text = text.translate(_SEPARATORS)
     bare = text.translate(_NO_BRACKETS)
     words = Words(bare.split(), bare.split("\n"))
     if strangers := {word for word in set(words.items) if not _NUMBER.fullmatch(word)}:
         words = _without_prose(words, strangers)
-        kept = zip(text.split("\n"), words.lines, strict=True)
-        text = "\n".join(line for line, numbers in kept if numbers)
+        kept = zip(punctuated.split("\n"), words.lines, strict=True)
+        punctuated = "\n".join(line if numbers else "" for line, numbers in kept)
+        text = punctuated.translate(_SEPARATORS)
+    words = replace(words, verilog=verilog, listed=any(mark in punctuated for mark in "[{,;"))
     if "@" in text:
-        return replace(words, items=_in_address_order(words.items), verilog=verilog)
+        return replace(words, items=_in_address_order(words.items))
     if "[" in text:
-        return replace(words, shape=_bracketed_shape(text), printed=True)
-    return replace(words, verilog=verilog)
+        return replace(words, shape=_bracketed_shape(text))
+    return replace(words, table=punctuated)
