@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from itertools import islice
 
 import ml_dtypes
 import numpy as np
@@ -10,6 +11,8 @@ from onnx import helper
 from PIL import Image
 
 import halfpixel as hp
+from check_cases import write_answers
+from halfpixel import _suite as suite
 from halfpixel._cli import execute
 from manual import the_example
 from models import declare, model_of, save_case
@@ -62,4 +65,6 @@ def write_files(folder):
         (folder / name).chmod(0o755)
     (folder / "run_on_board.py").write_text(_RUN_ON_BOARD)
     assert execute(["gold", str(folder / "gold"), "--limit", "2"]) == 0
-    (folder / "dumps").symlink_to("gold")
+    for filters in (suite.Filters(), suite.Filters(operators=("QuantizeLinear",))):
+        for case in islice(suite.generate(filters), 2):
+            write_answers(folder / "dumps" / case.name, case)

@@ -3,13 +3,17 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from check_cases import checked, resize_case, write_cases
 from findings import check, outcome, runtime
+from halfpixel._check.results import Budget
 from halfpixel._report import Reporter
 
 FILE = Path("known.json")
 X, Y = "truncation", "tie-rule"
+GARBAGE = "unwritten-output"
 STRICT = {"failures": ("only exact passes",)}
 
 # Every later release must read this.
@@ -50,12 +54,14 @@ def test_version_1_is_read(encoding):
 def test_writing_accepts_the_failures():
     assert not Reporter().publish(check(first_run()))
     assert write(first_run())
-    assert json.loads(FILE.read_text()) == json.loads(VERSION_1)
+    written = json.loads(FILE.read_text())
+    assert written["format_version"] == 2
+    assert written["known"]["npu"].items() >= json.loads(VERSION_1)["known"]["npu"].items()
 
 
-def test_the_file_depends_on_the_failures_alone():
+def test_the_file_depends_on_the_verdicts_alone():
     a, b = outcome("a", "wrong", X, Y), outcome("b", "wrong", Y, X, seconds=3)
-    write(runtime(a, b), runtime(b, name="gpu"))
+    write(runtime(a, b, outcome("c")), runtime(b, name="gpu"))
     before = FILE.read_bytes()
     FILE.unlink()
     write(runtime(b, name="gpu", version="9"), runtime(b, outcome("c"), a, seconds=5))
@@ -98,7 +104,11 @@ def case(verdict, *causes, **fields):
         (case("wrong", X, rivals=(Y,)), case("wrong", Y, rivals=(X,)), True),
         (case("wrong", "unexplained"), case("wrong", X), True),
         (case("wrong", "unwritten-output"), case("wrong", "unexplained", max_error=1e30), True),
-        (case("rounding"), case("rounding", max_error=5), True),
+        (case("rounding"), case("rounding", max_error=1.5), True),
+        (case("rounding"), case("rounding", max_error=5), False),
+        (case("allowed", X), case("allowed", X, max_error=5), False),
+        (case("wrong", "unexplained"), case("unjudged"), False),
+        (case("unjudged"), case("unjudged"), False),
         (case("unsupported"), case("unsupported"), True),
     ],
 )
@@ -112,13 +122,15 @@ def test_how_a_known_case_may_change(before, after, is_known):
     [
         ("gpu", {}, "it lists npu"),
         ("npu", {"seed": 5}, "it is for seed 0, not 5"),
-        ("npu", {"suite_version": 2}, "it is for suite version 1, not 2"),
+        ("npu", {"suite_version": 99}, "it is for suite version 1, not 99"),
     ],
 )
 def test_it_is_not_for_other_runtimes_or_data(name, fields, reason, capsys):
     write(first_run())
     assert not passes(first_run(name=name), **fields)
-    assert f"note: the baseline is not used: {reason}" in capsys.readouterr().out
+    output = capsys.readouterr().out
+    assert f"note: the baseline is not used: {reason}" in output
+    assert output.endswith(f"the baseline known.json was not used for {name}\n")
 
 
 def test_it_serves_a_folder_of_the_same_cases():
@@ -146,8 +158,73 @@ def test_an_update_keeps_what_did_not_run():
     write(first_run(), first_run(name="gpu"))
     write(runtime(outcome("a"), outcome("c", "wrong", X)))
     assert (listed(), listed("gpu")) == (["b", "c"], ["a", "b"])
-    write(runtime(outcome("d", "wrong", X)), seed=1)
-    assert (listed(), listed("gpu")) == (["d"], ["a", "b"])
+
+
+def test_an_update_does_not_replace_the_entries_of_another_seed(cli):
+    cli.judges("check halfpixel --limit 1 --write-baseline known.json", 0)
+    cli.fails("check halfpixel --limit 1 --seed 1 --write-baseline known.json", "would be lost")
+
+
+@pytest.mark.parametrize("before", [outcome("a"), outcome("a", "wrong", X)])
+def test_a_case_that_used_to_run_may_not_be_refused(before, capsys):
+    write(runtime(before, outcome("b"), outcome("c", "unsupported")))
+    later = runtime(outcome("a", "unsupported"), outcome("b"), outcome("c", "unsupported"))
+    assert not passes(later)
+    assert "fails  unsupported Resize: used to run, 1 case (a)" in capsys.readouterr().out
+    assert write(later)
+    assert passes(later)
+
+
+def test_a_case_that_was_not_judged_keeps_its_entry():
+    write(runtime(outcome("a", "wrong", X), outcome("b"), outcome("c")))
+    before = FILE.read_text()
+    unjudged = [outcome(name, "unjudged", failures=("not judged",)) for name in "abd"]
+    assert not write(runtime(*unjudged, outcome("c")))
+    assert FILE.read_text() == before
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_known"),
+    [
+        (case("allowed", Y, digest="1"), case("allowed", Y, digest="1"), True),
+        (case("allowed", Y, digest="1"), case("wrong", X, digest="1"), True),
+        (case("allowed", Y, digest="1"), case("allowed", Y, digest="2"), False),
+        (case("rounding", digest="1"), case("rounding", digest="2"), False),
+        (case("rounding", digest="1"), case("rounding", digest=""), False),
+        (case("wrong", "unexplained", digest="1"), case("wrong", X, digest="2"), False),
+        (case("rounding", digest=""), case("rounding", digest="2"), True),
+        (case("wrong", GARBAGE, digest="1"), case("wrong", GARBAGE, digest="2"), True),
+    ],
+)
+def test_a_strict_baseline_holds_the_bits_that_are_steady(before, after, is_known):
+    write(runtime(before), budget=Budget(strict=True))
+    assert passes(runtime(after), budget=Budget(strict=True)) == is_known
+
+
+def test_a_strict_check_needs_a_baseline_with_bits(capsys):
+    found = runtime(case("wrong", X, digest="1"))
+    write(found)
+    assert not passes(found, budget=Budget(strict=True))
+    assert "it was written without --strict" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.float32])
+def test_a_strict_baseline_sees_other_bits_of_one_verdict_and_cause(cli, dtype):
+    """Ties that went up go down; or a float's last bit goes the other way."""
+    tested = resize_case(dtype=dtype, scale=2, mode="linear")
+    write_cases(tested)
+    exact = resize_case(scale=2, mode="linear").first_expected
+    up, down = np.floor(exact + 0.5), np.ceil(exact - 0.5)
+    if dtype == np.float32:
+        up, down = np.nextafter(exact, exact * 2), np.nextafter(exact, exact / 2)
+    arguments = "--cases cases --outputs . --strict"
+    np.save("case.npy", up.astype(dtype))
+    before = checked(cli, f"{arguments} --write-baseline known.json", 0)["cases"]["case"]
+    checked(cli, f"{arguments} --baseline known.json", 0)
+    np.save("case.npy", down.astype(dtype))
+    after = checked(cli, f"{arguments} --baseline known.json", 1)["cases"]["case"]
+    assert (after["verdict"], after["causes"]) == (before["verdict"], before["causes"])
+    assert after["failures"][0] == "its bits are not those that the baseline holds"
 
 
 def test_with_both_options_the_older_file_judges():
@@ -160,7 +237,7 @@ def test_with_both_options_the_older_file_judges():
 @pytest.mark.parametrize(
     ("old", "new", "reason"),
     [
-        ('"format_version": 1', '"format_version": 2', "upgrade halfpixel"),
+        ('"format_version": 1', '"format_version": 3', "upgrade halfpixel"),
         ('"known"', '"runtimes"', "it is not a baseline"),
         ("]}}}", "", "it is not JSON"),
         ('"seed": 0', '"seed": "0"', r'known.npu.seed is "0", but must be a whole number'),

@@ -102,7 +102,7 @@ def test_an_output_that_changes_otherwise_is_not_called_unwritten():
     assert "changed when the case was run after other data" in outcome.message
 
 
-def test_a_crash_on_other_data_counts_and_a_refusal_does_not():
+def test_a_crash_on_other_data_counts_and_a_refusal_leaves_it_unjudged():
     def raising(error):
         def give(case, earlier):
             if earlier:
@@ -114,7 +114,8 @@ def test_a_crash_on_other_data_counts_and_a_refusal_does_not():
     trial = judge_of(raising(Crashed("died", "it fell"))).trial(resize_case())
     assert (trial.outcome.verdict, len(trial.runs)) == ("crashed", 2)
     assert "on other data" in trial.outcome.message
-    assert outcome_of(raising(Refused("no"))).verdict == "exact"
+    assert outcome_of(raising(Refused("no"))).verdict == "unjudged"
+    assert outcome_of(raising(Refused("no")), again=False).verdict == "exact"
 
 
 @pytest.mark.parametrize(

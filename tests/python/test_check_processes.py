@@ -19,7 +19,7 @@ def test_each_way_to_fail_is_a_verdict_and_the_run_goes_on(cli, stand_in):
         "hang": "crashed",
         "nothing": "wrong",
         "raise": "crashed",
-        "refuse": "unsupported",
+        "refuse": "unjudged",
         "segfault": "crashed",
         "well": "exact",
     }
@@ -36,7 +36,11 @@ def test_each_way_to_fail_is_a_verdict_and_the_run_goes_on(cli, stand_in):
         ("segfault", "about to fall"),
     ]:
         assert words in runtime["cases"][name]["message"]
-    crashes = {each["detail"]: each["cases"] for each in runtime["findings"] if not each["causes"]}
+    crashes = {
+        each["detail"]: each["cases"]
+        for each in runtime["findings"]
+        if each["verdict"] == "crashed"
+    }
     assert crashes == {"died": ["exit", "segfault"], "hung": ["hang"], "failed": ["raise"]}
     assert len(recorded_pids()) == 2
     eventually(lambda: all(map(has_ended, recorded_pids())))
@@ -47,6 +51,17 @@ def test_a_case_is_not_blamed_for_the_damage_of_an_earlier_one(cli, stand_in):
     runtime = checked(cli, "stand-in --cases cases --no-shrink -j 1", 1)
     assert verdicts(runtime) == {"spill": "wrong", "victim": "exact"}
     assert "victim: it did not crash again in a new process" in runtime["notes"][0]
+
+
+def test_a_known_failure_does_not_excuse_a_new_crash(cli, stand_in):
+    check = "stand-in --cases cases --no-shrink -j 1"
+    write_cases(resize_case("spill"), resize_case("well"))
+    checked(cli, f"{check} --write-baseline known.json", 0)
+    write_cases(resize_case("victim"))
+    runtime = checked(cli, f"{check} --baseline known.json", 1)
+    assert verdicts(runtime) == {"spill": "wrong", "victim": "crashed", "well": "exact"}
+    assert [each["cases"] for each in runtime["findings"]] == [["victim"], ["spill"]]
+    checked(cli, f"{check} --write-baseline known.json", 0)
 
 
 def test_a_crash_that_does_not_recur_stands_if_no_other_case_is_suspect():
@@ -62,11 +77,11 @@ def test_a_crash_that_does_not_recur_stands_if_no_other_case_is_suspect():
 
 def test_onnxruntime_from_the_suite_to_a_script_that_needs_nothing_else(cli):
     arguments = "onnxruntime --operator Resize --type uint8 --mode linear --layout nchw --limit 6"
-    runtime = checked(cli, f"{arguments} --fail-on truncation -j 1", 1)
+    runtime = checked(cli, f"{arguments} --fail-on truncation -j 1 --scripts found", 1)
     (finding,) = (each for each in runtime["findings"] if each["causes"] == ["truncation"])
     assert (finding["status"], len(runtime["cases"])) == ("fails", 6)
     assert np.prod(finding["smallest"]["inputs"]["X"]["shape"]) <= 4
-    assert finding["script_path"] == "halfpixel-findings/onnxruntime-resize-allowed-truncation.py"
+    assert finding["script_path"] == "found/onnxruntime-resize-allowed-truncation.py"
     program = (
         "import runpy, sys; sys.modules['halfpixel'] = sys.modules['onnx'] = None\n"
         "runpy.run_path(sys.argv[1])"

@@ -12,7 +12,7 @@ from onnx.helper import make_node
 from gold_folders import contents, manifest, tensor
 from halfpixel._gold.folder import read_folder
 from halfpixel._gold.writer import write_folder
-from halfpixel._suite import case_at
+from halfpixel._suite import Skipped, case_at
 from models import model_of, resize_model, save_case
 
 # Written once by release 0.1. Never write it again: it stands for the folders that users keep.
@@ -26,7 +26,12 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 
 
 def names(folder):
-    return [case.name for case in read_folder(Path(folder))]
+    return [case.name for case in read_folder(Path(folder)) if not isinstance(case, Skipped)]
+
+
+def skipped(folder):
+    cases = read_folder(Path(folder))
+    return {case.name: case.reason for case in cases if isinstance(case, Skipped)}
 
 
 def test_a_gold_folder_gives_its_cases_back():
@@ -93,11 +98,11 @@ def test_a_bad_manifest(change, reason):
         read_folder(Path("v"))
 
 
-def test_cases_may_be_removed_from_a_gold_folder_and_added(caplog):
+def test_cases_may_be_removed_from_a_gold_folder_and_added():
     shutil.copytree(VERSION_1, "v")
     Path("v/test_ramp").rename("v/mine")
     assert names("v") == ["mine"]
-    assert "the folder lacks: test_ramp" in caplog.text
+    assert "the folder lacks it" in skipped("v")["test_ramp"]
 
 
 @pytest.mark.parametrize("name", ["x.bin", "test_data_set_0/input_0.pb", "y.bin"])
@@ -109,7 +114,7 @@ def test_an_edit_to_what_a_device_is_given_is_noted(caplog, name):
     assert (f"since gold wrote them: test_ramp/{name};" in caplog.text) == (name != "y.bin")
 
 
-def test_any_folder_in_onnxs_layout(caplog):
+def test_any_folder_in_onnxs_layout():
     model = resize_model(sizes=[4])
     for name in ("case_10", "case_2", "deeper/one", ".hidden"):
         save_case(f"v/{name}", model, [X])
@@ -120,7 +125,7 @@ def test_any_folder_in_onnxs_layout(caplog):
     Path("v/manifest.json").write_text("[]")
     sets = ["zoo/test_data_set_0", "zoo/test_data_set_1"]
     assert names("v") == ["case_2", "case_10", "deeper/one", *sets]
-    assert "other operators were left out: relu" in caplog.text
+    assert skipped("v") == {"relu": "it has other operators than halfpixel's: Relu"}
     assert names("v/case_2") == ["case_2"]
     (case,) = read_folder(Path("v/zoo/test_data_set_1"))
     assert (case.name, case.expected["Y"].tolist()) == (sets[1], [2, 2, 3, 3])

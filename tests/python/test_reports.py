@@ -106,6 +106,7 @@ def test_the_summary(summary):
         "  fails  crashed  Resize, 1 case (d)\n"
         "                  it died of SIGSEGV\n"
         "  passes allowed  Resize: truncation, 1 case, off by up to 1\n\n"
+        "--scripts DIR writes a script that reproduces each finding\n"
         "fails: 2 cases in npu\n"
     )
 
@@ -156,7 +157,7 @@ def test_json():
     fields = json.loads(json_report.render(MIXED))
     assert (fields["format_version"], fields["passed"], fields["seed"]) == (1, False, 0)
     (result,) = fields["runtimes"]
-    assert list(result["counts"].values()) == [1, 1, 0, 1, 2, 1]
+    assert list(result["counts"].values()) == [1, 1, 0, 1, 2, 1, 0]
     assert [case["name"] for case in result["cases"] if not case["passed"]] == ["c", "d"]
     assert result["features"]["Resize: mode nearest"]["wrong"] == 1
     finding = result["findings"][0]
@@ -225,7 +226,7 @@ def test_junit_escapes():
 
 def test_markdown():
     text = markdown.render(MIXED)
-    assert "| npu | 1.0 | optimization all | 1 | 1 | 0 | 1 | 2 | 1 |\n" in text
+    assert "| npu | 1.0 | optimization all | 1 | 1 | 0 | 1 | 2 | 1 | 0 | 2 |\n" in text
     assert (
         "| Resize | 6 | **crashed 1/4, wrong 1/4** |\n"
         "| Resize: mode linear | 3 | allowed 1/2 |\n"
@@ -233,6 +234,14 @@ def test_markdown():
         "| Resize: opset 9 | 1 | – |\n"
         "| Resize: opset 10 | 2 |"
     ) in text
+
+
+def test_markdown_counts_a_fault_once_and_ends_with_the_verdict():
+    alone = [outcome(name, "wrong", "overflow") for name in "ab"]
+    text = markdown.render(check(runtime(*alone, outcome("c", "wrong", "overflow", "truncation"))))
+    assert "| Resize | 3 | **wrong 3/3** (1 fault) |\n" in text
+    assert "| npu | 1.0 |  | 0 | 0 | 0 | 3 | 0 | 0 | 0 | 1 |\n" in text
+    assert text.endswith("\n**fails**: 3 cases in npu\n")
 
 
 def test_markdown_escapes():
@@ -307,5 +316,5 @@ def test_a_failed_write_keeps_the_summary_and_older_files(cli, capfd):
     Path("gone").rmdir()
     with pytest.raises(ValueError, match="cannot write gone"):
         reporter.publish(MIXED)
-    assert capfd.readouterr().out.endswith("\n\nfails: 2 cases in npu\n")
+    assert capfd.readouterr().out.endswith("\nfails: 2 cases in npu\n")
     assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("r.md", "older")]

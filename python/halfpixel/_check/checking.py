@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol, TypeVar
 
 from halfpixel._check.findings import finding_of, grouped
@@ -12,16 +12,14 @@ from halfpixel._check.judging import Judge, Trial, with_note
 from halfpixel._check.processes import Processes
 from halfpixel._check.results import Budget, RuntimeResult
 from halfpixel._check.runner import Runner
-from halfpixel._suite import Case
+from halfpixel._suite import Case, Skipped
 from halfpixel._text import some_of
-
-_SUSPECT = ("wrong", "crashed")
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 # Cases are made when they are needed, while other threads wait for their children.
-CaseMaker = Callable[[], Case]
+CaseMaker = Callable[[], Case | Skipped]
 
 
 class Progress(Protocol):
@@ -72,9 +70,14 @@ def settled(trials: list[Trial], alone: dict[str, Trial], notes: list[str]) -> l
     if not cleared:
         return retried
     note = "it did not crash again in a new process, so the cause is chance or an earlier case"
-    if any(each.outcome.failures and each.outcome.verdict in _SUSPECT for each in retried):
+    if any(each.outcome.is_suspect for each in retried):
         notes.append(f"{some_of(cleared)}: {note}; the second run was judged")
-        return retried
+        return [
+            replace(second, outcome=replace(second.outcome, first_crash=first.outcome.message))
+            if first.outcome.case in cleared
+            else second
+            for first, second in zip(trials, retried, strict=True)
+        ]
     notes.append(f"{some_of(cleared)}: {note}")
     return [with_note(trial, note) if trial.after_others else trial for trial in trials]
 

@@ -5,18 +5,20 @@ import shlex
 import signal
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from halfpixel._check.command_script import script_of
-from halfpixel._check.comparing import answer_of, same
-from halfpixel._check.output_files import read_outputs
+from halfpixel._check.comparing import answer_of
+from halfpixel._check.output_files import OutputReader, has_outputs
 from halfpixel._check.processes import Processes, ending_of, last_words, overdue, with_last_words
-from halfpixel._check.runner import Crashed, Outputs, Refused, Runner, Unreadable
+from halfpixel._check.runner import Crashed, Outputs, Refused, Runner, Unjudged
 from halfpixel._files.access import writing
-from halfpixel._gold.formats import write_formats
-from halfpixel._gold.layout import write_case
+from halfpixel._gold.flat import flatten
+from halfpixel._gold.formats import flat_files
+from halfpixel._gold.layout import input_files, write_files
 from halfpixel._suite import Case
 
 REFUSAL_STATUS = 77  # "Skipped", to Automake, Meson and many other test drivers.
@@ -30,9 +32,19 @@ def safe_name(name: str) -> str:
 
 
 def _write(folder: Path, case: Case) -> None:
+    """Without the answer, so that no program can pass by handing it back."""
     with writing(folder):
-        write_case(folder, case)
-        write_formats(folder, case, ["raw", "hex"])
+        write_files(folder, input_files(case))
+        write_files(folder, flat_files(case, flatten(case, case.call()), {}, ["raw", "hex"]))
+
+
+def _reworded(outputs: Outputs, reword: Callable[[str], str]) -> Outputs:
+    return replace(
+        outputs,
+        notes=list(map(reword, outputs.notes)),
+        gaps=list(map(reword, outputs.gaps)),
+        others=[_reworded(other, reword) for other in outputs.others],
+    )
 
 
 class CommandRunner(Runner):
@@ -48,7 +60,7 @@ class CommandRunner(Runner):
                 )
         self.settings = {"command": command}
         self._command = command
-        self._form = form
+        self._reader = OutputReader(form)
         self._processes = processes
         self._seconds = seconds
 
@@ -105,16 +117,13 @@ class CommandRunner(Runner):
             if status:
                 message = steady(with_last_words(ending_of(status), log))
                 raise Crashed("died" if status < 0 else "failed", message)
-            try:
-                found = read_outputs(places["output"], case, self._form)
-            except Unreadable as error:
-                raise Unreadable(steady(str(error))) from None
-            if not found:
+            if not has_outputs(places["output"]):
                 message = "it exited with status 0, but wrote no output"
                 raise Crashed("failed", steady(with_last_words(message, log)))
-        # The case's folder holds the answer, and a program may copy that along with its own.
-        outputs = next((each for each in found if not same(each, answer_of(case))), found[0])
-        return Outputs(outputs.arrays, outputs.uncertainty, list(map(steady, outputs.notes)))
+        try:
+            return _reworded(self._reader.read(places["output"], case), steady)
+        except Unjudged as error:
+            raise Unjudged(steady(str(error))) from None
 
     def script(self, cases: Sequence[Case], comment: str) -> str:
         name = safe_name(cases[-1].name)

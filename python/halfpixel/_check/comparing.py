@@ -1,10 +1,14 @@
 """Compares outputs bit for bit: with the answer, and with those of the runs around them."""
 
+import hashlib
+
 import numpy as np
 
 from halfpixel._check.runner import Outputs
 from halfpixel._observed import Array, is_text
 from halfpixel._suite import Case
+
+_DIGEST_LENGTH = 16
 
 
 def _same_elements(first: Array, second: Array) -> Array | None:
@@ -21,6 +25,30 @@ def same(first: Outputs, second: Outputs) -> bool:
     """`second` may have more outputs."""
     masks = (_same_elements(array, second.arrays[name]) for name, array in first.arrays.items())
     return all(mask is not None and mask.all() for mask in masks)
+
+
+def digest_of(outputs: Outputs) -> str:
+    """As in the verdict `exact`, any NaN stands for any other."""
+    digest = hashlib.sha256()
+    for array in outputs.arrays.values():
+        digest.update(f"{array.dtype.name} {array.shape}".encode())
+        if is_text(array.dtype):
+            digest.update(ascii(array.tolist()).encode())
+        else:
+            with np.errstate(invalid="ignore"):
+                is_nan = np.asarray(array != array)
+            digest.update(is_nan.tobytes() + array[~is_nan].tobytes())
+    return digest.hexdigest()[:_DIGEST_LENGTH]
+
+
+def fractional_shift(case: Case) -> float | None:
+    """None unless ONNX leaves the resized length of the case open."""
+    if "resized-length" not in case.left_open or is_text(case.data.dtype):
+        return None
+    other = next(iter(case.answer({"integer_length": False}).values()))
+    with np.errstate(all="ignore"):
+        shifts = np.abs(other.astype(np.complex128) - case.first_expected.astype(np.complex128))
+    return float(shifts.max(where=np.isfinite(shifts), initial=0))
 
 
 def first_array(outputs: Outputs) -> Array:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from halfpixel._check.comparing import first_array
 from halfpixel._check.judging import Judge, Label, Trial
-from halfpixel._check.results import VERDICTS, Example, Finding, Verdict
+from halfpixel._check.results import BY_SEVERITY, Example, Finding, Verdict
 from halfpixel._suite import smaller
 
 # An example of about this many elements makes a good picture, and is quick to shrink.
@@ -51,7 +51,7 @@ def grouped(trials: Iterable[Trial]) -> list[Group]:
     groups = [Group(*key, trials) for key, trials in members.items()]
     return sorted(
         groups,
-        key=lambda each: (not each.fails, -VERDICTS.index(each.verdict), -len(each.trials)),
+        key=lambda each: (not each.fails, -BY_SEVERITY.index(each.verdict), -len(each.trials)),
     )
 
 
@@ -109,19 +109,25 @@ def _example(trial: Trial) -> Example:
 
 def finding_of(group: Group, judge: Judge, seconds: float | None) -> Finding:
     """`seconds` limits the shrinking; None leaves it out."""
+    outcomes = tuple(trial.outcome for trial in group.trials)
+    finding = Finding(
+        group.name,
+        group.operator,
+        group.verdict,
+        group.label.causes,
+        outcomes,
+        detail=group.label.detail,
+    )
+    if group.verdict == "unjudged":  # It has no fault to show.
+        return finding
     example = min(group.trials, key=lambda trial: _clarity(trial, group.label))
     smallest = None
     if seconds is not None and judge.runner.takes_new_cases:
         smallest = _shrunk(judge, example, group.label, seconds)
     shown = smallest or example
-    return Finding(
-        group.name,
-        group.operator,
-        group.verdict,
-        group.label.causes,
-        tuple(trial.outcome for trial in group.trials),
-        _example(example),
-        _example(smallest) if smallest else None,
-        judge.runner.script(shown.runs, shown.outcome.message),
-        detail=group.label.detail,
+    return replace(
+        finding,
+        example=_example(example),
+        smallest=_example(smallest) if smallest else None,
+        script=judge.runner.script(shown.runs, shown.outcome.message),
     )

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from halfpixel._check.output_files import read_outputs
-from halfpixel._check.runner import Outputs, Refused, Runner
-from halfpixel._gold.manifest import read_manifest
+from halfpixel._check.output_files import OutputReader
+from halfpixel._check.runner import Outputs, Runner
+from halfpixel._gold.manifest import holds_suite, read_manifest
 from halfpixel._suite import SUITE_VERSION, Case
 
 
@@ -13,11 +13,8 @@ def check_holds_suite(folder: Path, seed: int) -> None:
     """For outputs that lie in a gold folder. Every seed gives its cases the same names."""
     if (manifest := read_manifest(folder)) is None:
         return
-    is_suite = "shape" not in manifest and "model" not in manifest
-    if not is_suite or (manifest.get("suite_version"), manifest.get("seed")) != (
-        SUITE_VERSION,
-        seed,
-    ):
+    origin = manifest.get("suite_version"), manifest.get("seed")
+    if not holds_suite(manifest) or origin != (SUITE_VERSION, seed):
         raise ValueError(
             f"{folder} is a gold folder of other cases than suite version {SUITE_VERSION}, "
             f"seed {seed}; give it as --cases too"
@@ -29,31 +26,14 @@ class FolderRunner(Runner):
 
     takes_new_cases = False
 
-    def __init__(self, name: str, folder: Path, form: str | None, cases: Path | None) -> None:
+    def __init__(self, name: str, folder: Path, form: str | None) -> None:
         super().__init__(name)
         if not folder.is_dir():
             raise ValueError(f"--outputs {folder} is not a folder")
         self.settings = {"folder": str(folder)}
-        if cases and cases.resolve() == folder.resolve():
-            self.notes.append("the outputs are the ones in the cases' own folder")
-        self._missing: list[str] = []
         self._folder = folder
-        self._form = form
+        self._reader = OutputReader(form)
 
     def run(self, cases: Sequence[Case]) -> Iterator[Outputs]:
-        (case,) = cases
-        found = read_outputs(self._folder / case.name, case, self._form)
-        if not found:
-            self._missing.append(case.name)
-            raise Refused("the folder has no output for the case")
-        return iter(found)
-
-    def release(self) -> None:
-        """A simulation that stopped halfway must not go unnoticed."""
-        if self._missing:
-            first = self._folder / min(self._missing)
-            self.notes.append(
-                f"{len(self._missing)} of the cases have no output, such as {first}.npy or "
-                f"{first}/y.bin; they count as refused, which --strict fails"
-            )
-            self._missing.clear()
+        for case in cases:
+            yield self._reader.read(self._folder / case.name, case)

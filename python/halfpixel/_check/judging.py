@@ -5,13 +5,24 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from halfpixel._check.comparing import answer_of, left_over, same, stuck
-from halfpixel._check.results import UNEXPLAINED, UNWRITTEN, VERDICTS, Budget, Outcome
-from halfpixel._check.runner import Crashed, Outputs, Refused, Runner, Unreadable
+from halfpixel._check.comparing import (
+    answer_of,
+    digest_of,
+    fractional_shift,
+    left_over,
+    same,
+    stuck,
+)
+from halfpixel._check.results import BY_SEVERITY, UNEXPLAINED, UNWRITTEN, Budget, Outcome
+from halfpixel._check.runner import Crashed, Outputs, Refused, Runner, Unjudged, Unreadable
 from halfpixel._explanation import Explanation
+from halfpixel._observed import Uncertainty
 from halfpixel._onnx.graph import Graph
 from halfpixel._onnx.judging import Run
-from halfpixel._suite import Case, with_other_data
+from halfpixel._suite import Case, Skipped, with_other_data
+
+_CERTAIN = Uncertainty()
+_NOT_JUDGED = "it was not judged, which --allow-unjudged accepts"
 
 
 @dataclass(frozen=True, order=True)
@@ -36,8 +47,9 @@ def _outcome(case: Case, **fields: Any) -> Outcome:
     return Outcome(case.name, case.operator, case.features, **fields)
 
 
-def _severity(trial: Trial) -> tuple[bool, int]:
-    return bool(trial.outcome.failures), VERDICTS.index(trial.outcome.verdict)
+def _severity(trial: Trial) -> tuple[bool, int, float]:
+    outcome = trial.outcome
+    return bool(outcome.failures), BY_SEVERITY.index(outcome.verdict), outcome.max_error
 
 
 def with_note(trial: Trial, note: str) -> Trial:
@@ -48,6 +60,8 @@ def with_note(trial: Trial, note: str) -> Trial:
 def _unreadable(case: Case, reason: str, observed: Outputs | None = None) -> Trial:
     failures = ("the output cannot be compared with the answer",)
     fields = {"causes": (UNEXPLAINED,), "failures": failures, "message": reason}
+    if observed is not None:
+        fields["digest"] = digest_of(observed)
     label = Label((UNEXPLAINED,), "unreadable")
     return Trial(_outcome(case, verdict="wrong", **fields), (label,), [case], observed)
 
@@ -61,6 +75,8 @@ def _first_causes(explanation: Explanation) -> tuple[str, ...]:
 def _labels(case: Case, explanation: Explanation) -> tuple[Label, ...]:
     if explanation.verdict == "exact":
         return ()
+    if explanation.verdict == "unjudged":
+        return (Label((), "too few digits"),)
     if UNWRITTEN in _first_causes(explanation):
         return (Label((UNWRITTEN,)),)  # Whatever else is wrong with the rest, this comes first.
     labels = [
@@ -88,7 +104,12 @@ class Judge:
     def isolated(self) -> "Judge":
         return replace(self, runner=self.runner.isolated())
 
-    def trial(self, case: Case) -> Trial:
+    def trial(self, case: Case | Skipped) -> Trial:
+        if isinstance(case, Skipped):
+            operator = case.operators[0] if case.operators else "Other"
+            return self._unjudged(
+                Outcome(case.name, operator, (), "unjudged"), "skipped", case.reason
+            )
         runs = [case]
         if self.again and self.runner.takes_new_cases:
             runs += [with_other_data(case), case]
@@ -98,7 +119,7 @@ class Judge:
             # Not list(): what came before an exception counts.
             for each in self.runner.run(runs):
                 outputs.append(each)
-        except (Refused, Crashed, Unreadable) as error:
+        except (Refused, Crashed, Unreadable, Unjudged) as error:
             seconds = time.perf_counter() - started
             trial = self._cut_short(runs, outputs, error)
         else:
@@ -106,19 +127,45 @@ class Judge:
             if len(runs) > 1:
                 trial = self._of_three_runs(runs, outputs)
             else:
-                trial = max((self._of_outputs(case, each) for each in outputs), key=_severity)
+                trial = self._of_run(case, outputs[0])
+            trial = self._with_gaps(trial, [gap for each in outputs for gap in each.gaps])
         return replace(trial, outcome=replace(trial.outcome, seconds=seconds))
+
+    def _unjudged(self, outcome: Outcome, detail: str, reason: str) -> Trial:
+        failures = () if self.budget.allow_unjudged else (_NOT_JUDGED,)
+        outcome = replace(outcome, verdict="unjudged", failures=failures, message=reason)
+        return Trial(outcome, (Label((), detail),))
+
+    def _with_gaps(self, trial: Trial, reasons: Sequence[str]) -> Trial:
+        """What was judged keeps its verdict only if that fails, so that a gap hides no fault."""
+        gaps = tuple(dict.fromkeys(reasons))
+        if not gaps or trial.outcome.verdict == "unjudged":
+            return trial
+        outcome = replace(trial.outcome, gaps=gaps)
+        if outcome.failures:
+            return with_note(replace(trial, outcome=outcome), f"not judged: {'; '.join(gaps)}")
+        reason = "\n".join([*gaps, f"note: the rest is {outcome.verdict}"])
+        return self._unjudged(replace(outcome, causes=(), rivals=()), "in part", reason)
+
+    def _of_refusal(self, case: Case, reason: str) -> Trial:
+        outcome = _outcome(case, verdict="unsupported", message=reason)
+        if case.is_users:
+            return self._unjudged(outcome, "refused", reason)
+        if not self.budget.strict:
+            return Trial(outcome)
+        failures = ("the verdict is unsupported, and only exact passes when strict",)
+        return Trial(replace(outcome, failures=failures), (Label(),), [case])
 
     def _cut_short(self, runs: list[Case], outputs: list[Outputs], error: Exception) -> Trial:
         case = runs[0]
-        if isinstance(error, Refused) and outputs:
-            trial = self._of_outputs(case, outputs[0])
-            return with_note(trial, f"it refused to run the model again: {error}")
+        when = "on other data" if len(outputs) == 1 else "when it was run again"
+        if isinstance(error, Refused | Unjudged) and outputs:
+            gap = f"it gave nothing to judge {when}, a run that --once leaves out: {error}"
+            return self._with_gaps(self._of_run(case, outputs[0]), [*outputs[0].gaps, gap])
         if isinstance(error, Refused):
-            strict = self.budget.strict
-            failures = ("the verdict is unsupported, and only exact passes when strict",) * strict
-            outcome = _outcome(case, verdict="unsupported", failures=failures, message=str(error))
-            return Trial(outcome, (Label(),), [case]) if strict else Trial(outcome)
+            return self._of_refusal(case, str(error))
+        if isinstance(error, Unjudged):
+            return self._unjudged(_outcome(case, verdict="unjudged"), "no output", str(error))
         if isinstance(error, Crashed):
             failures = (f"the runtime {error.how}",)
             outcome = _outcome(case, verdict="crashed", failures=failures, message=str(error))
@@ -126,27 +173,37 @@ class Judge:
         else:
             trial = _unreadable(case, str(error))
         if outputs:
-            when = "on other data" if len(outputs) == 1 else "when it was run again"
             trial = with_note(trial, f"the case's first run gave an output; this was {when}")
         return replace(trial, runs=runs[: len(outputs) + 1])
 
+    def _of_run(self, case: Case, observed: Outputs) -> Trial:
+        trials = (self._of_outputs(case, each) for each in (observed, *observed.others))
+        return max(trials, key=_severity)
+
     def _of_outputs(self, case: Case, observed: Outputs) -> Trial:
         answer = answer_of(case)
-        if same(observed, answer):
+        # Digits that read as the answer may stand for other values too.
+        doubted = {
+            name
+            for name, array in observed.arrays.items()
+            if observed.uncertainties.get(name, _CERTAIN) != _CERTAIN
+            or not same(Outputs({name: array}), answer)
+        }
+        if not doubted:
             return Trial(_outcome(case, verdict="exact", total=case.first_expected.size))
         run = Run(Graph(case.model), case.inputs, threads=1)
+        nodes = [node for node in run.graph.nodes if doubted.intersection(node.outputs)]
+        if doubted.difference(*(node.outputs for node in nodes)):
+            return _unreadable(case, "an output that is a constant or an input differs", observed)
         trials = []
-        for node in run.graph.nodes:
+        for node in nodes:
             arrays = {name: each for name, each in observed.arrays.items() if name in node.outputs}
-            if same(Outputs(arrays), answer):
-                continue
+            uncertainty = observed.uncertainties.get(node.outputs[0], _CERTAIN)
             try:
-                explanation = run.explain(arrays, observed.uncertainty)
+                explanation = run.explain(arrays, uncertainty)
             except (TypeError, ValueError) as error:
                 return _unreadable(case, str(error).removeprefix("explain: "), observed)
             trials.append(self._of_explanation(case, observed, explanation))
-        if not trials:
-            return _unreadable(case, "an output that is a constant or an input differs", observed)
         return max(trials, key=_severity)
 
     def _of_explanation(self, case: Case, observed: Outputs, explanation: Explanation) -> Trial:
@@ -165,6 +222,8 @@ class Judge:
             max_error=differences.max_error,
             mean_bias=differences.mean_bias,
             non_finite=differences.non_finite,
+            digest=digest_of(observed),
+            fractional_shift=fractional_shift(case),
         )
         if not labels:
             return Trial(outcome)
@@ -173,17 +232,18 @@ class Judge:
     def _of_three_runs(self, runs: list[Case], outputs: list[Outputs]) -> Trial:
         """The runs are of the case, of other data, and of the case again."""
         before, between, after = outputs
-        trial = self._of_outputs(runs[0], before)
+        trial = self._of_run(runs[0], before)
         if before.arrays.keys() != after.arrays.keys() or not same(before, after):
-            second = replace(self._of_outputs(runs[0], after), runs=runs)
+            second = replace(self._of_run(runs[0], after), runs=runs)
             count = left_over(runs[1], before, between, after)
             if count and second.outcome.verdict == "wrong":
                 return self._unwritten(second, count)
             worse = max(trial, second, key=_severity)
+            worse = replace(worse, outcome=replace(worse.outcome, digest=""))
             return with_note(worse, "the output changed when the case was run after other data")
         # A buffer that held the right answer by chance gives it in both runs of the case.
         if trial.outcome.verdict != "wrong" and (count := stuck(runs[0], runs[1], before, between)):
-            second = self._of_outputs(runs[1], between)
+            second = self._of_run(runs[1], between)
             outcome = second.outcome
             all_stuck = outcome.causes == (UNEXPLAINED,) and outcome.differing == count
             if UNWRITTEN in outcome.causes or all_stuck:

@@ -7,8 +7,17 @@ from typing import Any, Literal, get_args
 
 from numpy.typing import NDArray
 
-Verdict = Literal["exact", "allowed", "rounding", "wrong", "unsupported", "crashed"]
+Verdict = Literal["exact", "allowed", "rounding", "wrong", "unsupported", "crashed", "unjudged"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+BY_SEVERITY: tuple[Verdict, ...] = (
+    "exact",
+    "allowed",
+    "rounding",
+    "unsupported",
+    "unjudged",
+    "wrong",
+    "crashed",
+)
 JUDGED: tuple[Verdict, ...] = ("exact", "allowed", "rounding", "wrong")
 UNEXPLAINED = "unexplained"
 UNWRITTEN = "unwritten-output"
@@ -44,10 +53,25 @@ class Outcome:
     mean_bias: float = 0.0
     seconds: float = 0.0  # In the runtime, loading included.
     non_finite: int = 0  # Differences with a NaN or an infinity, which the figures leave out.
+    gaps: tuple[str, ...] = ()  # Why a part of it was not judged, though the rest was.
+    digest: str = ""  # Of the bits of an output that differs; empty if they changed between runs.
+    first_crash: str = ""  # The words of a crash that did not recur in a new process.
+    # How far from the answer the fractional resized length would lead, where ONNX allows it.
+    fractional_shift: float | None = None
 
     @property
     def fails(self) -> bool:
         return bool(self.failures) and not self.known
+
+    @property
+    def is_unjudged(self) -> bool:
+        """In whole or in part."""
+        return self.verdict == "unjudged" or bool(self.gaps)
+
+    @property
+    def is_suspect(self) -> bool:
+        """Whether it may have damaged the process that ran it."""
+        return self.fails and self.verdict in ("wrong", "crashed")
 
 
 @dataclass(frozen=True)
@@ -92,6 +116,7 @@ class RuntimeResult:
     findings: tuple[Finding, ...] = ()  # Those that fail first; then the worst, then the largest.
     seconds: float = 0.0
     notes: tuple[str, ...] = ()
+    baseline_used: bool = False
 
     @property
     def counts(self) -> Counter[Verdict]:
@@ -99,7 +124,12 @@ class RuntimeResult:
 
     @property
     def judged(self) -> int:
-        return sum(outcome.verdict in JUDGED for outcome in self.outcomes)
+        """The cases that were judged, in whole or in part."""
+        return sum(outcome.verdict in JUDGED or bool(outcome.gaps) for outcome in self.outcomes)
+
+    @property
+    def unjudged(self) -> int:
+        return sum(outcome.is_unjudged for outcome in self.outcomes)
 
     @property
     def passed(self) -> bool:

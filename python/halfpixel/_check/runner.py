@@ -26,11 +26,17 @@ class Unreadable(Exception):
     """What the runtime gave is not the model's outputs."""
 
 
+class Unjudged(Exception):
+    """What the runtime gave is not known: its file is missing, or cannot be read with certainty."""
+
+
 @dataclass(frozen=True)
 class Outputs:
     arrays: Mapping[str, Array]  # By name. The first output is always there.
-    uncertainty: Uncertainty = field(default_factory=Uncertainty)
+    uncertainties: Mapping[str, Uncertainty] = field(default_factory=dict)  # Of printed floats.
     notes: Sequence[str] = ()
+    gaps: Sequence[str] = ()  # Why a later output, or another file of one, could not be read.
+    others: Sequence["Outputs"] = ()  # What other files of the same run hold. The worst counts.
 
 
 class Runner(ABC):

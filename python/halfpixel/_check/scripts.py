@@ -3,11 +3,12 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 
 from halfpixel._check.command import safe_name
-from halfpixel._check.results import RuntimeResult
-from halfpixel._files.access import write_texts
+from halfpixel._check.results import Finding, RuntimeResult
+from halfpixel._files.access import write_texts, writing
 
 
 def check_folder(folder: Path) -> None:
@@ -18,23 +19,33 @@ def check_folder(folder: Path) -> None:
         raise ValueError(f"cannot write scripts to {folder}: {nearest} is read-only")
 
 
+def _is_free_for(path: Path, script: str) -> bool:
+    """A file with any other content may be one that the user has edited."""
+    if not os.path.lexists(path):
+        return True
+    return path.is_file() and path.read_bytes() == script.encode(errors="backslashreplace")
+
+
 def write_scripts(runtimes: Sequence[RuntimeResult], folder: Path) -> tuple[RuntimeResult, ...]:
     """Returns the results with the scripts' paths. The folder is made only if it is needed."""
     scripts: dict[Path, str] = {}
-    located = []
-    for runtime in runtimes:
-        findings = []
-        for finding in runtime.findings:
-            if finding.script:
-                stem = f"{safe_name(runtime.name)[:80]}-{finding.name[:150]}"
-                # Two names may differ only in what a file's name cannot hold.
-                while (path := folder / f"{stem}.py") in scripts:
-                    stem += "_"
-                scripts[path] = finding.script
-                finding = replace(finding, script_path=str(path))
-            findings.append(finding)
-        located.append(replace(runtime, findings=tuple(findings)))
-    if scripts:
-        folder.mkdir(parents=True, exist_ok=True)
-        write_texts(scripts)
-    return tuple(located)
+
+    def located(runtime: str, finding: Finding) -> Finding:
+        if not finding.script:
+            return finding
+        stem = f"{safe_name(runtime)[:80]}-{finding.name[:150]}"
+        names = chain([stem], (f"{stem}-{number}" for number in count(2)))
+        paths = (folder / f"{name}.py" for name in names)
+        path = next(it for it in paths if it not in scripts and _is_free_for(it, finding.script))
+        scripts[path] = finding.script
+        return replace(finding, script_path=str(path))
+
+    with writing(folder):
+        results = tuple(
+            replace(runtime, findings=tuple(located(runtime.name, it) for it in runtime.findings))
+            for runtime in runtimes
+        )
+        if scripts:
+            folder.mkdir(parents=True, exist_ok=True)
+    write_texts({path: script for path, script in scripts.items() if not path.exists()})
+    return results

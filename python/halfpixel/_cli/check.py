@@ -13,7 +13,7 @@ import numpy as np
 import typer
 
 import halfpixel as hp
-from halfpixel._check.results import Budget, Check
+from halfpixel._check.results import Budget, Check, RuntimeResult
 from halfpixel._cli.budget import FAILED, takes_budget
 from halfpixel._cli.filters import Limit, Seed, takes_filters
 from halfpixel._cli.options import Json, examples
@@ -32,7 +32,6 @@ EXAMPLES = examples(
     "check --cases gold --outputs dumps --baseline known.json --report junit.xml",
 )
 
-_SCRIPTS = Path("halfpixel-findings")
 _MOST_DEFAULT_JOBS = 8  # Each holds a runtime in memory, which can take a gigabyte.
 _LONGEST_TIMEOUT = 10**6  # poll() counts milliseconds in 32 bits.
 
@@ -112,7 +111,7 @@ def check(
     output_format: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME", help="decimal, hex, base2, raw or raw-big-endian, for those outputs."
+            metavar="NAME", help="How to read those outputs, such as decimal, hex or raw."
         ),
     ] = None,
     cases: Annotated[
@@ -138,9 +137,11 @@ def check(
     ] = None,
     scripts: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help=f"For the findings' scripts; by default {_SCRIPTS}."),
+        typer.Option(metavar="DIR", help="Write a script there that reproduces each finding."),
     ] = None,
-    no_scripts: Annotated[bool, typer.Option("--no-scripts", help="Write none.")] = False,
+    no_scripts: Annotated[
+        bool, typer.Option("--no-scripts", help="Write none, as by default.")
+    ] = False,
     no_shrink: Annotated[
         bool, typer.Option("--no-shrink", help="Leave each finding's case as it is.")
     ] = False,
@@ -159,7 +160,7 @@ def check(
 ) -> None:
     """Run the gold suite through runtimes, and explain each difference.
 
-    The exit status is 0 if all pass, 1 if one fails or has no case judged, and 2 on bad input.
+    The exit status is 0 if all pass, 1 if a case fails or is unjudged, and 2 on bad input.
     """
     # onnx, Jinja2 and Rich are slow to import.
     from halfpixel._check.checking import Options, check_all
@@ -185,29 +186,30 @@ def check(
     _check_budget(budget)
     reporter = Reporter(reports or (), baseline, write_baseline, as_json)
     options = Options(budget, jobs or _default_jobs(), not once, None if no_shrink else timeout)
+    found = Check((), budget, command=shlex.join(["halfpixel", *context.obj]))
+    if cases:
+        found = replace(found, folder=str(cases))
+    else:
+        found = replace(found, suite_version=SUITE_VERSION, seed=seed)
 
     with Processes() as processes:
         runners = list(_packages(runtimes or (), processes, timeout))
         for name, command in zip(_numbered("command"), commands or (), strict=False):
             runners.append(CommandRunner(name, command, output_format, processes, timeout))
         for name, folder in zip(_numbered("outputs"), outputs or (), strict=False):
-            runners.append(FolderRunner(name, folder, output_format, cases))
+            runners.append(FolderRunner(name, folder, output_format))
             if cases is None:
                 check_holds_suite(folder, seed)
+        reporter.expect(replace(found, runtimes=tuple(RuntimeResult(it.name) for it in runners)))
         if not (makers := _cases(cases, filters, seed)[:limit]):
             raise ValueError("no case passes the filters")
         with progress_bar() as progress:
             results = check_all(runners, makers, options, processes, progress)
 
-    if not no_scripts:
-        try:
-            results = write_scripts(results, scripts or _SCRIPTS)
-        except (OSError, ValueError) as error:  # It is no reason to lose the verdict.
-            notes.warning("no scripts were written (%s); name a folder with --scripts", error)
-    found = Check(results, budget, command=shlex.join(["halfpixel", *context.obj]))
-    if cases:
-        found = replace(found, folder=str(cases))
-    else:
-        found = replace(found, suite_version=SUITE_VERSION, seed=seed)
-    if not reporter.publish(found):
+    try:
+        if scripts:
+            results = write_scripts(results, scripts)
+    finally:  # A full disk is no reason to lose the verdict.
+        passed = reporter.publish(replace(found, runtimes=results))
+    if not passed:
         raise typer.Exit(FAILED)

@@ -13,10 +13,10 @@ from halfpixel._files.picture import notes
 from halfpixel._files.protobuf import read_model
 from halfpixel._gold.checksums import CHECKSUMS, digest, read_checksums
 from halfpixel._gold.layout import DATA_SET, MODEL
-from halfpixel._gold.manifest import read_manifest
+from halfpixel._gold.manifest import holds_suite, read_manifest
 from halfpixel._model.inference import is_ours
 from halfpixel._onnx.tensors import Array
-from halfpixel._suite import Case, case_of
+from halfpixel._suite import OPERATORS, Case, Skipped, case_of
 from halfpixel._text import natural_order, some_of
 
 # What a device is given. It may well write its outputs over the others.
@@ -36,21 +36,31 @@ def _model_in(folder: Path) -> Path | None:
 
 
 def _models_under(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    """The model of each case, and any model that lies in a folder with no case under it."""
     seen.add(folder.resolve())  # Links may form a loop.
     if model := _model_in(folder):
         yield model
     elif any(folder.glob(f"{DATA_SET}*")):
         raise ValueError(f"{folder} has test data, but no {MODEL}")
     else:
+        models: list[Path] = []
         for path in _in_order(folder.iterdir()):
             is_hidden = path.name.startswith(".") or path.name == "__MACOSX"
             if path.is_dir() and not is_hidden and path.resolve() not in seen:
-                yield from _models_under(path, seen)
+                models += _models_under(path, seen)
+        yield from models or _in_order(folder.glob("*.onnx"))[:1]
 
 
-def _has_only_our_operators(model: onnx.ModelProto) -> bool:
+def _skipped(path: Path, name: str, model: onnx.ModelProto) -> Skipped | None:
     nodes = [node for node in model.graph.node if node.op_type != "Constant"]
-    return bool(nodes) and all(map(is_ours, nodes))
+    ours = tuple(dict.fromkeys(node.op_type for node in nodes if is_ours(node)))
+    others = list(dict.fromkeys(node.op_type for node in nodes if not is_ours(node)))
+    if others or not ours:
+        reason = f"it has other operators than halfpixel's: {some_of(others) or 'Constant'}"
+        return Skipped(name, ours, reason)
+    if path != _model_in(path.parent):
+        return Skipped(name, ours, f"{path} has no {DATA_SET}0 beside it")
+    return None
 
 
 def _inputs(data_set: Path, model: onnx.ModelProto) -> dict[str, Array] | list[Array]:
@@ -71,49 +81,57 @@ def _cases_in(folder: Path, name: str, model: onnx.ModelProto, only: Path | None
         raise ValueError(f"{folder} has a model, but no {DATA_SET}0")
     for data_set in [only] if only else data_sets:
         inputs = _inputs(data_set, model)
+        label = name if len(data_sets) == 1 else f"{name}/{data_set.name}"
         try:
-            yield case_of(model, inputs, name if len(data_sets) == 1 else f"{name}/{data_set.name}")
+            case = case_of(model, inputs, label)
         except (TypeError, ValueError) as error:
             raise ValueError(f"cannot run {data_set}: {error}") from error
+        yield replace(case, data_set=data_set, is_users=True)
 
 
-def _as_listed(cases: list[Case], manifest: dict[str, Any]) -> list[Case]:
+def _as_listed(
+    cases: list[Case | Skipped], manifest: dict[str, Any], changed: list[str]
+) -> list[Case | Skipped]:
     """In the manifest's order, and with what it says of each. Cases that were added come last."""
     rest = {case.name: case for case in cases}
-    listed, missing = [], []
+    # A case that has gained a data set is there under the names of its data sets.
+    folders = {name.partition("/")[0] for name in rest}
+    listed: list[Case | Skipped] = []
     for entry in manifest["cases"]:
-        if case := rest.pop(entry["name"], None):
-            features, rules, left_open = entry["features"], entry["rules"], entry["left_open"]
+        name = entry["name"]
+        if isinstance(case := rest.get(name), Case):
+            del rest[name]
             listed.append(
-                replace(case, features=(*features,), rules=(*rules,), left_open=(*left_open,))
+                replace(
+                    case,
+                    features=tuple(entry["features"]),
+                    rules=tuple(entry["rules"]),
+                    left_open=tuple(entry["left_open"]),
+                    is_users=not holds_suite(manifest) or f"{name}/{MODEL}" in changed,
+                )
             )
-        else:
-            missing.append(entry["name"])
-    if missing:
-        notes.warning("the manifest lists cases that the folder lacks: %s", some_of(missing))
+        elif name not in folders:
+            operator = entry.get("operator")
+            operators = (operator,) if operator in OPERATORS else OPERATORS
+            listed.append(
+                Skipped(name, operators, "the manifest lists it, but the folder lacks it")
+            )
     if like := manifest.get("like"):
         notes.warning("the folder has the bits of %s, but outputs are judged on the answer", like)
     return [*listed, *rest.values()]
 
 
-def _note_changes(folder: Path) -> None:
-    """A device that ran x.bin would be blamed for an edit to input_0.pb, and the reverse."""
+def _changed_files(folder: Path) -> list[str]:
     if not (folder / CHECKSUMS).is_file():
-        return
-    changed = [
+        return []
+    return [
         name
         for name, written in read_checksums(folder).items()
         if _GIVEN.fullmatch(name) and (folder / name).is_file() and digest(folder / name) != written
     ]
-    if changed:
-        notes.warning(
-            "changed since gold wrote them: %s; outputs are judged on the .onnx and .pb files "
-            "as they are now",
-            some_of(changed),
-        )
 
 
-def read_folder(folder: Path) -> list[Case]:
+def read_folder(folder: Path) -> list[Case | Skipped]:
     """`folder` holds cases at any depth, or is a case, or one of a case's data sets.
 
     The folder's own outputs are not read: each case expects the answer.
@@ -125,25 +143,29 @@ def read_folder(folder: Path) -> list[Case]:
     root = folder.resolve().parent if only else folder
     manifest = read_manifest(root)
     cases: list[Case] = []
-    others = []
+    skipped: list[Skipped] = []
     for path in _models_under(root, set()):
         name = (
             root.resolve().name if path.parent == root else path.parent.relative_to(root).as_posix()
         )
         model = read_model(path)
-        if _has_only_our_operators(model):
-            cases += _cases_in(path.parent, name, model, only)
+        if left_out := _skipped(path, name, model):
+            skipped.append(left_out)
         else:
-            others.append(name)
+            cases += _cases_in(path.parent, name, model, only)
     if not cases:
         raise ValueError(
-            f"{folder} has only cases with other operators than halfpixel's: {some_of(others)}"
-            if others
+            f"{folder} has no case that can be judged; of {skipped[0].name}, {skipped[0].reason}"
+            if skipped
             else f"{folder} has no cases; each is a folder with {MODEL} and {DATA_SET}0/input_0.pb"
         )
-    if others:
-        notes.warning("cases with other operators were left out: %s", some_of(others))
     if not manifest:
-        return cases
-    _note_changes(root)
-    return _as_listed(cases, manifest)
+        return [*cases, *skipped]
+    # A device that ran x.bin would be blamed for an edit to input_0.pb, and the reverse.
+    if changed := _changed_files(root):
+        notes.warning(
+            "changed since gold wrote them: %s; outputs are judged on the .onnx and .pb files "
+            "as they are now",
+            some_of(changed),
+        )
+    return _as_listed([*cases, *skipped], manifest, changed)

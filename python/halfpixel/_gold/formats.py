@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping
-from pathlib import Path
 
 import numpy as np
 
 from halfpixel._files.numerals import Element
-from halfpixel._gold.flat import FlatCase, Setting, codes_of, flatten, scalars_of, type_name
-from halfpixel._gold.layout import Files, write_files
+from halfpixel._gold.flat import FlatCase, Setting, codes_of, scalars_of, type_name
+from halfpixel._gold.layout import Files
 from halfpixel._observed import is_text
 from halfpixel._onnx.tensors import Array
 from halfpixel._suite import Case
@@ -91,8 +90,3 @@ def flat_files(
     for name, array in {"x": flat.x, **flat.parameters, **results}.items():
         if not is_text(array.dtype):
             yield from ((name + suffix, encode(array)) for suffix, encode in chosen)
-
-
-def write_formats(folder: Path, case: Case, formats: Collection[str]) -> None:
-    flat = flatten(case, case.call())
-    write_files(folder, flat_files(case, flat, flat.outputs, formats))

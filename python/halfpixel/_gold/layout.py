@@ -1,6 +1,6 @@
 """A case in ONNX's test layout."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from onnx import numpy_helper
@@ -30,11 +30,14 @@ def tensor_bytes(array: Array, name: str) -> bytes:
     return bytes(numpy_helper.from_array(array, name).SerializeToString())
 
 
-def onnx_files(case: Case) -> Files:
+def _tensor_files(role: str, tensors: Mapping[str, Array]) -> Files:
+    for index, (name, array) in enumerate(tensors.items()):
+        yield tensor_path(role, index), tensor_bytes(array, name)
+
+
+def input_files(case: Case) -> Files:
     yield MODEL, case.model.SerializeToString()
-    for role, tensors in (("input", case.inputs), ("output", case.expected)):
-        for index, (name, array) in enumerate(tensors.items()):
-            yield tensor_path(role, index), tensor_bytes(array, name)
+    yield from _tensor_files("input", case.inputs)
 
 
 def write_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
@@ -45,4 +48,5 @@ def write_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
 
 
 def write_case(folder: Path, case: Case) -> None:
-    write_files(folder, onnx_files(case))
+    write_files(folder, input_files(case))
+    write_files(folder, _tensor_files("output", case.expected))

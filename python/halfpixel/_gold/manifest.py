@@ -44,6 +44,11 @@ def entry_of(case: Case, flat: FlatCase, bounded: bool) -> dict[str, Any]:
     }
 
 
+def holds_suite(manifest: Mapping[str, Any]) -> bool:
+    """Or else cases for the user's own nodes."""
+    return "shape" not in manifest and "model" not in manifest
+
+
 def _is_entry(entry: object) -> bool:
     return (
         isinstance(entry, dict)

@@ -13,7 +13,7 @@ import halfpixel as hp
 from halfpixel._gold.flat import flatten
 from halfpixel._gold.formats import flat_files
 from halfpixel._gold.header import HEADER, Header
-from halfpixel._gold.layout import onnx_files, tensor_bytes, write_files
+from halfpixel._gold.layout import tensor_bytes, write_case, write_files
 from halfpixel._gold.manifest import FORMAT, FORMAT_VERSION, MANIFEST, entry_of
 from halfpixel._gold.staging import staged
 from halfpixel._onnx.operators import Call
@@ -60,7 +60,7 @@ def _write_case(
     call = case.call()
     flat = flatten(case, call)
     bounds = _bounds(call, answer, flat.outputs["y"])
-    write_files(folder, onnx_files(case))
+    write_case(folder, case)
     # Not in the data set's folder, or in one of their own: runners take those for test data.
     write_files(folder, ((f"{name}.pb", tensor_bytes(each, name)) for name, each in bounds.items()))
     # A bench opens the same files for every case.

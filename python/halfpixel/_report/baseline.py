@@ -1,213 +1,170 @@
-"""The failures that a CI job already knows, so that it fails on new ones alone.
+"""The failures that a CI job already knows, so that it fails on new ones alone."""
 
-A finding is known case by case, never by its cause alone: a new fault may share an old one's name.
-"""
-
-import json
-import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, TypeVar
 
-from halfpixel._check.results import (
-    JUDGED,
-    UNEXPLAINED,
-    UNWRITTEN,
-    VERDICTS,
-    Check,
-    Outcome,
-    RuntimeResult,
-)
-from halfpixel._files.access import reading
-from halfpixel._native import cause_names
-from halfpixel._text import check_format_version, count_of, parse_json, to_json
+from halfpixel._check.results import JUDGED, Budget, Check, Finding, Outcome, RuntimeResult
+from halfpixel._report.baseline_entries import covers, entry_of
+from halfpixel._report.baseline_file import Section, read_sections, text_of
+from halfpixel._text import count_of, some_of
 
-FORMAT_VERSION = 1
-_KINDS = {dict: "an object", list: "a list", str: "text", int: "a whole number"}
-# A wrong output's error may grow by this much, so that another CPU's last bits do not fail it.
-_HEADROOM = 2
-
-_Kind = TypeVar("_Kind")
+# Pairs of suite versions of which the later has all the cases of the earlier, with their inputs.
+_SUITE_UPGRADES = {(1, 2)}
 
 
-@dataclass(frozen=True)
-class _Known:
-    """How one case is known to fail."""
-
-    verdict: str
-    causes: tuple[str, ...]
-    max_error: float | None = None
-
-    def covers(self, outcome: Outcome) -> bool:
-        if self.verdict not in JUDGED or outcome.verdict not in JUDGED:
-            return outcome.verdict == self.verdict
-        if outcome.verdict == "wrong" and self.verdict != "wrong":
-            return False
-        if self.max_error is not None and _error_of(outcome) > self.max_error:
-            return False
-        listed, found = set(self.causes), set(outcome.causes)
-        # Garbage may look like anything, and a later release may name what this one could not.
-        if listed & {UNWRITTEN, UNEXPLAINED} or found <= listed:
-            return True
-        # Of causes that fit alike, either may come first.
-        return len(found) <= len(listed) and listed <= found | set(outcome.rivals)
+def _mismatch(section: Section, check: Check) -> str:
+    """Another suite gives the same names to other data. A folder may hold any suite."""
+    versions = section.suite_version, check.suite_version
+    if None not in versions and len(set(versions)) > 1 and versions not in _SUITE_UPGRADES:
+        return f"it is for suite version {section.suite_version}, not {check.suite_version}"
+    if None not in (section.seed, check.seed) and section.seed != check.seed:
+        return f"it is for seed {section.seed}, not {check.seed}"
+    return ""
 
 
-def _error_of(outcome: Outcome) -> float:
-    """The largest error leaves out NaNs and infinities, and a wrong shape has none."""
-    is_measured = outcome.differing > 0 and not outcome.non_finite
-    return outcome.max_error if is_measured else math.inf
+def _updated(section: Section, runtime: RuntimeResult, budget: Budget) -> Section:
+    """A case that was not judged tells nothing new, and keeps its entry."""
+    cases, passed = dict(section.cases), set(section.passed)
+    ran = [outcome for outcome in runtime.outcomes if outcome.verdict != "unjudged"]
+    is_whole = {*cases, *passed} <= {outcome.case for outcome in ran}
+    for outcome in ran:
+        cases.pop(outcome.case, None)
+        passed.discard(outcome.case)
+        if outcome.failures:
+            cases[outcome.case] = entry_of(outcome, budget.strict)
+        elif outcome.verdict in JUDGED:
+            passed.add(outcome.case)
+    stray_crashes = any(outcome.first_crash for outcome in ran)
+    stray_crashes |= section.stray_crashes and not is_whole
+    return replace(section, cases=cases, passed=frozenset(passed), stray_crashes=stray_crashes)
 
 
-def _known_of(outcome: Outcome) -> _Known:
-    limit = math.inf
-    if outcome.verdict == "wrong" and UNWRITTEN not in outcome.causes:
-        limit = float(f"{_HEADROOM * _error_of(outcome):.2g}")
-    causes = tuple(sorted(outcome.causes))
-    return _Known(outcome.verdict, causes, limit if math.isfinite(limit) else None)
+def _used_to_run(section: Section, runtime: str, outcome: Outcome) -> bool:
+    if (known := section.cases.get(outcome.case)) is None:
+        return outcome.case in section.passed
+    # Version 1 sent these to an operator with another formula. It is the adapter that refuses.
+    if (known.from_version, runtime, outcome.operator) == (1, "tensorflow", "QuantizeLinear"):
+        return False
+    return known.verdict in JUDGED
 
 
-@dataclass(frozen=True)
-class _Section:
-    """One runtime's part of the file."""
-
-    suite_version: int | None
-    seed: int | None
-    cases: Mapping[str, _Known]
-
-    def mismatch(self, check: Check) -> str:
-        """Another suite gives the same names to other data. A folder may hold any suite."""
-        for label, own, used in [
-            ("suite version", self.suite_version, check.suite_version),
-            ("seed", self.seed, check.seed),
-        ]:
-            if None not in (own, used) and own != used:
-                return f"it is for {label} {own}, not {used}"
-        return ""
-
-    def fields(self) -> dict[str, Any]:
-        groups: dict[tuple[str, tuple[str, ...]], dict[str, float | None]] = defaultdict(dict)
-        for name in sorted(self.cases):
-            known = self.cases[name]
-            groups[known.verdict, known.causes][name] = known.max_error
-        findings = [
-            {"verdict": verdict, "causes": causes, "cases": cases}
-            for (verdict, causes), cases in sorted(groups.items())
-        ]
-        return {"suite_version": self.suite_version, "seed": self.seed, "findings": findings}
+def _marked(section: Section, runtime: str, outcome: Outcome, budget: Budget) -> Outcome:
+    if outcome.is_unjudged and not budget.allow_unjudged:
+        return outcome
+    if outcome.verdict == "unsupported" and _used_to_run(section, runtime, outcome):
+        return replace(outcome, failures=("the baseline shows that it used to run",))
+    listed = section.cases.get(outcome.case)
+    if not (outcome.failures and listed) or outcome.verdict == "unjudged":
+        return outcome
+    if covers(listed, outcome, budget.strict):
+        return replace(outcome, known=True)
+    if budget.strict and outcome.digest and listed.verdict in JUDGED and listed.from_version > 1:
+        reason = "its bits are not those that the baseline holds"
+        if not listed.bits:
+            reason = "the baseline holds no bits, since it was written without --strict"
+        return replace(outcome, failures=(reason, *outcome.failures))
+    return outcome
 
 
-def _expect(kind: type[_Kind], value: Any, place: str) -> _Kind:
-    if type(value) is not kind:
-        shown = "missing" if value is None else f"{json.dumps(value):.40}"
-        raise ValueError(f"{place} is {shown}, but must be {_KINDS[kind]}")
-    return value
+def _with_stray_crashes(outcome: Outcome) -> Outcome:
+    if not outcome.first_crash:
+        return outcome
+    failures = ("it crashed after other cases, which the baseline does not know",)
+    crash = Outcome(outcome.case, outcome.operator, outcome.features, "crashed")
+    return replace(crash, failures=failures, message=outcome.first_crash, seconds=outcome.seconds)
 
 
-def _read_finding(value: Any, place: str) -> Iterator[tuple[str, _Known]]:
-    fields = _expect(dict, value, place)
-    verdict = _expect(str, fields.get("verdict"), f"{place}.verdict")
-    if verdict not in VERDICTS:
-        raise ValueError(
-            f"{place}.verdict is {verdict!r}, but must be one of {', '.join(VERDICTS)}"
-        )
-    listed = _expect(list, fields.get("causes"), f"{place}.causes")
-    causes = tuple(sorted(_expect(str, name, f"an item of {place}.causes") for name in listed))
-    if unknown := set(causes) - {*cause_names(), UNEXPLAINED}:
-        raise ValueError(f"{place}.causes has {min(unknown)!r}, which is not the name of a cause")
-    for name, limit in _expect(dict, fields.get("cases"), f"{place}.cases").items():
-        if limit is not None and not (type(limit) in (int, float) and 0 <= limit < math.inf):
-            raise ValueError(f"{place}: {name} has {limit!r}, but takes a largest error, or null")
-        yield name, _Known(verdict, causes, limit)
+def _findings(runtime: RuntimeResult, outcomes: Sequence[Outcome]) -> Iterator[Finding]:
+    """The runtime's own, and one for each kind of failure that only the baseline shows."""
+    rest = {outcome.case: outcome for outcome in outcomes}
+    for finding in runtime.findings:
+        names = [it.case for it in finding.outcomes if rest[it.case].verdict == finding.verdict]
+        if names:
+            yield replace(finding, outcomes=tuple(map(rest.pop, names)))
+    groups = defaultdict(list)
+    for outcome in rest.values():
+        if outcome.fails:
+            groups[outcome.operator, outcome.verdict].append(outcome)
+    for (operator, verdict), members in groups.items():
+        name = f"{operator}-newly-{verdict}".lower()
+        detail = "used to run" if verdict == "unsupported" else "after other cases"
+        yield Finding(name, operator, verdict, (), tuple(members), detail=detail)
 
 
-def _read_section(value: Any, place: str) -> _Section:
-    fields = _expect(dict, value, place)
-    version, seed = (
-        None if fields.get(key) is None else _expect(int, fields[key], f"{place}.{key}")
-        for key in ("suite_version", "seed")
-    )
-    cases: dict[str, _Known] = {}
-    for index, finding in enumerate(_expect(list, fields.get("findings"), f"{place}.findings")):
-        for name, known in _read_finding(finding, f"{place}.findings[{index}]"):
-            if cases.setdefault(name, known) != known:
-                raise ValueError(f"{place} has the case {name!r} in two findings")
-    return _Section(version, seed, cases)
-
-
-def _stale_notes(runtime: RuntimeResult, cases: Mapping[str, _Known]) -> Iterator[str]:
-    stale = [it for it in runtime.outcomes if it.case in cases and not it.failures]
+def _notes(section: Section, outcomes: Sequence[Outcome], budget: Budget) -> Iterator[str]:
+    listed = [outcome for outcome in outcomes if outcome.case in section.cases]
+    stale = [outcome for outcome in listed if not outcome.failures and not outcome.is_unjudged]
     refused = sum(outcome.verdict == "unsupported" for outcome in stale)
     if mended := len(stale) - refused:
         yield f"{count_of(mended, 'case')} of the baseline passed; --write-baseline updates it"
     if refused:
         yield f"it refused {count_of(refused, 'case')} of the baseline"
+    if any(section.cases[outcome.case].from_version == 1 for outcome in listed):
+        lacks = "the bits or the cases that passed" if budget.strict else "the cases that passed"
+        yield (
+            f"the baseline is of version 1, which had milder rules and does not hold {lacks}; "
+            "--write-baseline updates it"
+        )
+
+
+def _applied(section: Section, runtime: RuntimeResult, budget: Budget) -> RuntimeResult:
+    outcomes = [_marked(section, runtime.name, outcome, budget) for outcome in runtime.outcomes]
+    # A crash was put down to a case that fails. If all such are known, it would pass unseen.
+    if not section.stray_crashes and not any(outcome.is_suspect for outcome in outcomes):
+        outcomes = list(map(_with_stray_crashes, outcomes))
+    return replace(
+        runtime,
+        outcomes=tuple(outcomes),
+        findings=tuple(_findings(runtime, outcomes)),
+        notes=(*runtime.notes, *_notes(section, outcomes, budget)),
+        baseline_used=True,
+    )
 
 
 @dataclass(frozen=True)
 class Baseline:
-    sections: Mapping[str, _Section] = field(default_factory=dict)  # By the runtime's name.
+    sections: Mapping[str, Section] = field(default_factory=dict)  # By the runtime's name.
 
     @classmethod
     def read(cls, path: Path) -> "Baseline":
-        with reading(path):
-            fields = parse_json(path.read_bytes())
-            if not isinstance(fields, dict) or not {"format_version", "known"} <= fields.keys():
-                raise ValueError("it is not a baseline, which --write-baseline makes")
-            check_format_version(str(fields["format_version"]), FORMAT_VERSION)
-            known = _expect(dict, fields["known"], "known")
-            return cls({name: _read_section(known[name], f"known.{name}") for name in known})
+        return cls(read_sections(path))
 
     def text(self) -> str:
-        """Sorted, and with no versions or times, so that it changes only when the failures do."""
-        known = {name: self.sections[name].fields() for name in sorted(self.sections)}
-        return to_json({"format_version": FORMAT_VERSION, "known": known}) + "\n"
+        return text_of(self.sections)
+
+    def check_updatable(self, check: Check) -> None:
+        """Raises ValueError if the check's entries would take the place of another suite's."""
+        for runtime in check.runtimes:
+            section = self.sections.get(runtime.name)
+            if section and (reason := _mismatch(section, check)):
+                raise ValueError(
+                    f"its entries for {runtime.name} would be lost, since {reason}; "
+                    "name another file"
+                )
 
     def updated_by(self, check: Check) -> "Baseline":
-        """Runtimes and cases that the check did not run keep their entries."""
+        """Runtimes and cases that the check did not judge keep their entries."""
+        self.check_updatable(check)
         sections = dict(self.sections)
         for runtime in check.runtimes:
             if not runtime.judged:
                 continue
-            section = _Section(check.suite_version, check.seed, {})
-            if (older := sections.get(runtime.name)) and not older.mismatch(check):
-                section = older if check.folder else replace(section, cases=older.cases)
-            cases = dict(section.cases)
-            for outcome in runtime.outcomes:
-                cases.pop(outcome.case, None)
-                if outcome.failures:
-                    cases[outcome.case] = _known_of(outcome)
-            sections[runtime.name] = replace(section, cases=cases)
+            section = sections.get(runtime.name, Section(None, None))
+            if not check.folder:
+                section = replace(section, suite_version=check.suite_version, seed=check.seed)
+            sections[runtime.name] = _updated(section, runtime, check.budget)
         return Baseline(sections)
 
     def applied_to(self, check: Check, name: str) -> Check:
-        """Marks the failures that are known."""
-        runtimes = tuple(self._marked(runtime, check) for runtime in check.runtimes)
+        """Marks the failures that are known, and fails the cases that have ceased to run."""
+        runtimes = tuple(self._applied_to(runtime, check) for runtime in check.runtimes)
         return replace(check, runtimes=runtimes, baseline=name)
 
-    def _marked(self, runtime: RuntimeResult, check: Check) -> RuntimeResult:
-        section = self.sections.get(runtime.name)
-        if section is None:
-            reason = f"it lists {', '.join(self.sections) or 'no runtime'}"
-        else:
-            reason = section.mismatch(check)
-        if section is None or reason:
-            return replace(runtime, notes=(*runtime.notes, f"the baseline is not used: {reason}"))
-        cases = section.cases
-
-        def mark(outcome: Outcome) -> Outcome:
-            listed = cases.get(outcome.case)
-            known = bool(outcome.failures and listed and listed.covers(outcome))
-            return replace(outcome, known=known)
-
-        return replace(
-            runtime,
-            outcomes=tuple(map(mark, runtime.outcomes)),
-            findings=tuple(
-                replace(finding, outcomes=tuple(map(mark, finding.outcomes)))
-                for finding in runtime.findings
-            ),
-            notes=(*runtime.notes, *_stale_notes(runtime, cases)),
-        )
+    def _applied_to(self, runtime: RuntimeResult, check: Check) -> RuntimeResult:
+        if (section := self.sections.get(runtime.name)) is None:
+            reason = f"it lists {some_of(list(self.sections)) or 'no runtime'}"
+        elif not (reason := _mismatch(section, check)):
+            return _applied(section, runtime, check.budget)
+        return replace(runtime, notes=(*runtime.notes, f"the baseline is not used: {reason}"))

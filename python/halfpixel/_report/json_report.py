@@ -16,6 +16,7 @@ from halfpixel._check.results import (
 )
 from halfpixel._observed import Array
 from halfpixel._report import wording
+from halfpixel._report.faults import fault_count
 from halfpixel._report.matrix import cells_of
 from halfpixel._report.tensors import attribute_value, plain_values
 from halfpixel._text import to_json
@@ -71,6 +72,7 @@ def case_fields(outcome: Outcome) -> dict[str, Any]:
         "passed": not outcome.fails,
         "failures": outcome.failures,
         "known": outcome.known,
+        "unjudged": outcome.is_unjudged,
         "differing": outcome.differing,
         "total": outcome.total,
         "non_finite": outcome.non_finite,
@@ -88,6 +90,9 @@ def _runtime(runtime: RuntimeResult) -> dict[str, Any]:
         "settings": runtime.settings,
         "passed": runtime.passed,
         "counts": _counts(runtime.counts),
+        "unjudged": runtime.unjudged,
+        "faults": fault_count(runtime),
+        "baseline_used": runtime.baseline_used,
         "seconds": round(runtime.seconds, 3),
         "notes": runtime.notes,
         "findings": [_finding(finding) for finding in wording.ordered_findings(runtime)],
@@ -101,6 +106,7 @@ def render(check: Check) -> str:
         "format_version": FORMAT_VERSION,
         "halfpixel_version": hp.__version__,
         "passed": check.passed,
+        "unjudged": sum(runtime.unjudged for runtime in check.runtimes),
         "command": check.command,
         "suite_version": check.suite_version,
         "seed": check.seed,

@@ -37,8 +37,8 @@ def _add_case(suite: Element, runtime: str, outcome: Outcome, script_path: str) 
         _add(test, tag, "\n".join(lines), type=outcome.verdict, message=headline)
     elif outcome.known:
         _add(test, "skipped", outcome.message, message=f"known to the baseline: {headline}")
-    elif outcome.verdict == "unsupported":
-        _add(test, "skipped", message=f"unsupported: {one_line(outcome.message)}")
+    elif outcome.verdict in ("unsupported", "unjudged"):
+        _add(test, "skipped", message=f"{outcome.verdict}: {one_line(outcome.message)}")
     elif outcome.verdict != "exact":
         _add(test, "system-out", outcome.message)
 
@@ -71,6 +71,8 @@ def _add_runtime(root: Element, runtime: RuntimeResult, check: Check) -> None:
         test = _add(suite, "testcase", classname=runtime.name, name="judges_a_case", time="0")
         counts = wording.counts_phrase(runtime.counts)
         _add(test, "failure", counts, type="unsupported", message=wording.NOTHING_JUDGED)
+    if runtime.notes:
+        _add(suite, "system-out", "\n".join(f"note: {note}" for note in runtime.notes))
     _set_counts(suite, tests="testcase", failures="failure", errors="error", skipped="skipped")
 
 

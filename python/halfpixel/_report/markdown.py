@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from halfpixel._check.results import VERDICTS, Check
 from halfpixel._report import wording
+from halfpixel._report.faults import fault_count
 from halfpixel._report.matrix import Cell, groups_of
-from halfpixel._text import one_line, printable
+from halfpixel._text import count_of, one_line, printable
 
 # An underscore inside a word is no markup, and names are full of them.
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
@@ -25,7 +26,11 @@ def _cell(cell: Cell) -> str:
     if not cell.taken:
         return "–"
     text = ", ".join(f"{name} {count}/{cell.taken}" for name, count in cell.tallies)
-    return f"**{text}**" if cell.worst in ("wrong", "crashed") else text
+    if cell.worst not in ("wrong", "crashed", "unjudged"):
+        return text
+    if len(cell.faults) < cell.faulty:
+        return f"**{text}** ({count_of(len(cell.faults), 'fault')})"
+    return f"**{text}**"
 
 
 def render(check: Check) -> str:
@@ -33,6 +38,7 @@ def render(check: Check) -> str:
         [
             *map(_escaped, [runtime.name, runtime.version, wording.settings_phrase(runtime)]),
             *(f"{runtime.counts[name]:,}" for name in VERDICTS),
+            f"{fault_count(runtime):,}",
         ]
         for runtime in check.runtimes
     ]
@@ -54,10 +60,18 @@ def render(check: Check) -> str:
     parts = [
         f"{_escaped(wording.source_phrase(check))}.",
         f"    {printable(check.command)}" if check.command else "",
-        _table(["runtime", "version", "settings", *VERDICTS], totals),
+        _table(["runtime", "version", "settings", *VERDICTS, "faults"], totals),
+        "Verdicts count cases. Faults count the distinct causes of those that are wrong or\n"
+        "crashed, for each operator, since one fault may mark many cases.",
+        *(
+            f"Note on {_escaped(runtime.name)}: {_escaped(note)}"
+            for runtime in check.runtimes
+            for note in runtime.notes
+        ),
         "A cell has the worst verdict, and its share of the cases that the runtime did not\n"
         "refuse. A dash is for none. A case counts in each row that describes it.",
         _table(["feature", "cases", *(_escaped(it.name) for it in check.runtimes)], matrix),
         _table(["runtime", "verdict", "finding", "extent"], findings) if findings else "",
+        f"**{'passes' if check.passed else 'fails'}**: {_escaped(wording.conclusion(check))}",
     ]
     return "\n\n".join(filter(None, parts)) + "\n"

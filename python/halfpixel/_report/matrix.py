@@ -4,14 +4,23 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from halfpixel._check.results import Check, Outcome, RuntimeResult, Verdict
+from halfpixel._report.faults import fault_by_case
 from halfpixel._text import natural_order
 
-_WORST_FIRST: tuple[Verdict, ...] = ("crashed", "wrong", "allowed", "rounding", "exact")
+_WORST_FIRST: tuple[Verdict, ...] = (
+    "crashed",
+    "wrong",
+    "unjudged",
+    "allowed",
+    "rounding",
+    "exact",
+)
 
 
 @dataclass(frozen=True)
 class Cell:
     counts: Counter[Verdict] = field(default_factory=Counter)
+    faults: set[str] = field(default_factory=set)  # The distinct ones behind the faulty cases.
 
     @property
     def taken(self) -> int:
@@ -23,8 +32,12 @@ class Cell:
         return next((name for name in _WORST_FIRST if self.counts[name]), "unsupported")
 
     @property
+    def faulty(self) -> int:
+        return self.counts["wrong"] + self.counts["crashed"]
+
+    @property
     def faulty_share(self) -> float:
-        return (self.counts["wrong"] + self.counts["crashed"]) / max(self.taken, 1)
+        return self.faulty / max(self.taken, 1)
 
     @property
     def tallies(self) -> list[tuple[Verdict, int]]:
@@ -60,9 +73,12 @@ def rows_counting(outcome: Outcome) -> set[str]:
 
 def cells_of(runtime: RuntimeResult) -> dict[str, Cell]:
     cells: dict[str, Cell] = defaultdict(Cell)
+    faults = fault_by_case(runtime)
     for outcome in runtime.outcomes:
         for feature in rows_counting(outcome):
             cells[feature].counts[outcome.verdict] += 1
+            if outcome.case in faults:
+                cells[feature].faults.add(faults[outcome.case])
     return {feature: cells[feature] for feature in sorted(cells, key=natural_order)}
 
 

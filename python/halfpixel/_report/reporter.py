@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from halfpixel._check.results import Check
-from halfpixel._files.access import check_destination, write_texts
+from halfpixel._files.access import check_destination, write_texts, writing
 from halfpixel._report import html, json_report, junit, markdown, terminal
 from halfpixel._report.baseline import Baseline
 
@@ -53,6 +53,13 @@ class Reporter:
         self._known = (baseline, Baseline.read(baseline)) if baseline else None
         self._updated = (write_baseline, _to_update(write_baseline)) if write_baseline else None
         self._as_json = as_json
+
+    def expect(self, check: Check) -> None:
+        """Refuses a check, not yet run, whose entries the baseline to be written cannot take."""
+        if self._updated:
+            path, older = self._updated
+            with writing(path):
+                older.check_updatable(check)
 
     def publish(self, check: Check) -> bool:
         """Returns whether the check passes."""

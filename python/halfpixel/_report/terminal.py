@@ -15,6 +15,7 @@ _MOST_FAILING = 12
 _MOST_PASSING = 5
 _MOST_REFUSALS = 3
 _LONGEST_MESSAGE = 160
+_PLAINLY_WRONG = "the verdict is wrong"  # The finding's own line says as much.
 STYLES = {"fails": "bold red", "known": "yellow", "passes": "green"}
 
 
@@ -29,21 +30,24 @@ def brief(message: str) -> str:
 
 def _finding_lines(finding: Finding) -> Iterator[Text]:
     status = wording.status_of(finding)
-    first = next((outcome for outcome in finding.outcomes if outcome.fails), None)
+    first = next((it for it in finding.outcomes if it.fails or it.verdict == "unjudged"), None)
     yield Text.assemble(
         (f"  {status:<7}", STYLES[status]),
-        f"{finding.verdict:<9}",
+        f"{finding.verdict:<8} ",
         (one_line(wording.title_of(finding)), "bold"),
         f", {wording.extent_of(finding)}",
         (f" ({one_line(first.case)})" if first else "", "dim"),
     )
     if first is None:
         return
-    # A wrong output needs no reason to fail.
-    if finding.verdict not in JUDGED or finding.detail == "unreadable":
-        yield Text(f"{'':18}{brief(first.message)}", "dim")
-    elif finding.verdict != "wrong":
-        yield Text(f"{'':18}{brief(first.failures[0])}", "dim")
+    if finding.verdict == "unjudged" and finding.detail != "refused":
+        reasons = [one_line(first.message)]  # Whole, since it says what to do.
+    elif finding.verdict not in JUDGED or finding.detail == "unreadable":
+        reasons = [brief(first.message)]
+    else:
+        reasons = [brief(it) for it in first.failures[:1] if not it.startswith(_PLAINLY_WRONG)]
+        reasons += [one_line(f"not judged: {gap}") for gap in first.gaps[:1]]
+    yield from (Text(f"{'':18}{reason}", "dim") for reason in reasons)
 
 
 def runtime_heading(runtime: RuntimeResult) -> Text:
@@ -86,6 +90,9 @@ def show(check: Check, written: Sequence[Path] = ()) -> None:
     for runtime in check.runtimes:
         lines += [Text(), *_runtime_lines(runtime)]
     lines += [Text(), *(Text(one_line(f"wrote {what}")) for what in [*_scripts(check), *written])]
+    findings = [finding for runtime in check.runtimes for finding in runtime.findings]
+    if any(finding.script and not finding.script_path for finding in findings):
+        lines.append(Text("--scripts DIR writes a script that reproduces each finding", "dim"))
     status = "passes" if check.passed else "fails"
     lines.append(Text.assemble((status, STYLES[status]), ": ", one_line(wording.conclusion(check))))
     Console(soft_wrap=True).print(*lines, sep="\n")

@@ -35,33 +35,52 @@ def source_phrase(check: Check) -> str:
 
 def budget_phrase(budget: Budget) -> str:
     """As the flags that set it; empty for the default."""
+    switches = {"--strict": budget.strict, "--allow-unjudged": budget.allow_unjudged}
     limits = {"--max-error": budget.max_error, "--max-bias": budget.max_bias}
     return " ".join(
         [
-            *["--strict"] * budget.strict,
+            *(flag for flag, is_given in switches.items() if is_given),
             *(f"--fail-on {cause}" for cause in budget.fail_on),
             *(f"{flag} {limit:g}" for flag, limit in limits.items() if limit is not None),
         ]
     )
 
 
+def _failures_phrase(runtime: RuntimeResult, check: Check) -> str:
+    """Empty if the runtime passes."""
+    unjudged = 0 if check.budget.allow_unjudged else runtime.unjudged
+    failing = [outcome for outcome in runtime.outcomes if outcome.fails]
+    if unjudged:
+        failing = [outcome for outcome in failing if outcome.verdict != "unjudged"]
+    counts = []
+    if failing:
+        counts.append(count_of(len(failing), "new failure" if check.baseline else "case"))
+    if unjudged:
+        counts.append(count_of(unjudged, "unjudged case"))
+    if not counts:
+        return "" if runtime.judged else f"{NOTHING_JUDGED} in {runtime.name}"
+    rest = "" if runtime.judged else f", and {NOTHING_JUDGED}"
+    return f"{' and '.join(counts)} in {runtime.name}{rest}"
+
+
 def conclusion(check: Check) -> str:
     """Follows the word "passes" or "fails"."""
-    parts = []
-    for runtime in check.runtimes:
-        if failing := sum(outcome.fails for outcome in runtime.outcomes):
-            noun = "new failure" if check.baseline else "case"
-            rest = "" if runtime.judged else f", and {NOTHING_JUDGED}"
-            parts.append(f"{count_of(failing, noun)} in {runtime.name}{rest}")
-        elif not runtime.judged:
-            parts.append(f"{NOTHING_JUDGED} in {runtime.name}")
+    runtimes = check.runtimes
+    parts = [phrase for runtime in runtimes if (phrase := _failures_phrase(runtime, check))]
     if not parts:
-        judged = sum(runtime.judged for runtime in check.runtimes)
-        refused = sum(runtime.counts["unsupported"] for runtime in check.runtimes)
+        judged = sum(runtime.judged for runtime in runtimes)
+        refused = sum(runtime.counts["unsupported"] for runtime in runtimes)
         rest = f", {count_of(refused, 'case')} refused" if refused else ""
         parts.append(f"{count_of(judged, 'output')} judged{rest}")
-    if known := sum(it.known for runtime in check.runtimes for it in runtime.outcomes):
+    if unjudged := sum(runtime.unjudged for runtime in runtimes):
+        if check.budget.allow_unjudged:
+            parts.append(f"{count_of(unjudged, 'unjudged case')} accepted")
+        elif all(runtime.judged for runtime in runtimes):
+            parts.append("--allow-unjudged accepts what was not judged")
+    if known := sum(outcome.known for runtime in runtimes for outcome in runtime.outcomes):
         parts.append(f"{count_of(known, 'known failure')} in the baseline {check.baseline}")
+    if check.baseline and (unused := [it.name for it in runtimes if not it.baseline_used]):
+        parts.append(f"the baseline {check.baseline} was not used for {', '.join(unused)}")
     return "; ".join(parts)
 
 
@@ -91,7 +110,8 @@ def extent_of(finding: Finding) -> str:
         phrase += f" ({failing:,} new)"
     elif 0 < failing < len(outcomes):
         phrase += f" ({failing:,} failing)"
-    if finding.verdict == "rounding":  # Its errors tell only how large the data is.
+    # The errors of rounding tell only how large the data is.
+    if finding.verdict in ("rounding", "unjudged"):
         return phrase
     if error := max((outcome.max_error for outcome in outcomes), default=0):
         phrase += f", off by up to {error:.3g}"

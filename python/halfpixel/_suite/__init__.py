@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from halfpixel._native import SUITE_VERSION, suite_case
-from halfpixel._suite.case import Case, answer, case_of, case_of_native
+from halfpixel._suite.case import Case, Skipped, answer, case_of, case_of_native
 from halfpixel._suite.filters import LAYOUTS, MODES, OPERATORS, TYPES, Filters
 from halfpixel._suite.seeds import DEFAULT_SEED, checked_seed
 from halfpixel._suite.variants import smaller, vectors_for, with_other_data
@@ -17,6 +17,7 @@ __all__ = [
     "TYPES",
     "Case",
     "Filters",
+    "Skipped",
     "answer",
     "case_at",
     "case_of",

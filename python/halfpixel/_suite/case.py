@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -25,6 +26,8 @@ class Case(Operation):
     features: tuple[str, ...]  # Such as "Resize: mode linear".
     rules: tuple[str, ...]
     left_open: tuple[str, ...]  # What ONNX's text does not decide here.
+    data_set: Path | None = None  # The folder of its inputs, if it was read from one.
+    is_users: bool = False  # Its model is the user's own, and none of the suite's.
 
     @property
     def first_expected(self) -> Array:
@@ -37,6 +40,15 @@ class Case(Operation):
 
     def answer(self, like: Like | None = None) -> dict[str, Array]:
         return answer(self.model, self.inputs, like)
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A case of a folder that cannot be run."""
+
+    name: str
+    operators: tuple[str, ...]  # Those of halfpixel's that it has.
+    reason: str
 
 
 def _case(

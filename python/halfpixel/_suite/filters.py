@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from halfpixel import _native
+from halfpixel._suite.case import Skipped
 from halfpixel._suite.models import Operation
 from halfpixel._suite.native import to_native
 
@@ -49,7 +50,13 @@ class Filters:
         if self.max_elements is not None and self.max_elements < 1:
             raise ValueError(f"the most elements is {self.max_elements}; it must be at least 1")
 
-    def admits(self, case: Operation) -> bool:
+    def admits(self, case: Operation | Skipped) -> bool:
+        """Of a skipped case only the operators are known, so it passes unless they rule it out."""
+        if isinstance(case, Skipped):
+            wanted = set(self.operators or OPERATORS)
+            if "QuantizedResize" in wanted:
+                wanted.add("Resize")
+            return self == Filters() or not wanted.isdisjoint(case.operators)
         return self.native().admits(to_native(case))
 
     def native(self) -> _native.Filters:
