@@ -28,6 +28,7 @@ ABSENT = {
 ALL = set(ABSENT)
 LIBRARIES = {"pytorch", "tensorflow", "tflite"}
 READERS = ALL - LIBRARIES
+QUANTIZERS = ALL - {"tensorflow"}
 
 
 def ramp(*shape, dtype=np.float32):
@@ -79,8 +80,8 @@ CALLS = {
         ),
         ALL - {"tensorflow"},
     ),
-    "quantize": (linear("quantize_linear", ramp(3, 5), np.int8(-3)), ALL),
-    "per axis": (linear("quantize_linear", ramp(3, 5), np.int8([1, 2, 3]), axis=0), ALL),
+    "quantize": (linear("quantize_linear", ramp(3, 5), np.int8(-3)), QUANTIZERS),
+    "per axis": (linear("quantize_linear", ramp(3, 5), np.int8([1, 2, 3]), axis=0), QUANTIZERS),
     "dequantize": (linear("dequantize_linear", ramp(3, 5, dtype=np.int8), np.int8(5)), ALL),
     "to int4": (
         linear("quantize_linear", ramp(3, 3), np.array(-4, ml_dtypes.int4)),
@@ -175,6 +176,13 @@ def test_scripts_need_only_the_runtime_and_report_no_usage(name):
     )
     assert result.returncode == 0, result.stderr
     assert json.loads(result.stdout.splitlines()[-1]) == codes
+
+
+def test_tensorflow_is_not_blamed_for_an_operator_that_documents_another_formula(heavy):
+    heavy("tensorflow")
+    model, inputs = model_and_inputs(CALLS["quantize"][0])
+    with pytest.raises(Unsupported, match="no equivalent of QuantizeLinear"):
+        started("tensorflow").load(model)(inputs)
 
 
 def test_tflite_is_not_given_a_model_that_its_format_forbids(heavy):

@@ -11,6 +11,7 @@ import pytest
 import halfpixel as hp
 from halfpixel._onnx.operators import Call
 from halfpixel.runtimes import Unsupported, _codes, _script
+from halfpixel.runtimes._adapter import refusals
 from halfpixel.runtimes._library import Linear, Resize, from_nhwc, to_nhwc
 from halfpixel.runtimes._registry import find, names
 from models import resize_model
@@ -62,6 +63,22 @@ def test_a_value_may_hold_commas_colons_and_equals_signs():
 def test_bad_choices_are_errors(label, message):
     with pytest.raises(ValueError, match=message):
         find(label).start()
+
+
+@pytest.mark.parametrize(
+    ("error", "running", "is_refusal"),
+    [
+        (RuntimeError("cubic takes only rank 4"), True, True),
+        (KeyError("float6"), False, True),
+        (IndexError("index 9 is out of bounds"), True, False),
+        (RuntimeError("Exception during initialization: std::bad_alloc"), False, False),
+        (RuntimeError("Failed to allocate memory for requested buffer"), True, False),
+        (OSError(28, "No space left on device"), False, False),
+    ],
+)
+def test_not_every_error_is_a_refusal(error, running, is_refusal):
+    with pytest.raises(Unsupported if is_refusal else type(error)), refusals(running):
+        raise error
 
 
 def test_onnxruntime_records_its_provider_and_level():

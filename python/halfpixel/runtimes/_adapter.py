@@ -1,6 +1,7 @@
 """What the built-in adapters share, and the base of those whose runtime reads ONNX models."""
 
 import contextlib
+import re
 import warnings
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -18,6 +19,13 @@ Inputs = Mapping[str, Array]
 Run = Callable[[Inputs], Sequence[Array]]
 
 _MOST_MODEL_TEXT = 4000
+_SLIPS = (ArithmeticError, AttributeError, LookupError, NameError, StopIteration)
+# Native runtimes raise these with the same class as their refusals.
+_MACHINE_FAILURE = re.compile(
+    r"bad_alloc|bad allocation|out of memory|\bOOM\b|(failed to|cannot|can't) allocate"
+    r"|CUDA (failure|error)",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -38,14 +46,19 @@ def fresh(inputs: Inputs) -> dict[str, Array]:
 
 
 @contextlib.contextmanager
-def refusals() -> Iterator[None]:
-    """Runtimes refuse with exceptions of every kind, failed assertions among them."""
+def refusals(running: bool = False) -> Iterator[None]:
+    """Runtimes refuse with exceptions of every kind, failed assertions among them.
+
+    A failure of the machine is no refusal. Nor is a slip in code that has taken the model.
+    """
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
-    except (ImportError, MemoryError, Unsupported):
+    except (ImportError, MemoryError, OSError, Unsupported):
         raise
     except Exception as error:
+        if _MACHINE_FAILURE.search(str(error)) or (running and isinstance(error, _SLIPS)):
+            raise
         raise Unsupported(str(error).strip() or type(error).__name__) from error
 
 
@@ -92,7 +105,7 @@ class ModelRuntime(Runtime):
 
         def run(inputs: Inputs) -> list[Array]:
             given = {name: driver.given(x) for name, x in fresh(inputs).items()}
-            with refusals():
+            with refusals(running=True):
                 outputs = loaded(given)
             return [taken(y) for y in outputs]
 

@@ -223,7 +223,7 @@ class LibraryRuntime(Runtime):
     def run(self, call: Call) -> Array:
         driver = self.driver(call)
         x = driver.given(call.arguments[0])
-        with refusals():
+        with refusals(running=True):
             y = driver.function(x, **driver.options)
         return taken(y)
 

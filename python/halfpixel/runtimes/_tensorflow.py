@@ -1,4 +1,4 @@
-"""TensorFlow's image operations, and its UniformQuantize and UniformDequantize, on the CPU."""
+"""TensorFlow's image operations, and its UniformDequantize, on the CPU."""
 
 import os
 from typing import Any
@@ -7,6 +7,7 @@ import numpy as np
 
 from halfpixel._onnx.operators import Call
 from halfpixel._onnx.tensors import Array
+from halfpixel.runtimes import Unsupported
 from halfpixel.runtimes._adapter import Driver
 from halfpixel.runtimes._library import (
     LibraryRuntime,
@@ -68,23 +69,18 @@ def crop(x: Array, order: list[int], box: list[float], **options: Any) -> Any:
     return from_nhwc(operate("CropAndResize", image=image, **boxes, **options), order)
 
 
-def uniform(operation: str, codes: Any, axis: int | None, **arguments: Any) -> Any:
-    limits = {"quantization_min_val": codes.min, "quantization_max_val": codes.max}
-    return operate(operation, quantization_axis=-1 if axis is None else axis, **limits, **arguments)
-
-
-def quantize(x: Array, scale: Array, zero_point: Array, axis: int | None, dtype: str) -> Any:
-    parameters = {"scales": scale, "zero_points": zero_point, "Tout": "q" + dtype}
-    y = uniform("UniformQuantize", np.iinfo(dtype), axis, input=x, **parameters)
-    return np.asarray(y).view(dtype)
-
-
 def dequantize(x: Array, scale: Array, zero_point: Array, axis: int | None) -> Any:
-    codes = import_tensorflow().bitcast(x, "q" + x.dtype.name)
-    parameters = {"scales": scale, "zero_points": zero_point, "Tout": "float32"}
-    return np.asarray(
-        uniform("UniformDequantize", np.iinfo(x.dtype), axis, input=codes, **parameters)
+    y = operate(
+        "UniformDequantize",
+        input=import_tensorflow().bitcast(x, "q" + x.dtype.name),
+        scales=scale,
+        zero_points=zero_point,
+        Tout="float32",
+        quantization_axis=-1 if axis is None else axis,
+        quantization_min_val=np.iinfo(x.dtype).min,
+        quantization_max_val=np.iinfo(x.dtype).max,
     )
+    return np.asarray(y)
 
 
 class TensorFlow(LibraryRuntime):
@@ -119,8 +115,10 @@ class TensorFlow(LibraryRuntime):
         return Driver(resize_images, options | {"operation": _OPERATIONS[resize.mode]} | flags)
 
     def quantize(self, call: Call) -> Driver:
-        linear = Linear.of(call, _QUANTIZED)
-        return Driver(quantize, linear.options() | {"dtype": linear.codes})
+        raise Unsupported(
+            "it has no equivalent of QuantizeLinear: UniformQuantize documents another formula, "
+            "and tf.quantization.quantize takes a range in place of a scale and a zero point"
+        )
 
     def dequantize(self, call: Call) -> Driver:
         return Driver(dequantize, Linear.of(call, _QUANTIZED).options())
