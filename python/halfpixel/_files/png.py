@@ -65,7 +65,9 @@ def read(path: Path) -> Picture:
 
 def _encode_samples(picture: Picture) -> bytes:
     if picture.palette is None or picture.indices is None or picture.indices.dtype != np.uint8:
-        return bytes(imagecodecs.png_encode(np.ascontiguousarray(picture.pixels)))
+        # libpng's defaults take about three times as long, for a file up to a sixth smaller.
+        pixels = np.ascontiguousarray(picture.pixels)
+        return bytes(imagecodecs.png_encode(pixels, level=4, filter=imagecodecs.PNG.FILTER.FAST))
     image = Image.fromarray(picture.indices)
     image.putpalette(picture.palette.tobytes(), "RGBA" if picture.has_alpha else "RGB")
     buffer = io.BytesIO()
