@@ -210,6 +210,8 @@ def test_bytes_that_could_be_text():
     check("0.5\n1.5\n", np.float32([0.5, 1.5]), "y", format="decimal")
     with pytest.raises(ValueError, match="--output-format decimal or --output-format hex"):
         read("10 20", np.uint8([10, 20]), "y")
+    with pytest.raises(ValueError, match=r"holds 2 elements.* give --output-format raw"):
+        read("1 2\n", np.zeros(4, np.uint8), "y")
 
 
 def test_bytes_that_could_be_a_tensor():

@@ -17,7 +17,7 @@ import pytest
 from onnx.helper import make_node
 
 from halfpixel._files.access import write_atomically
-from models import model_of
+from models import declare, model_of
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (20, 20, 3), np.uint8)
 COPY = "--scales 1 --axes 0"
@@ -30,6 +30,9 @@ def input_files(cli):
     np.save("floats.npy", PIXELS.astype(np.float32))
     node = make_node("DynamicQuantizeLinear", ["X"], ["Y", "scale", "zero_point"])
     onnx.save(model_of([node], outputs=node.output), "dynamic.onnx")
+    node = make_node("Resize", ["X", "", "s"], ["Y"], mode="linear")
+    inputs, scales = [declare("X", np.float32, [1, 1, 4, 4])], np.float32([1, 1, 2, 2])
+    onnx.save(model_of([node], inputs, constants={"s": scales}), "resize.onnx")
     for name in ("a.npy", "c.pb"):
         Path(name).write_text(f"an earlier {name}")
 
@@ -69,6 +72,8 @@ def everything():
         ),
         ("run dynamic.onnx floats.npy -o {} -o a.npy -o c.pb", "y.npy"),
         ("taps --shape 40 --sizes 70 --mode linear -o {}", "taps.csv"),
+        ("audit resize.onnx --report {}", "report.html"),
+        ("audit resize.onnx --report {}", "report.json"),
     ],
 )
 def test_a_disk_that_fills_at_any_byte(cli, command, output):
@@ -148,6 +153,18 @@ def test_a_models_external_data_is_an_input_too(cli):
     model = model_of([node], constants={"s": np.float32([1, 2, 1])})
     onnx.save(model, "m.onnx", save_as_external_data=True, size_threshold=0, location="data.pb")
     cli.fails("run m.onnx x.npy -o data.pb", "it is also an input")
+
+
+@pytest.mark.parametrize("formats", ["raw", "c"])
+def test_gold_on_a_disk_that_fills(cli, formats):
+    command = f"gold v --shape 30 30 --sizes 40 40 --limit 1 --format {formats}"
+    cli.succeeds(command)
+    before = everything()
+    with room_for(
+        max(path.stat().st_size for path in Path("v").rglob("*.*") if path.is_file()) - 1
+    ):
+        cli.fails(command, "cannot write v: File too large")
+    assert everything() == before
 
 
 def test_gold_leaves_no_folder_on_the_way_to_its_own(cli, monkeypatch):

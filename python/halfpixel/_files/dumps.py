@@ -28,6 +28,7 @@ _FORMATS_BY_EXTENSION = {".bin": "raw", ".raw": "raw", ".hex": "hex", ".memh": "
 _TABLE_EXTENSIONS = (".csv", ".tsv", ".json")
 _TEXT_EXTENSIONS = (*_TABLE_EXTENSIONS, ".txt", ".log", ".mem")
 _TEXT = re.compile(r"[^\x00-\x08\x0e-\x1f\x7f\ufffd]*")
+_NUMBERS = re.compile(r"\s*+[-+\d.e]++[\s,;]++[-+\d.][-+\d.e\s,;]*+", re.ASCII)
 # NumPy puts Python's numbers in these, so they say nothing of the runtime's type.
 _CONTAINERS = ("int64", "float64", "complex128")
 
@@ -80,6 +81,8 @@ def _read_by_content(path: Path, expected: Expected) -> Dump:
             readings.try_format("pb", partial(conformed, protobuf.read(path), expected))
         if _TEXT.fullmatch(text := decode(data, "replace")):
             readings.try_text(text)
+            if _NUMBERS.fullmatch(text):  # It is far likelier to be faulty text than sound bytes.
+                readings.require_one(f"if it is raw bytes, give --{expected.role}-format raw")
         # Nearly any bytes are raw elements of an open shape, so there they are the last resort.
         if expected.count is not None or not readings.were_tried:
             readings.try_raw(data, "raw")

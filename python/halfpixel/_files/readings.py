@@ -113,6 +113,10 @@ class Readings:
         for each in forms:
             self._try_flat(each, partial(_from_bytes, data, each, self._flat))
 
+    def require_one(self, remedy: str) -> None:
+        if not self._dumps:
+            raise ValueError(f"{self._errors[0]}; {remedy}")
+
     def the_one(self) -> Dump:
         """If no format gave anything, the error is that of the first, which is the likeliest."""
         if not self._dumps:
