@@ -11,11 +11,10 @@
 namespace halfpixel::plugin {
 namespace {
 
-// A network was built around the host's shapes and coordinates, so they stay. A convention of these
-// choices alone runs on the answer's own kernels.
+// A network was built around the host's shapes, so they stay. A convention of this choice
+// alone runs on the answer's own kernels.
 Convention host_lengths() {
-  return Convention({{"output_length", "float32_product"}, {"integer_length", "true"}},
-                    "ONNX Runtime's lengths");
+  return Convention({{"output_length", "float32_product"}}, "ONNX Runtime's lengths");
 }
 
 struct Side {

@@ -13,7 +13,7 @@ from halfpixel._text import check_format_version, parse_json, printable
 
 Like: TypeAlias = str | bytes | os.PathLike[str] | Mapping[str, Any] | Convention
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _LARGEST_FILE = 1 << 20
 _NOT_CHOICES = ("format_version", "name", "description")
 
@@ -70,6 +70,9 @@ def _as_text(key: str, value: object) -> str:
 def _from_fields(fields: Mapping[str, Any], default_name: str) -> Convention:
     version = _as_text("format_version", fields.get("format_version", FORMAT_VERSION))
     check_format_version(version, FORMAT_VERSION)
+    if int(version) == 1 and fields.get("integer_length") is None:
+        # Version 1 has the other default for this key, and a stored design keeps its bits.
+        fields = {**fields, "integer_length": False}
     name = fields.get("name") or default_name
     if not isinstance(name, str):
         raise ValueError(f"name is {name!r}, but must be text")

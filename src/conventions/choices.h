@@ -67,7 +67,8 @@ enum class SameShape : std::uint8_t {
 struct GeometryChoices {
   ScaleReading scale = ScaleReading::simplest;
   OutputLength output_length = OutputLength::larger;
-  bool integer_length = false;  // integer-length: L = m.
+  // fractional-length: if not, align_corners and crops take L = max(n·s, m) in place of m.
+  bool integer_length = true;
   SameShape same_shape = SameShape::resample;
   // other-precision: bit a gives axis a a pass of its own, even if it is not resized.
   std::uint64_t always_resampled = 0;

@@ -79,7 +79,7 @@ void add_geometry_keys(const GroupKeys<GeometryChoices>& add) {
   add("output_length", "output-length", &Of::output_length,
       Named<OutputLength>{{"larger", "simplest", "stored", "float32_product", "float64_product",
                            "nudged", "rounded"}});
-  add("integer_length", "integer-length", &Of::integer_length, Flag{});
+  add("integer_length", "fractional-length", &Of::integer_length, Flag{});
   add("same_shape", "same-shape-copy", &Of::same_shape,
       Named<SameShape>{
           {"resample", "copy_tensor", "copy_axis", "copy_unit_scale", "copy_or_double"}});

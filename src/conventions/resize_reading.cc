@@ -58,20 +58,20 @@ void reread_axis(const ResizeOptions& options, std::size_t i, const GeometryChoi
     const Fraction simplest = axis.scale;
     if (stored) axis.scale = stored_value(options.scales[i]);
     set_length(axis, length_from_scale(axis, simplest, options.scales[i], geometry.output_length));
-    axis.resized_length = std::max(axis.scale * axis.input_length, Fraction(axis.output_length));
   } else if (options.keep_aspect_ratio_policy != AspectRatioPolicy::stretch &&
              geometry.output_length == OutputLength::float32_product) {
     const Floating scale(Ratio::of(axis.scale).nearest(Precision::float32), Precision::float32);
     set_length(axis, std::round((static_cast<double>(axis.input_length) * scale).value()));
-    axis.resized_length = axis.output_length;
   }
   if (geometry.scale == ScaleReading::from_sizes) {
     axis.scale = Fraction(axis.output_length, axis.input_length);
     axis.resized = axis.scale != 1 || axis.roi_start != 0 || axis.roi_end != 1;
   }
   if (geometry.scale == ScaleReading::from_corners) axis.scale = scale_between_corners(axis);
-  if (geometry.integer_length || geometry.scale >= ScaleReading::from_sizes) {
-    axis.resized_length = axis.output_length;
+  axis.resized_length = axis.output_length;
+  if (!geometry.integer_length && !options.scales.empty() &&
+      geometry.scale < ScaleReading::from_sizes) {
+    axis.resized_length = std::max(axis.resized_length, axis.scale * axis.input_length);
   }
 }
 

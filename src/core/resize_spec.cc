@@ -169,17 +169,16 @@ void read_scales(const ResizeOptions& options, const NamedAxes& named, ResizeSpe
 
     axis.resized = true;
     axis.scale = simplest_fraction(stored);
-    const Fraction exact_length = axis.scale * n;
     const BigInt stored_length = floor_of(stored_value(stored) * n);
     axis.output_length =
-        checked_length(std::max(floor_of(exact_length), stored_length), named[i], cause);
+        checked_length(std::max(floor_of(axis.scale * n), stored_length), named[i], cause);
     const std::int64_t declared = declared_length(options, named[i]);
     if (declared >= 0 &&
         (declared == stored_length ||
          static_cast<double>(declared) == std::floor(float32_product(n, stored)))) {
       axis.output_length = declared;
     }
-    axis.resized_length = std::max(exact_length, Fraction(axis.output_length));  // R3
+    axis.resized_length = axis.output_length;  // R3
   }
 }
 

@@ -16,7 +16,7 @@ struct AxisSpec {
   // False where s = 1 and nothing is cropped (R3). The fractions below then keep their defaults.
   bool resized = false;
   Fraction scale = 1;           // s
-  Fraction resized_length = 0;  // L
+  Fraction resized_length = 0;  // m, unless a convention divides by n·s in its place.
   Fraction roi_start = 0;       // a
   Fraction roi_end = 1;         // b
 };

@@ -58,7 +58,7 @@ std::vector<std::string_view> cause_names() {
   return {"scale-from-sizes",
           "stored-scale",
           "output-length",
-          "integer-length",
+          "fractional-length",
           "float-coordinate",
           "fixed-point-coordinate",
           "other-attribute",

@@ -72,7 +72,7 @@ class Builder {
     if (!options.scales.empty()) {
       add_each(Slot::output_length, OutputLength::rounded, OutputLength::larger,
                [](Hypothesis& to, auto value) { to.choices.geometry.output_length = value; });
-      add(Slot::integer_length).choices.geometry.integer_length = true;
+      add(Slot::fractional_length).choices.geometry.integer_length = false;
     }
     if (std::ranges::any_of(axes, [](const AxisGeometry& axis) {
           return axis.resized && axis.input_length == axis.output_length;

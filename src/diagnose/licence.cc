@@ -13,7 +13,7 @@ Licence licence_of(const Variant& variant, const Call& call) {
   switch (variant.slot) {
     case output_length:
       return when(choices.geometry.output_length <= OutputLength::float64_product, Licence::open);
-    case integer_length: return Licence::open;
+    case fractional_length: return Licence::open;
     case nan: return when(!call.output.is_small_float(), Licence::open);
     // The text's own formula gives a scale of 0 there, and then 0/0 is a NaN to make an integer of.
     case dynamic_range: return when(!variant.change.dynamic.nan_enters_range, Licence::open);

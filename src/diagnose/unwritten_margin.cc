@@ -136,8 +136,7 @@ class CornerSearch {
     std::vector<std::vector<Variant>> sets(1);
     for (const Entry& entry : catalogue(call_)) {
       const Slot slot = entry.variant.slot;
-      const bool usual = slot == Slot::integer_length ||
-                         (slot == Slot::antialias && call_.options.antialias) ||
+      const bool usual = (slot == Slot::antialias && call_.options.antialias) ||
                          (slot == Slot::exclude_outside && call_.options.exclude_outside);
       if (!usual) continue;
       for (std::size_t i = 0, known = sets.size(); i < known; ++i) {

@@ -66,7 +66,7 @@ void copy_slot(Slot slot, const Hypothesis& source, Hypothesis& target) {
   using enum Slot;
   switch (slot) {
     case output_length: to.geometry.output_length = from.geometry.output_length; break;
-    case integer_length: to.geometry.integer_length = from.geometry.integer_length; break;
+    case fractional_length: to.geometry.integer_length = from.geometry.integer_length; break;
     case same_shape: to.geometry.same_shape = from.geometry.same_shape; break;
     case scale: to.geometry.scale = from.geometry.scale; break;
     case zero_point: to.quantizer.zero_point = from.quantizer.zero_point; break;
@@ -147,7 +147,7 @@ std::string_view cause_name(const Variant& variant) {
   using enum Slot;
   switch (variant.slot) {
     case output_length: return "output-length";
-    case integer_length: return "integer-length";
+    case fractional_length: return "fractional-length";
     case same_shape: return "same-shape-copy";
     case scale:
       return choices.geometry.scale == conventions::ScaleReading::stored ? "stored-scale"

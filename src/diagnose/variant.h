@@ -56,7 +56,7 @@ struct Hypothesis {
 // The parts of a hypothesis that can be set apart from one another, simplest first.
 enum class Slot : std::uint8_t {
   output_length,
-  integer_length,
+  fractional_length,
   same_shape,
   scale,
   float_coordinate,

@@ -247,8 +247,8 @@ Cause describe_formula(const Variant& variant, const Call& call, const char* las
                                "a float32 product", "a float64 product", "the scale plus 1e-6",
                                "the product rounded to nearest"}) +
                          ".");
-    case Slot::integer_length:
-      return because("R3", "It used the whole output length where the scale gives a fraction.");
+    case Slot::fractional_length:
+      return because("R3", "It took the input's length times the scale for the output's length, without rounding it down.");
     case Slot::same_shape:
       if (choices.geometry.same_shape == conventions::SameShape::copy_or_double) {
         return because("R3",

@@ -80,7 +80,6 @@ Fraction coordinate(const ResizeSpec& spec, std::size_t axis, std::int64_t j) {
   const Fraction n = along.input_length;
   const std::int64_t m = along.output_length;
   const Fraction& s = along.scale;
-  const Fraction& length = along.resized_length;
   const Fraction& a = along.roi_start;
   const Fraction& b = along.roi_end;
 
@@ -91,10 +90,10 @@ Fraction coordinate(const ResizeSpec& spec, std::size_t axis, std::int64_t j) {
     case pytorch_half_pixel: return m == 1 ? Fraction(0) : (j + half()) / s - half();
     case asymmetric: return j / s;
     case tf_half_pixel_for_nn: return (j + half()) / s;
-    case align_corners: return m == 1 ? Fraction(0) : j * (n - 1) / (length - 1);
+    case align_corners: return m == 1 ? Fraction(0) : j * (n - 1) / (m - 1);
     case tf_crop_and_resize: break;
   }
-  return m == 1 ? (a + b) * (n - 1) / 2 : a * (n - 1) + j * (b - a) * (n - 1) / (length - 1);
+  return m == 1 ? (a + b) * (n - 1) / 2 : a * (n - 1) + j * (b - a) * (n - 1) / (m - 1);
 }
 
 Weights weights(const ResizeSpec& spec, std::size_t axis, std::int64_t j) {

@@ -81,7 +81,7 @@ TEST_P(Values, AScaleThatIsNotWhole) {
          {0, 1, 3, 5, 6, 8});
   expect(vector_of(float32, {1, 2, 3, 4}),
          {.scales = {0.6F}, .mode = linear, .coordinate_transformation_mode = align_corners},
-         {1, 22.0 / 7});
+         {1, 4});
   expect(vector_of(float32, {0, 10, 20, 30}), {.scales = {1.2F}, .mode = linear},
          {0, 7.5, 95.0 / 6, 145.0 / 6});
   EXPECT_EQ(resized(ramp({640}), {.scales = {0.7F}}).shape, Shape{448});

@@ -67,9 +67,9 @@ TEST(ResizeChoices, ReadScalesAndLengths) {
 TEST(ResizeChoices, TakeShortcuts) {
   const Tensor input = vector_of(float32, {1, 2, 3, 4});
   EXPECT_EQ(
-      like({{"integer_length", "true"}}, input,
+      like({{"integer_length", "false"}}, input,
            {.scales = {0.6}, .mode = linear, .coordinate_transformation_mode = align_corners}),
-      (Values{1, 4}));
+      (Values{1, 22.0F / 7}));
   const ResizeOptions slightly{.scales = {1.2}, .mode = linear};
   EXPECT_NE(like({}, input, slightly), input.values());
   EXPECT_EQ(like({{"same_shape", "copy_tensor"}}, input, slightly), input.values());

@@ -52,7 +52,7 @@ TEST(R2, KeepsTheAspectRatioOnlyWithSizes) {
 }
 
 TEST(R3, TheResizedLength) {
-  EXPECT_EQ(to_text(read({4}, {.scales = {0.6}}).axes[0].resized_length), "12/5");
+  EXPECT_EQ(to_text(read({4}, {.scales = {0.6}}).axes[0].resized_length), "2");
   const AxisSpec axis =
       read({3, 4}, {.sizes = {2, 2}, .keep_aspect_ratio_policy = not_larger}).axes[0];
   EXPECT_EQ(to_text(axis.scale), "1/2");

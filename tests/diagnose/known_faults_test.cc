@@ -158,8 +158,8 @@ TEST(KnownFaults, OtherReadingsOfTheScale) {
                          {.scales = {0.6F},
                           .mode = ResizeMode::linear,
                           .coordinate_transformation_mode = align_corners},
-                         floats({1, 4})),
-                 allowed, "integer-length"));
+                         floats({1, 22.0F / 7})),
+                 allowed, "fractional-length"));
   const Tensor tens = floats({0, 10, 20, 30});
   EXPECT_TRUE(is(explain(tens, {.scales = {1.2F}, .mode = ResizeMode::linear}, tens), wrong,
                  "same-shape-copy"));

@@ -63,7 +63,7 @@ void add_geometry(Plants& plants, Random& random) {
         [](Choices& c) { c.geometry.scale = ScaleReading::from_sizes; }},
        {"stored-scale", "scale", [](Choices& c) { c.geometry.scale = ScaleReading::stored; }},
        {"output-length", "length", [=](Choices& c) { c.geometry.output_length = length; }},
-       {"integer-length", "scale", [](Choices& c) { c.geometry.integer_length = true; }},
+       {"fractional-length", "scale", [](Choices& c) { c.geometry.integer_length = false; }},
        {"same-shape-copy", "copy",
         [](Choices& c) { c.geometry.same_shape = SameShape::copy_axis; }},
        {"other-attribute", "transformation",

@@ -57,7 +57,6 @@ class Axis:
     n: int
     m: int
     scale: Fraction
-    length: Fraction  # L
     roi: tuple = (0, 1)
 
     def coordinate(self, j, transformation):
@@ -77,11 +76,11 @@ class Axis:
             case "tf_half_pixel_for_nn":
                 return (j + HALF) / s
             case "align_corners":
-                return Fraction(0) if m == 1 else j * (n - 1) / (self.length - 1)
+                return Fraction(0) if m == 1 else j * (n - 1) / (m - 1)
             case "tf_crop_and_resize":
                 if m == 1:
                     return (a + b) * (n - 1) * HALF
-                return a * (n - 1) + j * (b - a) * (n - 1) / (self.length - 1)
+                return a * (n - 1) + j * (b - a) * (n - 1) / (m - 1)
         raise ValueError(transformation)
 
 
@@ -91,7 +90,7 @@ def axes_from_scales(lengths, scales):
     for n, stored in zip(lengths, scales, strict=True):
         s = simplest_fraction(stored)
         m = max(math.floor(n * s), math.floor(n * Fraction(stored)))
-        result.append(Axis(n, m, s, max(n * s, Fraction(m))))
+        result.append(Axis(n, m, s))
     return result
 
 
@@ -104,7 +103,7 @@ def axes_from_sizes(lengths, sizes, policy):
         common = min(ratios) if policy == "not_larger" else max(ratios)
         ratios = [common] * len(ratios)
         sizes = [math.floor(n * common + HALF) for n in lengths]
-    return [Axis(n, m, s, Fraction(m)) for n, m, s in zip(lengths, sizes, ratios, strict=True)]
+    return [Axis(n, m, s) for n, m, s in zip(lengths, sizes, ratios, strict=True)]
 
 
 def nearest_index(axis, c, nearest_mode):
@@ -205,7 +204,7 @@ def resize(
     if cropping and roi is not None:
         for axis, start, end in zip(described, roi[: len(named)], roi[len(named) :], strict=True):
             axis.roi = (simplest_fraction(start), simplest_fraction(end))
-    every_axis = [Axis(n, n, Fraction(1), Fraction(n)) for n in x.shape]
+    every_axis = [Axis(n, n, Fraction(1)) for n in x.shape]
     for position, axis in zip(named, described, strict=True):
         every_axis[position] = axis
 

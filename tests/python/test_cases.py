@@ -56,10 +56,20 @@ CASES = {
         {"scales": floats([0.6]), "nearest_mode": "floor", **ASYMMETRIC},
         [0, 1, 3, 5, 6, 8],
     ),
-    "the resized length may be fractional": (
+    "align_corners divides by the whole length": (
         floats([1, 2, 3, 4]),
         {"scales": [0.6], "mode": "linear", **ALIGN_CORNERS},
-        [1, 22 / 7],
+        [1, 4],
+    ),
+    "and so does a crop": (
+        floats([0, 10, 20, 30, 40]),
+        {
+            "scales": [0.7],
+            "mode": "linear",
+            "roi": [0.25, 1],
+            "coordinate_transformation_mode": "tf_crop_and_resize",
+        },
+        [10, 25, 40],
     ),
     "the same shape is not a copy": (
         floats([0, 10, 20, 30]),

@@ -20,7 +20,7 @@ LINEAR = {"sizes": [13, 8], "mode": "linear"}
 WORDS = "--sizes 13 8 --mode linear"
 CHOICES = {"step_bits": 10, "weight_bits": 4, "between_bits": 2, "rounding": "half_up"}
 FILE = json.dumps(
-    {"format_version": 1, "name": "npu", "description": "ünit 2", **CHOICES}, indent=1
+    {"format_version": 2, "name": "npu", "description": "ünit 2", **CHOICES}, indent=1
 )
 TRANSFORMATIONS = ["half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners"]
 FLOOR = {"rounding": "floor"}
@@ -37,7 +37,7 @@ def test_every_form_of_like_gives_the_same_bits():
     assert (expected != hp.resize(X, **LINEAR)).any()
     numpy_values = CHOICES | {"step_bits": np.int64(10), "weight_bits": 4.0, "edge": None}
     convention = hp.convention("hw.json")
-    loose = CHOICES | {"format_version": 1.0, "name": None, "step_bits": "10"}
+    loose = CHOICES | {"format_version": 2.0, "name": None, "step_bits": "10"}
     for like in (loose, "hw.json", Path("hw.json"), convention, convention.choices, numpy_values):
         np.testing.assert_array_equal(hp.resize(X, **LINEAR, like=like), expected)
     assert (convention.name, convention.checked_against) == ("npu", [])
@@ -96,9 +96,9 @@ def test_a_file_as_windows_saves_it(encoding):
     [
         (b"", "empty"),
         (b"[]", "JSON object"),
-        (b'{"weight_bits": 8}', '"format_version": 1'),
-        (b'{"format_version": 2, "new_key": 1}', "reads version 1; upgrade"),
-        (b'{"format_version": true}', "must be the number 1"),
+        (b'{"weight_bits": 8}', '"format_version": 2'),
+        (b'{"format_version": 3, "new_key": 1}', "reads version 2; upgrade"),
+        (b'{"format_version": true}', "must be the number 2"),
         (b'{"format_version": 1,\n}', "not JSON: .* line [12]"),
         (b'{"format_version": 1, "name": "\xe9"}', "save it as UTF-8"),
         (b'{"format_version": 1, "name": 3}', "name is 3"),

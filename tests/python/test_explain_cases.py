@@ -128,12 +128,12 @@ RESIZES = {
         "allowed",
         "output-length",
     ),
-    "a whole length": (
+    "a fractional length": (
         floats([1, 2, 3, 4]),
         {"scales": [0.6], **ALIGN_CORNERS},
-        floats([1, 4]),
+        floats([1, 3]),
         "allowed",
-        "integer-length",
+        "fractional-length",
     ),
     "the input is copied": (
         floats([0, 10, 20, 30]),

@@ -21,7 +21,7 @@ from networks import CHANNELS, NEAREST, convolutional, noise, parsed, quantized_
 
 pytestmark = pytest.mark.skipif(_plugin.library() is None, reason="it needs `make plugin`")
 
-HOST_LENGTHS = {"output_length": "float32_product", "integer_length": True}
+HOST_LENGTHS = {"output_length": "float32_product"}
 IMAGE = "g (float[1, 1, H, W] X) => (float[?, ?, ?, ?] Y)"
 LINEAR = 'mode = "linear"'
 
@@ -140,7 +140,7 @@ def test_check_finds_it_exact_but_for_the_hosts_two_choices(cli):
         judged += 1
         if result["verdict"] != "exact":
             assert result["verdict"] == "allowed", result
-            assert set(result["causes"]) <= {"output-length", "integer-length"}, result
+            assert set(result["causes"]) <= {"output-length"}, result
     assert judged > 2000
 
 

@@ -100,7 +100,7 @@ def test_every_rule_is_covered(cases):
     [
         ({"output_length": "float32_product"}, "output-length", "Resize: scales"),
         ({"output_length": "stored"}, "output-length", "Resize: scales"),
-        ({"integer_length": True}, "resized-length", "Resize: scales"),
+        ({"integer_length": False}, "resized-length", "Resize: scales"),
         ({"coordinate_precision": "float32"}, "coordinate-ties", "Resize: mode nearest"),
         ({"rounding": "floor"}, "integer-rounding", "Resize: type uint8"),
         ({"nan_to": "highest"}, "nan-to-integer", "QuantizeLinear: non-finite values"),

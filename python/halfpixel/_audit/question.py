@@ -13,8 +13,8 @@ from halfpixel._native import Convention
 from halfpixel.runtimes import _registry as registry
 
 _USUAL = ("onnxruntime", "openvino", "tvm")
-# Our plugin gives the answer, but for these choices of its host.
-_PLUGIN = {"output_length": "float32_product", "integer_length": True}
+# Our plugin gives the answer, but for this choice of its host.
+_PLUGIN = {"output_length": "float32_product"}
 
 
 @dataclass(frozen=True)

@@ -76,7 +76,6 @@ Choices onnxruntime_resize(const ResizeCall& call) {
 
   Choices choices;
   choices.geometry = {.output_length = OutputLength::float32_product,
-                      .integer_length = true,
                       .same_shape = SameShape::copy_unit_scale};
   choices.coordinates.precision = Precision::float32;
   choices.sums.dequantize_first = call.is_quantized();
