@@ -20,6 +20,7 @@ struct Family {
 std::span<const Family> resize_geometry_families();
 std::span<const Family> resize_value_families();
 std::span<const Family> quantize_families();
+std::span<const Family> counter_families();
 
 // Most are initializers, which every runtime takes.
 inline Delivery draw_delivery(Draw& draw) {

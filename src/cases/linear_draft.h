@@ -1,6 +1,7 @@
 // A QuantizeLinear or DequantizeLinear while a family makes it.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 
@@ -9,6 +10,13 @@
 #include "cases/operation.h"
 
 namespace halfpixel::cases {
+
+inline constexpr auto kCodeTypes = [] {
+  using enum ElementType;
+  return std::array{int8,  float8e4m3fn, int4,  uint16,         float8e5m2,
+                    uint4, float4e2m1,   int16, float8e4m3fnuz, int2,
+                    uint8, float6e2m3,   uint2, float8e5m2fnuz, float6e3m2};
+}();
 
 enum class Granularity : std::uint8_t { per_tensor, per_axis, blocked };
 

@@ -11,10 +11,6 @@ namespace {
 
 using enum ElementType;
 
-constexpr std::array kCodeTypes{int8,  float8e4m3fn, int4,  uint16,         float8e5m2,
-                                uint4, float4e2m1,   int16, float8e4m3fnuz, int2,
-                                uint8, float6e2m3,   uint2, float8e5m2fnuz, float6e3m2};
-
 // With ordinary parameters for the type.
 LinearDraft draw_linear(Operator kind, ElementType code_type, Draw& draw) {
   LinearDraft draft{.kind = kind, .code_type = code_type, .shape = draw_shape(draw)};

@@ -21,8 +21,8 @@ struct Entry {
 
 std::vector<Entry> interleaved_entries() {
   std::vector<Entry> entries;
-  for (const auto families :
-       {resize_geometry_families(), resize_value_families(), quantize_families()}) {
+  for (const auto families : {resize_geometry_families(), resize_value_families(),
+                              quantize_families(), counter_families()}) {
     for (const Family& family : families) {
       for (int number = 0; number < family.count; ++number) entries.push_back({&family, number});
     }

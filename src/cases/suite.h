@@ -10,7 +10,7 @@
 
 namespace halfpixel::cases {
 
-inline constexpr int kSuiteVersion = 1;
+inline constexpr int kSuiteVersion = 2;
 
 struct Case {
   std::string name;
