@@ -22,7 +22,8 @@
 
 namespace halfpixel {
 
-enum class Verdict : std::int32_t { exact, allowed, rounding, wrong };
+// `unjudged` is an output that would pass, but on evidence that a fault would pass on too.
+enum class Verdict : std::int32_t { exact, allowed, rounding, wrong, unjudged };
 
 std::string_view name_of(Verdict verdict);
 
@@ -91,9 +92,11 @@ struct Explanation {
   // For each fit, a group number: those in different groups differ on `separating_input`.
   std::vector<int> separated_groups{};
   std::string report{};  // All of the above, as lines of text with no final new line.
+  // It is wrong in more than `differences` measures, as in its type, so no limit excuses it.
+  bool wrong_beyond_values = false;
 };
 
-// What a user accepts. By default, every verdict but `wrong` passes.
+// What a user accepts. By default, every verdict but `wrong` and `unjudged` passes.
 struct Budget {
   bool strict = false;  // Only `exact` passes.
   // Fails if one of these causes is named.
@@ -103,6 +106,7 @@ struct Budget {
   std::optional<double> max_error{};
   // Fails if the mean bias is larger in magnitude.
   std::optional<double> max_bias{};
+  bool allow_unjudged = false;
 };
 
 // Why the output fails, a sentence for each reason; empty if it passes. Throws Error on an unknown
@@ -110,7 +114,8 @@ struct Budget {
 std::vector<std::string> failures(const Explanation& explanation, const Budget& budget = {});
 
 // For floats that lost digits on their way, as printed ones do: each may be as far as
-// max(absolute, relative·|itself|) from what the runtime gave. That is added to its bound.
+// max(absolute, relative·|itself|) from what the runtime gave. That is added to its bound. If it is
+// so much that a fault would pass too, the verdict is `unjudged`.
 struct Uncertainty {
   double absolute = 0;
   double relative = 0;

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "diagnose/overruling.h"
 #include "halfpixel/explain.h"
 #include "quantize_arguments.h"
 #include "resize_arguments.h"
@@ -164,10 +165,13 @@ void define_diagnosis(nb::module_& module) {
       .def(
           "failures",
           [](const Explanation& self, bool strict, std::vector<std::string> fail_on,
-             std::optional<double> max_error, std::optional<double> max_bias) {
-            return failures(self, {strict, std::move(fail_on), max_error, max_bias});
+             std::optional<double> max_error, std::optional<double> max_bias, bool allow_unjudged) {
+            return failures(self,
+                            {strict, std::move(fail_on), max_error, max_bias, allow_unjudged});
           },
-          nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none());
+          nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg())
+      .def("with_output_type", diagnose::with_output_type)
+      .def("with_hidden_codes", diagnose::with_hidden_codes);
   module.def("cause_names", cause_names);
   define_operator<of_resize>(module, "explain_resize", nullptr);
   define_operator<of_quantize>(module, "explain_quantize", nullptr);

@@ -10,7 +10,16 @@ import numpy as np
 
 from halfpixel import _native
 from halfpixel._explanation import Explanation, explanation_of
-from halfpixel._observed import Array, Uncertainty, as_array, as_type, is_numbers, is_text
+from halfpixel._observed import (
+    Array,
+    Uncertainty,
+    as_array,
+    carries_type,
+    is_numbers,
+    is_text,
+    read_output,
+    with_types,
+)
 
 if TYPE_CHECKING:
     import onnx
@@ -76,14 +85,16 @@ def _explain_call(
     for name in ("out", "like"):
         if options.get(name) is not None:
             raise TypeError(f"explain: {name}= does not apply; y is judged against the answer")
-    # NumPy gives float64 and int64 to whatever it reads, so those say nothing of the runtime.
     dtype = as_array(y).dtype
-    says_type = not (is_numbers(y) or is_text(dtype) or dtype.name in ("float64", "int64"))
-    if type_keyword and says_type and not options.get(type_keyword):
-        options[type_keyword] = dtype = dtype.newbyteorder("=")
-    else:
-        dtype = operator(*arguments, **options).dtype
-    return diagnose(operator, as_type(y, dtype), arguments, options)
+    if type_keyword and carries_type(y) and not is_text(dtype) and not options.get(type_keyword):
+        options[type_keyword] = dtype.newbyteorder("=")
+        return diagnose(operator, as_array(y), arguments, options)
+    values, other_type = read_output(y, operator(*arguments, **options))
+    return with_types(diagnose(operator, values, arguments, options), [other_type])
+
+
+def _has_type(zero_point: Any) -> bool:
+    return zero_point is not None and not is_numbers(zero_point)
 
 
 def _sizes_of(y: Array, x: Array, axes: Any) -> list[int]:
@@ -91,6 +102,11 @@ def _sizes_of(y: Array, x: Array, axes: Any) -> list[int]:
         raise ValueError(
             f"explain_resize: y has shape {y.shape} and x has shape {x.shape}, so y cannot give "
             "the sizes; give both the same axes"
+        )
+    if y.size == 0 < x.size:
+        raise ValueError(
+            f"explain_resize: y has the empty shape {y.shape}, so there is nothing to judge; if "
+            "that is what was asked for, give sizes or scales"
         )
     if axes is None or len(axes) == 0:
         return list(y.shape)
@@ -109,7 +125,8 @@ def explain_resize(x: Any, y: Any, **options: Any) -> Explanation:
     given = (options.get(name) for name in ("scales", "sizes"))
     if all(value is None or np.size(value) == 0 for value in given):
         options["sizes"] = _sizes_of(as_array(y), as_array(x, "x"), options.get("axes"))
-    return _explain_call(_native.resize, y, [x], options, "dtype")
+    keyword = None if _has_type(options.get("y_zero_point")) else "dtype"
+    return _explain_call(_native.resize, y, [x], options, keyword)
 
 
 @_in_default_floats
@@ -117,8 +134,7 @@ def explain_quantize(
     x: Any, y: Any, scale: Any, zero_point: Any = None, **options: Any
 ) -> Explanation:
     """Judges `y` as the output of quantize_linear(x, scale, zero_point, **options)."""
-    typed = zero_point is not None and not is_numbers(zero_point)
-    keyword = None if typed else "output_dtype"
+    keyword = None if _has_type(zero_point) else "output_dtype"
     return _explain_call(_native.quantize_linear, y, [x, scale, zero_point], options, keyword)
 
 
@@ -131,10 +147,7 @@ def explain_dequantize(
     return _explain_call(_native.dequantize_linear, y, arguments, options, "output_dtype")
 
 
-def _one_value(value: Any, dtype: type[np.generic], name: str) -> Any:
-    if value is None:
-        return None
-    array = as_type(value, np.dtype(dtype), name)
+def _one_value(array: Array, name: str) -> Any:
     if array.size != 1:
         raise ValueError(f"explain: {name} has shape {array.shape}, but must be one value")
     return array.item()
@@ -145,9 +158,17 @@ def explain_dynamic_quantize(
     x: Any, y: Any, scale: Any = None, zero_point: Any = None, *, threads: int | None = None
 ) -> Explanation:
     """Judges the outputs of dynamic_quantize_linear(x): `y`, and the other two if given."""
-    chosen = _one_value(scale, np.float32, "scale"), _one_value(zero_point, np.uint8, "zero_point")
-    y = as_type(y, np.dtype(np.uint8))
-    return diagnose(_native.dynamic_quantize_linear, y, [x, *chosen], {"threads": threads})
+    answers = _native.dynamic_quantize_linear(x, threads=threads)
+    codes, other_type = read_output(y, answers[0])
+    other_types = [other_type]
+    chosen: dict[str, Any] = {}
+    for name, value, answer in ("scale", scale, answers[1]), ("zero_point", zero_point, answers[2]):
+        if value is not None:
+            array, other_type = read_output(value, answer, name)
+            chosen[name] = _one_value(array, name)
+            other_types.append(other_type)
+    result = diagnose(_native.dynamic_quantize_linear, codes, [x], chosen | {"threads": threads})
+    return with_types(result, other_types)
 
 
 @_in_default_floats

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from halfpixel._native import Diagnosis
 
-Verdict = Literal["exact", "allowed", "rounding", "wrong"]
+Verdict = Literal["exact", "allowed", "rounding", "wrong", "unjudged"]
 Index = tuple[int, ...]
 
 
@@ -51,7 +51,8 @@ class Differences:
 class Explanation:
     """Whether an output is acceptable, and why it differs. It prints as a report.
 
-    It is true if the verdict passes, which all but "wrong" do. failures() takes other budgets.
+    It is true if the verdict passes, which all but "wrong" and "unjudged" do. failures() takes
+    other budgets.
     """
 
     verdict: Verdict
@@ -82,10 +83,11 @@ class Explanation:
         `strict` passes "exact" alone, and `fail_on` fails the causes that it names. `max_error`
         replaces the verdict's own limit: an output of the right shape passes if no element is
         further from the answer. `max_bias` limits the magnitude of the mean bias.
+        `allow_unjudged` passes an output whose evidence is too weak to judge.
         """
         causes = [fail_on] if isinstance(fail_on, str) else list(fail_on)
         error, bias = (None if limit is None else float(limit) for limit in (max_error, max_bias))
-        return self._diagnosis.failures(bool(strict), causes, error, bias)
+        return self._diagnosis.failures(bool(strict), causes, error, bias, bool(allow_unjudged))
 
     def as_dict(self) -> dict[str, Any]:
         """All but the separating input, as lists, dicts, numbers and text."""
@@ -110,7 +112,7 @@ class Explanation:
         return "\n".join([self._report, *(f"note: {note}" for note in self.notes)])
 
 
-def explanation_of(diagnosis: Diagnosis) -> Explanation:
+def explanation_of(diagnosis: Diagnosis, notes: Iterable[str] = ()) -> Explanation:
     fields = diagnosis.fields()
     fields["fits"] = [
         Fit(**fit | {"causes": [Cause(**cause) for cause in fit["causes"]]})
@@ -118,4 +120,4 @@ def explanation_of(diagnosis: Diagnosis) -> Explanation:
     ]
     fields["differences"] = Differences(**fields["differences"])
     fields["_report"] = fields.pop("report")
-    return Explanation(**fields, _diagnosis=diagnosis)
+    return Explanation(**fields, _diagnosis=diagnosis, notes=list(notes))

@@ -29,8 +29,13 @@ class Diagnosis:
         fail_on: Sequence[str],
         max_error: float | None,
         max_bias: float | None,
+        allow_unjudged: bool,
         /,
     ) -> list[str]: ...
+    def with_output_type(
+        self, output: str, observed: str, declared: str, values_were_judged: bool, /
+    ) -> Diagnosis: ...
+    def with_hidden_codes(self) -> Diagnosis: ...
 
 _Array: TypeAlias = NDArray[Any] | _DLPackTensor
 _Reals: TypeAlias = Sequence[SupportsFloat] | _Array | None

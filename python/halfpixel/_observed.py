@@ -1,5 +1,6 @@
 """An output that some runtime gave, on its way to being judged."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,8 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfpixel import _native
+from halfpixel._explanation import Explanation, explanation_of
 
 Array = NDArray[Any]
+
+_CONTAINERS = ("int64", "float64", "complex128")
 
 
 @dataclass(frozen=True)
@@ -52,11 +56,44 @@ def converted(array: Array, dtype: np.dtype[Any], what: str) -> Array:
     return result
 
 
-def as_type(value: Any, dtype: np.dtype[Any], name: str = "y") -> Array:
-    """Python's numbers are rounded to a float type, as a scale's are. Nothing else is rounded."""
-    array = as_array(value, name)
+def carries_type(value: Any) -> bool:
+    """NumPy gives its widest types to whatever it reads, so those say nothing of the runtime."""
+    return not is_numbers(value) and as_array(value).dtype.name not in _CONTAINERS
+
+
+@dataclass(frozen=True)
+class OtherType:
+    """An output whose type is not the one that its node gives."""
+
+    name: str
+    observed: np.dtype[Any]
+    declared: np.dtype[Any]
+    converts: bool  # The declared type holds all its values.
+
+    def overrule(self, values: Explanation) -> Explanation:
+        diagnosis = values._diagnosis.with_output_type(
+            self.name, self.observed.name, self.declared.name, self.converts
+        )
+        return explanation_of(diagnosis, values.notes)
+
+
+def read_output(value: Any, answer: Array, name: str = "y") -> tuple[Array, OtherType | None]:
+    """`value` in the answer's type. The answer stands in for values that its type cannot hold."""
+    array, dtype = as_array(value, name), answer.dtype
     if (is_text(array.dtype) and is_text(dtype)) or array.dtype.newbyteorder("=") == dtype:
-        return array
+        return array, None
+    # Python's numbers are rounded to a float type, as a scale's are. Nothing else is rounded.
     if is_numbers(value) and "float" in dtype.name and array.dtype.kind in "fiu":
-        return array.astype(dtype)
-    return converted(array, dtype, f"explain: {name}")
+        return array.astype(dtype), None
+    if not carries_type(value) or is_text(array.dtype):
+        return converted(array, dtype, f"explain: {name}"), None
+    try:
+        return converted(array, dtype, name), OtherType(name, array.dtype, dtype, converts=True)
+    except TypeError:
+        return answer, OtherType(name, array.dtype, dtype, converts=False)
+
+
+def with_types(values: Explanation, others: Iterable[OtherType | None]) -> Explanation:
+    for other in filter(None, others):
+        values = other.overrule(values)
+    return values

@@ -18,6 +18,7 @@ def assert_conforms(
     fail_on: str | Iterable[str] = (),
     max_error: float | None = None,
     max_bias: float | None = None,
+    allow_unjudged: bool = False,
     opset: int | None = None,
     threads: int | None = None,
 ) -> Explanation:
@@ -37,7 +38,11 @@ def assert_conforms(
     else:
         explanation = explain(model, inputs, y, opset=opset, threads=threads)
     if reasons := explanation.failures(
-        strict=strict, fail_on=fail_on, max_error=max_error, max_bias=max_bias
+        strict=strict,
+        fail_on=fail_on,
+        max_error=max_error,
+        max_bias=max_bias,
+        allow_unjudged=allow_unjudged,
     ):
         raise AssertionError("\n".join([*(f"fails: {each}" for each in reasons), str(explanation)]))
     return explanation

@@ -49,6 +49,7 @@ std::string_view name_of(Verdict verdict) {
     case Verdict::exact: return "exact";
     case Verdict::allowed: return "allowed";
     case Verdict::rounding: return "rounding";
+    case Verdict::unjudged: return "unjudged";
     case Verdict::wrong: break;
   }
   return "wrong";
@@ -76,6 +77,7 @@ std::vector<std::string_view> cause_names() {
           "overflow",
           "saturation-range",
           "nan-handling",
+          "output-type",
           "unwritten-output",
           "unexplained"};
 }
@@ -87,9 +89,12 @@ std::vector<std::string> failures(const Explanation& explanation, const Budget& 
 
   std::vector<std::string> reasons;
   const bool same_shape = explanation.observed_shape == explanation.expected_shape;
-  // A DynamicQuantizeLinear can be wrong in its scale alone, which max_error does not measure.
-  const bool measured = budget.max_error && same_shape && explanation.differences.count > 0;
-  if (budget.strict && explanation.verdict != Verdict::exact) {
+  const bool measured = budget.max_error && same_shape && !explanation.wrong_beyond_values;
+  if (explanation.verdict == Verdict::unjudged) {
+    if (budget.strict && explanation.differences.count > 0) {
+      reasons.emplace_back("it differs from the answer, and only exact passes when strict");
+    }
+  } else if (budget.strict && explanation.verdict != Verdict::exact) {
     reasons.push_back("the verdict is " + std::string(name_of(explanation.verdict)) +
                       ", and only exact passes when strict");
   } else if (explanation.verdict == Verdict::wrong && !measured) {
@@ -104,6 +109,9 @@ std::vector<std::string> failures(const Explanation& explanation, const Budget& 
     add_beyond_limits(explanation.differences, budget, reasons);
   } else if (budget.max_error || budget.max_bias) {
     reasons.emplace_back("the shapes differ, so no error or bias can be measured");
+  }
+  if (explanation.verdict == Verdict::unjudged && !budget.allow_unjudged) {
+    reasons.emplace_back("1 output is unjudged");
   }
   return reasons;
 }

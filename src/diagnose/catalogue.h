@@ -46,10 +46,15 @@ double largest_effect(const Variant& variant, const Hypothesis& rest, const Call
 bool is_ordinary(const Variant& variant, const Call& call);
 
 enum class Licence : std::uint8_t {
-  none,
+  forbidden,    // ONNX's text says otherwise, so it is wrong however little it changes.
+  none,         // It is a way to do the arithmetic, which only the bound of `rounding` can excuse.
   open,         // ONNX's text leaves it open.
   if_harmless,  // Likewise, if it only decides ties, or moves an integer by at most 1.
 };
 Licence licence_of(const Variant& variant, const Call& call);
+
+inline bool is_forbidden(const Variant& variant, const Call& call) {
+  return licence_of(variant, call) == Licence::forbidden;
+}
 
 }  // namespace halfpixel::diagnose

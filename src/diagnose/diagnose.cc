@@ -5,9 +5,11 @@
 
 #include "core/text.h"
 #include "diagnose/differences.h"
+#include "diagnose/hidden_fault.h"
 #include "diagnose/report.h"
 #include "diagnose/search.h"
 #include "diagnose/separation.h"
+#include "diagnose/unjudged.h"
 #include "diagnose/unwritten.h"
 #include "diagnose/unwritten_margin.h"
 #include "diagnose/wording.h"
@@ -42,12 +44,12 @@ class Diagnosis {
     SearchOutcome outcome = search(judge_, findings_);
     explanation_.profiles = std::move(outcome.profiles);
     if (findings_.all().empty() && !is_rounding()) look_for_unwritten(outcome.near_misses);
-    const std::vector<Finding> best = findings_.best();
-    if (std::ranges::any_of(best, &Finding::allowed)) {
-      explanation_.verdict = Verdict::allowed;
-    } else {
-      explanation_.verdict = is_rounding() ? Verdict::rounding : Verdict::wrong;
-    }
+    std::vector<Finding> best = findings_.best();
+    explanation_.verdict = verdict_of(best);
+    if (explanation_.verdict != Verdict::wrong) test_the_pass(best);
+    explanation_.wrong_beyond_values =
+        explanation_.verdict == Verdict::wrong && other_outputs_are_wrong();
+    if (explanation_.verdict == Verdict::unjudged) return;
     for (const Finding& finding : best) name(finding);
     if (best.empty() && explanation_.verdict == Verdict::wrong) {
       explanation_.causes = {"unexplained"};
@@ -57,10 +59,60 @@ class Diagnosis {
     work_out(best.empty() ? Hypothesis{} : combine(best.front().variants));
   }
 
+  // An output that passes as `accepted` is unjudged if a fault would have passed too.
+  void check_evidence(const std::vector<Variant>& accepted) {
+    remarks_.unjudged = why_unjudged(judge_, accepted);
+    if (!remarks_.unjudged.empty()) explanation_.verdict = Verdict::unjudged;
+  }
+
  private:
+  // ONNX does not say how a plain Resize rounds to integers.
+  [[nodiscard]] Tolerance rounding_tolerance() const {
+    const bool rounds_freely = call_.rounds_sums() && !call_.ends_in_quantizer();
+    return rounds_freely ? Tolerance::neighbour : Tolerance::honest;
+  }
+
   bool is_rounding() {
-    if (call_.rounds_sums()) return judge_.reproduces({}, Tolerance::neighbour);
-    return findings_.answer_is_honest();
+    return judge_.reproduces({}, rounding_tolerance()) &&
+           (!call_.rounds_sums() || judge_.reproduces({}, Tolerance::neighbour));
+  }
+
+  Verdict verdict_of(const std::vector<Finding>& best) {
+    if (std::ranges::any_of(best, &Finding::allowed)) return Verdict::allowed;
+    const auto is_excusable = [&](const Finding& each) { return !findings_.is_fault(each); };
+    const bool may_pass = best.empty() || std::ranges::any_of(best, is_excusable);
+    return may_pass && is_rounding() ? Verdict::rounding : Verdict::wrong;
+  }
+
+  // A bound admits much that is not rounding. `best` becomes what shows that the output is wrong.
+  void test_the_pass(std::vector<Finding>& best) {
+    const auto allowed = std::ranges::find_if(best, &Finding::allowed);
+    const std::vector<Variant> accepted =
+        allowed == best.end() ? std::vector<Variant>{} : allowed->variants;
+    const bool rests_on_bound =
+        allowed == best.end() || (allowed->tolerance != Tolerance::exact &&
+                                  call_.output.is_float() && !combine(accepted).free_ties);
+    const bool is_reproduced = std::ranges::count(best, Tolerance::exact, &Finding::tolerance) > 0;
+    if (rests_on_bound && !is_reproduced) {
+      std::vector<Variant> fault = find_hidden_fault(judge_, accepted, rounding_tolerance());
+      if (!fault.empty()) {
+        best = {{.variants = std::move(fault), .tolerance = rounding_tolerance()}};
+        explanation_.verdict = Verdict::wrong;
+        return;
+      }
+    }
+    if (rests_on_bound && !errors_are_usual(judge_, accepted)) {
+      std::erase_if(best, [](const Finding& each) { return each.tolerance != Tolerance::exact; });
+      explanation_.verdict = Verdict::wrong;
+      errors_are_unusual_ = true;
+      return;
+    }
+    check_evidence(accepted);
+  }
+
+  bool other_outputs_are_wrong() {
+    return !remarks_.other_outputs.empty() &&
+           !problem_.model({}, problem_.input())->admits_whole(observed_, Tolerance::honest);
   }
 
   void look_for_unwritten(std::vector<std::vector<Variant>> suspects) {
@@ -128,7 +180,9 @@ class Diagnosis {
     } else if (!judge_.same_shape() && observed_.size() == problem_.answer().size()) {
       text += " The number of elements is right, so check the order of the axes.";
     }
-    if (findings_.answer_is_honest()) {
+    if (errors_are_unusual_) {
+      text += " Rounding could take any one element this far, but not so many.";
+    } else if (findings_.answer_is_honest()) {
       text += " Each element is within what float32 arithmetic could give.";
     }
     if (outcome.cut_short) text += " The search stopped at its limit on work.";
@@ -186,6 +240,7 @@ class Diagnosis {
   Findings findings_;
   Explanation& explanation_;
   Remarks& remarks_;
+  bool errors_are_unusual_ = false;
   std::string unwritten_;  // Where the garbage lies.
 };
 
@@ -202,6 +257,8 @@ Explanation diagnose(Problem& problem, const Elements& observed) {
   if (differences.count > 0) differences.mean_bias_from_sum = problem.bias_from_sums(observed);
   if (!same_shape || differences.count > 0 || !remarks.other_outputs.empty()) {
     Diagnosis(problem, observed, explanation, remarks).run();
+  } else if (has_lost_digits(problem.call())) {
+    Diagnosis(problem, observed, explanation, remarks).check_evidence({});
   }
   explanation.report = report_of(explanation, remarks);
   return explanation;

@@ -1,6 +1,7 @@
 #include "diagnose/findings.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <tuple>
@@ -42,15 +43,18 @@ std::vector<std::pair<Slot, int>> ranks_of(const Finding& finding) {
   return ranks;
 }
 
-// Arithmetic so coarse or so odd that it fits a few differences far more often than it is built.
-bool is_far_fetched(const Finding& finding) {
+bool is_coarse(const Finding& finding) {
   constexpr int kLeastUsualBits = 6;
   const conventions::Choices choices = combine(finding.variants).choices;
-  const auto is_coarse = [](const std::optional<int>& bits) {
-    return bits && *bits < kLeastUsualBits;
-  };
-  return is_coarse(choices.coordinates.step_bits) || is_coarse(choices.coordinates.phase_bits) ||
-         is_coarse(choices.weights.bits) || rank_of(choices.output.rounding) == 2;
+  return std::ranges::any_of(
+      std::array{choices.coordinates.step_bits, choices.coordinates.phase_bits,
+                 choices.weights.bits},
+      [](const std::optional<int>& bits) { return bits && *bits < kLeastUsualBits; });
+}
+
+// Arithmetic so coarse or so odd that it fits a few differences far more often than it is built.
+bool is_far_fetched(const Finding& finding) {
+  return is_coarse(finding) || rank_of(combine(finding.variants).choices.output.rounding) == 2;
 }
 
 bool is_far_likelier(const Finding& other, const Finding& finding) {
@@ -76,8 +80,10 @@ bool outdoes(const Finding& other, const Finding& finding, bool telling) {
       std::ranges::equal(other.variants, finding.variants, same_cause)) {
     return true;
   }
-  if (finding.allowed && !other.allowed) return false;
-  if (!telling && is_far_likelier(other, finding)) return true;
+  const bool is_outranked = !telling && is_far_likelier(other, finding);
+  // A few bits of weight or phase can mimic any small fault on a few elements, and excuse none.
+  if (finding.allowed && !other.allowed) return is_outranked && is_coarse(finding);
+  if (is_outranked) return true;
   // Where no negative value shows the truncation, (int)(v + 0.5f) is only a tie rule.
   if (adds_half(finding) && !adds_half(other) && other.tolerance <= finding.tolerance &&
       other.variants.size() <= finding.variants.size()) {
@@ -204,6 +210,7 @@ bool Findings::is_allowed(const std::vector<Variant>& variants) {
   bool conditional = false;
   for (const Variant& variant : variants) {
     switch (licence_of(variant, call_)) {
+      case Licence::forbidden:
       case Licence::none: return false;
       case Licence::open: apply(variant, open); break;
       case Licence::if_harmless: conditional = true;
@@ -245,6 +252,13 @@ void Findings::add_unwritten(std::vector<Variant> variants) {
   std::ranges::sort(variants, {}, &Variant::slot);
   found_.push_back(
       {.variants = std::move(variants), .tolerance = Tolerance::honest, .unwritten = true});
+}
+
+// An attribute that gives the same exact result may still be needed for a float's last bits.
+bool Findings::is_fault(const Finding& finding) {
+  std::vector<Variant> forbidden = finding.variants;
+  std::erase_if(forbidden, [&](const Variant& variant) { return !is_forbidden(variant, call_); });
+  return !forbidden.empty() && judge_.on_pool(combine(forbidden)) != judge_.on_pool({});
 }
 
 std::vector<Finding> Findings::best() const {

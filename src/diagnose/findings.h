@@ -36,6 +36,9 @@ class Findings {
   void offer(std::vector<Variant> variants, Tolerance tolerance, bool from_profile = false);
   void add_unwritten(std::vector<Variant> variants);
 
+  // Whether it has causes that ONNX forbids, and they change the exact result.
+  [[nodiscard]] bool is_fault(const Finding& finding);
+
   // Those worth naming, simplest first.
   [[nodiscard]] std::vector<Finding> best() const;
 

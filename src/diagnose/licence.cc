@@ -1,4 +1,5 @@
-// Which variants ONNX's text leaves open.
+// Which variants ONNX's text leaves open, and which it forbids.
+#include "conventions/rounding.h"
 #include "diagnose/catalogue.h"
 
 namespace halfpixel::diagnose {
@@ -7,32 +8,35 @@ using namespace conventions;
 
 Licence licence_of(const Variant& variant, const Call& call) {
   const Choices& choices = variant.change.choices;
-  const auto when = [](bool holds, Licence licence) { return holds ? licence : Licence::none; };
-  const bool interpolates = call.geometry.mode != ResizeMode::nearest;
+  const auto open_if = [](bool holds) { return holds ? Licence::open : Licence::forbidden; };
+  const auto harmless_if = [](bool holds) { return holds ? Licence::if_harmless : Licence::none; };
   using enum Slot;
   switch (variant.slot) {
     case output_length:
-      return when(choices.geometry.output_length <= OutputLength::float64_product, Licence::open);
+      return open_if(choices.geometry.output_length <= OutputLength::float64_product);
     case fractional_length: return Licence::open;
-    case nan: return when(!call.output.is_small_float(), Licence::open);
-    // The text's own formula gives a scale of 0 there, and then 0/0 is a NaN to make an integer of.
-    case dynamic_range: return when(!variant.change.dynamic.nan_enters_range, Licence::open);
-    case scale: return when(choices.geometry.scale == ScaleReading::stored, Licence::open);
-    case float_coordinate: return when(call.has_ties() || call.rounds_sums(), Licence::if_harmless);
+    case scale: return open_if(choices.geometry.scale == ScaleReading::stored);
+    case nan: return open_if(!call.output.is_small_float());
+    // The text fixes the scale of an input of zeros. Where a range underflows, its formula gives a
+    // scale of 0, and then 0/0 is a NaN to make an integer of.
+    case dynamic_range:
+      return open_if(!variant.change.dynamic.nan_enters_range && !call.input_is_zeros);
+    case float_coordinate: return harmless_if(call.has_ties() || call.rounds_sums());
     case precision:
-      return call.kind == Operator::dequantize ? Licence::open
-                                               : when(call.rounds_sums(), Licence::if_harmless);
+      return call.kind == Operator::dequantize ? Licence::open : harmless_if(call.rounds_sums());
     case zero_point:
-      return when(call.rounds_sums() && choices.quantizer.zero_point != ZeroPoint::ignored,
-                  Licence::if_harmless);
+      if (choices.quantizer.zero_point == ZeroPoint::ignored) return Licence::forbidden;
+      return harmless_if(call.rounds_sums());
+    case rounding:
+      if (call.ends_in_quantizer() && truncates(choices.output)) return Licence::forbidden;
+      return harmless_if(call.rounds_sums());
     case step:
-    case phase: return when(call.rounds_sums() && interpolates, Licence::if_harmless);
+    case phase: return harmless_if(call.rounds_sums() && call.geometry.mode != ResizeMode::nearest);
     case reciprocal:
     case lowering:
-    case rounding:
     case weight_bits:
-    case between: return when(call.rounds_sums(), Licence::if_harmless);
-    default: return Licence::none;
+    case between: return harmless_if(call.rounds_sums());
+    default: return Licence::forbidden;
   }
 }
 

@@ -29,6 +29,7 @@ enum class Tolerance : std::uint8_t {
 struct Leeway {
   double centre = 0;
   double radius = 0;
+  double deviation = radius;  // What the standard deviation of an honest error stays within.
 };
 
 // The operator under one hypothesis, on one input. Any call may throw Error.
@@ -71,10 +72,17 @@ struct Call {
   std::vector<std::int64_t> other_axes{};  // Those that the scale's shape would also suit.
   bool saturate = true;
   std::int64_t levels = 0;
+  bool input_is_zeros = false;  // Set for DynamicQuantizeLinear alone.
+
+  Uncertainty uncertainty{};  // Of the observed floats.
 
   [[nodiscard]] bool is_resize() const { return kind == Operator::resize; }
   [[nodiscard]] bool rounds_sums() const {
     return is_resize() && output.is_int() && !geometry.copies;
+  }
+  // The last rounding of such a Resize is QuantizeLinear's, which ONNX defines.
+  [[nodiscard]] bool ends_in_quantizer() const {
+    return is_resize() && options.output_quantization.has_value();
   }
   [[nodiscard]] bool has_ties() const {
     return is_resize() && (geometry.mode == ResizeMode::nearest || geometry.crops);

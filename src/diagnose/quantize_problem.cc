@@ -101,8 +101,8 @@ class QuantizeModel final : public Model {
     if (tolerance != Tolerance::honest || !output_.is_float()) return false;
     const double value = decode(output_, observed);
     if (!std::isfinite(value)) return false;
-    const auto [centre, radius] = leeway(position, own);
-    return std::abs(value - centre) <= radius + lost_by(call_.uncertainty, value);
+    const Leeway honest = leeway(position, own);
+    return std::abs(value - honest.centre) <= honest.radius + lost_by(call_.uncertainty, value);
   }
 
   // docs/verdicts.md derives the two bounds. A quantized value has none.
@@ -161,6 +161,9 @@ class QuantizeProblem final : public Problem {
     call_.saturate = given_.options.saturate;
     call_.levels = given_.levels;
     call_.axis = given_.options.axis;
+    call_.uncertainty = given_.uncertainty;
+    call_.input_is_zeros =
+        is_dynamic() && given_.input.size() > 0 && range_.low == range_.high && !range_.has_nan;
     const auto rank = std::ssize(given_.input.shape());
     if (given_.kind == Operator::fake_quantize || is_dynamic() || given_.parameters[0].size() < 2) {
       return;

@@ -18,19 +18,6 @@ constexpr std::size_t kIndent = 7;
 constexpr std::size_t kWidth = 100;
 constexpr std::size_t kFitsInFull = 3;
 
-// Appends a labelled paragraph, wrapped at its spaces.
-void add(std::string& report, std::string_view label, std::string_view text) {
-  std::string line(label);
-  line.resize(kIndent, ' ');
-  while (!text.empty()) {
-    std::size_t end = std::min(text.find('\n'), text.size());
-    if (end > kWidth - kIndent) end = std::min(end, text.rfind(' ', kWidth - kIndent));
-    report.append("\n").append(line).append(text.substr(0, end));
-    text.remove_prefix(std::min(end + 1, text.size()));
-    line.assign(kIndent, ' ');
-  }
-}
-
 std::string joined(const std::vector<std::string>& items, std::string_view separator) {
   std::string text;
   for (const std::string& item : items) text.append(text.empty() ? "" : separator).append(item);
@@ -82,12 +69,14 @@ std::string names_of(const Fit& fit) {
 
 void add_fit(std::string& report, const Fit& fit, const char* label, std::int64_t total) {
   for (const Cause& cause : fit.causes) {
-    add(report, label,
+    add_paragraph(
+        report, label,
         cause.name + (cause.rule.empty() ? "" : " (" + cause.rule + ")") + ". " + cause.sentence);
     label = "  and";
   }
   if (fit.causes.back().name == "unwritten-output") return;
-  add(report, "",
+  add_paragraph(
+      report, "",
       (fit.causes.size() == 1 ? "Evaluating that reproduces " : "Evaluating those reproduces ") +
           all_elements(total) + (fit.bit_for_bit ? "." : ", to within rounding."));
 }
@@ -115,15 +104,17 @@ void add_causes(std::string& report, const Explanation& explanation, const Remar
       others.push_back(names_of(explanation.fits[i]));
     }
   }
-  if (!others.empty()) add(report, "or:", joined(others, "; ") + ".");
-  if (std::ranges::count(remarks.refines, false) > 0) add(report, "which:", ambiguity(explanation));
+  if (!others.empty()) add_paragraph(report, "or:", joined(others, "; ") + ".");
+  if (std::ranges::count(remarks.refines, false) > 0)
+    add_paragraph(report, "which:", ambiguity(explanation));
   if (explanation.verdict == Verdict::rounding) {
-    add(report, "bound:",
-        remarks.integers && explanation.differences.count > 0
-            ? "Each element is one of the two integers next to its exact sum."
-            : "Each value is within the bound of honest floating-point arithmetic.");
+    add_paragraph(report, "bound:",
+                  remarks.integers && explanation.differences.count > 0
+                      ? "Each element is one of the two integers next to its exact sum."
+                      : "Each value is within the bound of honest floating-point arithmetic.");
   } else if (explanation.fits.empty()) {
-    add(report, "cause:",
+    add_paragraph(
+        report, "cause:",
         "unexplained. No known cause, alone or with one or two others, was found to reproduce "
         "it." +
             remarks.unexplained);
@@ -136,30 +127,47 @@ std::string signed_text(double value) {
 
 }  // namespace
 
+void add_paragraph(std::string& report, std::string_view label, std::string_view text) {
+  std::string line(label);
+  line.resize(kIndent, ' ');
+  while (!text.empty()) {
+    std::size_t end = std::min(text.find('\n'), text.size());
+    if (end > kWidth - kIndent) end = std::min(end, text.rfind(' ', kWidth - kIndent));
+    report.append("\n").append(line).append(text.substr(0, end));
+    text.remove_prefix(std::min(end + 1, text.size()));
+    line.assign(kIndent, ' ');
+  }
+}
+
 std::string report_of(const Explanation& explanation, const Remarks& remarks) {
   std::string report =
       std::string(name_of(explanation.verdict)) + ": " + headline(explanation, remarks);
   if (explanation.verdict == Verdict::exact) return report;
+  if (explanation.verdict == Verdict::unjudged) {
+    add_paragraph(report, "why:", remarks.unjudged);
+    return report;
+  }
   add_causes(report, explanation, remarks);
-  add(report, remarks.worked_is_first ? "first:" : "e.g.:", explanation.worked_element);
+  add_paragraph(report, remarks.worked_is_first ? "first:" : "e.g.:", explanation.worked_element);
 
   const Differences& differences = explanation.differences;
   if (differences.count > 0) {
     const bool has_worst = differences.count > 1 && differences.max_error > 0;
-    add(report, "where:",
-        differences.place + (has_worst ? "; the worst is " + index_text(differences.worst) : "") +
-            ".");
+    add_paragraph(report, "where:",
+                  differences.place +
+                      (has_worst ? "; the worst is " + index_text(differences.worst) : "") + ".");
     std::string bias = signed_text(differences.mean_bias) + " on average";
     if (differences.mean_bias_from_sum) {
       bias += "; " + signed_text(*differences.mean_bias_from_sum) + " from the unrounded sums";
     }
-    if (differences.max_error > 0) add(report, "bias:", bias + ".");
+    if (differences.max_error > 0) add_paragraph(report, "bias:", bias + ".");
   }
   if (!explanation.profiles.empty()) {
     std::vector<std::string> names;
     names.reserve(explanation.profiles.size());
     for (const ProfileFit& profile : explanation.profiles) names.push_back(profile.name);
-    add(report, "like:",
+    add_paragraph(
+        report, "like:",
         joined(names, ", ") + (explanation.profiles.front().bit_for_bit ? ", bit for bit."
                                                                         : ", to within rounding."));
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "halfpixel/explain.h"
@@ -15,7 +16,11 @@ struct Remarks {
   std::vector<bool> refines{};
   std::string other_outputs{};
   std::string unexplained{};  // More on why nothing fits.
+  std::string unjudged{};     // Why the evidence is not enough.
 };
+
+// Appends a new line, and a labelled paragraph that is wrapped at its spaces.
+void add_paragraph(std::string& report, std::string_view label, std::string_view text);
 
 std::string report_of(const Explanation& explanation, const Remarks& remarks);
 

@@ -52,7 +52,8 @@ class ResizeModel final : public Model {
 
   Leeway leeway(std::int64_t position, std::uint64_t own) override {
     const Neighbourhood near = bound().at(input_, position);
-    return {centre_of(position, own, near), std::max(near.bound, bound_with_idle_passes(position))};
+    const double radius = std::max(near.bound, bound_with_idle_passes(position));
+    return {centre_of(position, own, near), radius, radius - near.bound + near.deviation};
   }
 
   // One formula gives each output index one coordinate, whatever the indices on other axes.

@@ -50,6 +50,7 @@ class ResizeProblem final : public Problem {
     call_.output = answer_.scalar();
     call_.extent = input_.extent();
     call_.options = options;
+    call_.uncertainty = uncertainty;
     call_.geometry = geometry_of(exact_.spec());
     call_.scales = scale_texts(exact_.spec());
     call_.has_zero_point = call_.geometry.input_quantization.zero_point != 0 ||

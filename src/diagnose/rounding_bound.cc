@@ -224,19 +224,26 @@ void RoundingBound::gather(const Elements& input, std::size_t depth, std::int64_
   }
 }
 
-// θ: a term meets at most 4 roundings for each axis, 1 for each other term, and 2 conversions. One
-// more covers the answer's own rounding.
-double RoundingBound::arithmetic_error(double terms) const {
-  constexpr double kLongestNarrowSum = 16;
+double RoundingBound::counted_terms(double terms) const {
   // More terms than this are added pass by pass. All at once, they would leave no digit to judge.
   constexpr double kLongestJointSum = 4096;
   double by_passes = 0;
   for (const Span& span : spans_) by_passes += static_cast<double>(span.last - span.first + 1);
-  terms = std::min(terms, std::max(by_passes, kLongestJointSum));
-  const double fixed = 4 * static_cast<double>(spans_.size()) + 2;
-  if (working_.bits >= 32) return gamma(unit_, terms + fixed);
-  const double narrow = gamma(unit_, std::min(terms, kLongestNarrowSum) + fixed);
-  return narrow + (1 + narrow) * gamma(wide_unit_, terms);
+  return std::min(terms, std::max(by_passes, kLongestJointSum));
+}
+
+// A term meets at most 4 roundings for each axis, 1 for each other term, and 2 conversions. One
+// more covers the answer's own rounding.
+double RoundingBound::working_roundings(double terms) const {
+  constexpr double kLongestNarrowSum = 16;
+  terms = working_.bits >= 32 ? counted_terms(terms) : std::min(terms, kLongestNarrowSum);
+  return terms + 4 * static_cast<double>(spans_.size()) + 2;
+}
+
+// θ. What a 16-bit type does not sum, float32 does.
+double RoundingBound::arithmetic_error(double terms) const {
+  const double own = gamma(unit_, working_roundings(terms));
+  return working_.bits >= 32 ? own : own + (1 + own) * gamma(wide_unit_, counted_terms(terms));
 }
 
 Neighbourhood RoundingBound::at(const Elements& input, std::int64_t position) {
@@ -292,6 +299,10 @@ Neighbourhood RoundingBound::at(const Elements& input, std::int64_t position) {
                        largest * (noisy + total * (arithmetic + scaling + arithmetic * scaling)) +
                        underflow_ * (operations * total + terms * largest);
   near.bound = error * ratio + scaling * std::abs(static_cast<double>(to.zero_point));
+  // k roundings of variance u²/3 take the place of their worst case, γₖ(u). All else stays whole.
+  const double roundings = working_roundings(terms);
+  const double saved = gamma(unit_, roundings) - unit_ * std::sqrt(roundings / 3);
+  near.deviation = near.bound - largest * total * saved * ratio;
   near.may_overflow =
       !(std::max(total * largest * (1 + arithmetic), (near.high - near.low) * total) <= greatest_);
   if (std::isnan(near.bound)) near.bound = kInfinity;

@@ -45,6 +45,7 @@ struct Neighbourhood {
   bool may_be_outside = false;
   bool may_overflow = false;  // An intermediate may, which gives an infinity or a NaN.
   double bound = 0;           // In the output's units.
+  double deviation = 0;       // Like `bound`, for the standard deviation of an honest error.
 };
 
 // It keeps the reaches that it has worked out, so only one thread may use it.
@@ -73,6 +74,8 @@ class RoundingBound {
   void weigh(const AxisGeometry& axis, double c, double drift, Reach& reach) const;
   void gather(const Elements& input, std::size_t depth, std::int64_t offset,
               Neighbourhood& near) const;
+  [[nodiscard]] double counted_terms(double terms) const;
+  [[nodiscard]] double working_roundings(double terms) const;
   [[nodiscard]] double arithmetic_error(double terms) const;
 
   ResizeGeometry geometry_;

@@ -25,10 +25,13 @@ std::uint64_t furthest_float(const Elements& answer, std::uint64_t own, const Le
   return direction * answer.difference(bits, own) > 0 ? bits : own;
 }
 
-std::uint64_t furthest_integer(const TypeFacts& type, Model& model, std::int64_t position,
+std::uint64_t furthest_integer(const Call& call, Model& model, std::int64_t position,
                                std::uint64_t own, std::int64_t direction) {
-  const std::uint64_t next = (own + direction) & (~std::uint64_t{0} >> (64 - type.bits));
-  return model.admits(position, own, next, Tolerance::neighbour) ? next : own;
+  const std::uint64_t next = (own + direction) & (~std::uint64_t{0} >> (64 - call.output.bits));
+  const bool admitted =
+      model.admits(position, own, next, Tolerance::neighbour) &&
+      (!call.ends_in_quantizer() || model.admits(position, own, next, Tolerance::honest));
+  return admitted ? next : own;
 }
 
 }  // namespace
@@ -46,9 +49,8 @@ RoundingRange rounding_range(Problem& problem) {
       range.least.set_bits(position, furthest_float(answer, own, leeway, -1));
       range.greatest.set_bits(position, furthest_float(answer, own, leeway, 1));
     } else {
-      range.least.set_bits(position, furthest_integer(answer.scalar(), *model, position, own, -1));
-      range.greatest.set_bits(position,
-                              furthest_integer(answer.scalar(), *model, position, own, 1));
+      range.least.set_bits(position, furthest_integer(problem.call(), *model, position, own, -1));
+      range.greatest.set_bits(position, furthest_integer(problem.call(), *model, position, own, 1));
     }
   }
   return range;

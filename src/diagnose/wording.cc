@@ -248,7 +248,9 @@ Cause describe_formula(const Variant& variant, const Call& call, const char* las
                                "the product rounded to nearest"}) +
                          ".");
     case Slot::fractional_length:
-      return because("R3", "It took the input's length times the scale for the output's length, without rounding it down.");
+      return because("R3",
+                     "It took the input's length times the scale for the output's length, without "
+                     "rounding it down.");
     case Slot::same_shape:
       if (choices.geometry.same_shape == conventions::SameShape::copy_or_double) {
         return because("R3",
@@ -320,6 +322,11 @@ Cause describe_formula(const Variant& variant, const Call& call, const char* las
               word(choices.output.nan, {"the lowest value.", "the highest value.", "zero.",
                                         "the zero point.", "the lowest value."}));
     case Slot::dynamic_range:
+      if (call.input_is_zeros) {
+        return because(
+            "Q5", "For an input of zeros, where the formula alone would divide 0 by 0, it took " +
+                      number_text(dynamic.scale_of_zeros) + " for the scale, not 1.");
+      }
       return because("Q5",
                      dynamic.nan_enters_range
                          ? "It let a NaN into the range, so the scale is NaN."

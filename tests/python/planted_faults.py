@@ -39,6 +39,11 @@ def writes_only_the_input_planes(call):
     return y
 
 
+def gives_unsigned_bytes(call):
+    y = call.run(1)[0]
+    return y.view(np.uint8) if y.dtype == np.int8 else y
+
+
 def nearest_by(nearest_mode, index_of):
     """Takes sample index_of(p, q) for the coordinate p/q."""
 
@@ -101,6 +106,7 @@ FAULTS = [
         ("saturation-range", "A quantizer stops at −127", QUANTIZE, like(range="narrow")),
         ("nan-handling", "Zero weights spread NaN", RESIZE, like(zero_weights_count=True)),
         ("nan-handling", "NaN quantizes to 0", QUANTIZE, like(nan_to="zero")),
+        ("output-type", "Gives int8 codes as uint8", QUANTIZE, gives_unsigned_bytes),
         (
             "unwritten-output",
             "Writes only as many planes as the input has",
@@ -140,6 +146,8 @@ def onnx_probes() -> list[Probe]:
 
 def fails_onnx_comparison(y: np.ndarray, expected: np.ndarray) -> bool:
     """With the tolerances of ONNX's runner. Integers must be equal."""
+    if y.dtype != expected.dtype:
+        return True
     if y.shape != expected.shape or y.dtype.kind in "biuO":
         return not np.array_equal(y, expected)
     with np.errstate(all="ignore"):
@@ -155,7 +163,10 @@ def catches(fault: Fault, probes: Sequence[Probe]) -> Iterator[tuple[suite.Case,
         keywords = {key: value for key, value in call.keywords.items() if key != "_declared_shape"}
         y = fault.run(Call(call.function, call.arguments, keywords))
         expected = next(iter(case.expected.values()))
-        if y.shape == expected.shape and y.tobytes() == expected.tobytes():
+        if (y.shape, y.dtype) == (
+            expected.shape,
+            expected.dtype,
+        ) and y.tobytes() == expected.tobytes():
             continue
         if fails_onnx_comparison(y, expected):
             yield case, y

@@ -23,6 +23,7 @@ MISSED_BY_ONNX = {
     ("saturation-range", "Resize clamps int8 at 0"),
     ("nan-handling", "Zero weights spread NaN"),
     ("nan-handling", "NaN quantizes to 0"),
+    ("output-type", "Gives int8 codes as uint8"),
     ("unwritten-output", "Writes only as many planes as the input has"),
 }
 

@@ -1,7 +1,6 @@
 """halfpixel explain"""
 
 from dataclasses import asdict, replace
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -60,32 +59,14 @@ def _read_inputs(
     return dumps
 
 
-def _free_name(array: Array) -> Path:
-    """In the working folder. It is new, unless it already holds this array."""
-    suffix = ".npy" if array.dtype.type.__module__ == "numpy" else ".pb"
-    for number in count(1):
-        path = Path(f"separating_input{f'_{number}' * (number > 1)}{suffix}")
-        if not path.exists():
-            break
-        try:
-            held = files.as_array(files.read(path))
-        except ValueError:
-            continue
-        if (held.dtype, held.shape, held.tobytes()) == (array.dtype, array.shape, array.tobytes()):
-            break
-    return path
-
-
-def _write_separating(array: Array, named: Path | None, tensor: str) -> tuple[Path | None, str]:
-    """Returns the file and a note. One that nobody asked for is no reason to lose the verdict."""
-    path = named or _free_name(array)
-    try:
-        files.write({path: array})
-    except ValueError as error:
-        if named:
-            raise
-        return None, f"{error}; name another place with --separating-input"
-    return path, f"wrote {path}; run the runtime with it as {tensor!r}, and explain that output"
+def _offer_separating(array: Array, path: Path | None, tensor: str) -> str:
+    """Writes it only where the user has asked for it. Returns a note."""
+    then = f"run the runtime with it as {tensor!r}, and explain that output"
+    if path is None:
+        suffix = "npy" if array.dtype.type.__module__ == "numpy" else "pb"
+        return f"--separating-input FILE.{suffix} writes the separating input; {then}"
+    files.write({path: array})
+    return f"wrote {path}; {then}"
 
 
 def _digit_notes(dumps: dict[Path, "Dump"], effect: str) -> list[str]:
@@ -98,14 +79,23 @@ def _digit_notes(dumps: dict[Path, "Dump"], effect: str) -> list[str]:
 
 
 def _show(
-    explanation: Explanation, reasons: list[str], written: Path | None, as_json: bool
+    explanation: Explanation,
+    reasons: list[str],
+    written: Path | None,
+    allow_unjudged: bool,
+    as_json: bool,
 ) -> None:
+    unjudged = int(explanation.verdict == "unjudged")
     if as_json:
-        fields: dict[str, Any] = {"passed": not reasons, "failures": reasons}
+        fields: dict[str, Any] = {"passed": not reasons, "failures": reasons, "unjudged": unjudged}
         fields |= explanation.as_dict() | {"separating_input": written and str(written)}
         typer.echo(to_json(fields))
     else:
         outcome = [f"fails: {reason}" for reason in reasons] or ["passes"]
+        if unjudged and not allow_unjudged:
+            outcome[-1] += "; --allow-unjudged accepts that"
+        elif unjudged and not reasons:
+            outcome[-1] += ", with 1 output unjudged"
         typer.echo("\n".join([str(explanation), *outcome]))
 
 
@@ -152,7 +142,7 @@ def explain(
 ) -> None:
     """Judge a runtime's output, and say why it differs from the answer.
 
-    The exit status is 0 if it passes, 1 if it fails and 2 on bad input.
+    The exit status is 0 if it passes, 1 if it fails or is unjudged, and 2 on bad input.
     """
     # onnx and ml_dtypes are slow to import.
     from halfpixel._files.dumps import Expected, read_dump
@@ -200,8 +190,8 @@ def explain(
     notes += explanation.notes
     written = None
     if (array := explanation.separating_input) is not None:
-        written, note = _write_separating(array, separating_input, run.judged_input)
-        notes.append(note)
-    _show(replace(explanation, notes=notes), reasons, written, as_json)
+        notes.append(_offer_separating(array, separating_input, run.judged_input))
+        written = separating_input
+    _show(replace(explanation, notes=notes), reasons, written, budget.allow_unjudged, as_json)
     if reasons:
         raise typer.Exit(FAILED)

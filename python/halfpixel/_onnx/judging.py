@@ -11,8 +11,8 @@ import onnx
 
 import halfpixel as hp
 from halfpixel._explain import diagnose
-from halfpixel._explanation import Explanation
-from halfpixel._observed import Uncertainty, as_array, as_type, is_numbers
+from halfpixel._explanation import Explanation, explanation_of
+from halfpixel._observed import Uncertainty, as_array, is_numbers, read_output, with_types
 from halfpixel._onnx.graph import Graph, Inputs, model_of_node
 from halfpixel._onnx.operators import Call, Node
 from halfpixel._onnx.tensors import Array, to_array
@@ -50,6 +50,14 @@ def per_tensor(call: Call, integers: Array, side: str) -> dict[str, Array] | Non
     return dict(zip(names, (scale.astype(np.float64), *zero_point), strict=False))
 
 
+def _hides_codes(y: Array, scale: Array, uncertainty: Uncertainty) -> bool:
+    """Whether the last printed digit is worth a whole step, so that two codes can print alike."""
+    sizes = np.abs(y.astype(np.float64))
+    largest = np.max(sizes, where=np.isfinite(sizes), initial=0)
+    lost = max(uncertainty.absolute, uncertainty.relative * largest)
+    return bool(lost > 0 and lost >= np.abs(scale.astype(np.float64)).min())
+
+
 class Run:
     """A graph with the answer for each of its tensors."""
 
@@ -83,12 +91,15 @@ class Run:
         self, outputs: Mapping[str, Any], uncertainty: Uncertainty = _CERTAIN
     ) -> Explanation:
         observed = {}
+        other_types = []
         notes = []
         for name, value in outputs.items():
             given = to_array(value) if isinstance(value, onnx.TensorProto) else value
-            observed[name] = as_type(given, self.answer(name).dtype, repr(name))
+            answer = np.asarray(self.answer(name))
+            observed[name], other_type = read_output(given, answer, repr(name))
+            other_types.append(other_type)
             own, dtype = as_array(given).dtype, observed[name].dtype
-            if own != dtype and not is_numbers(given):
+            if own != dtype and not is_numbers(given) and not other_type:
                 notes.append(f"the {own} values of {name!r} were converted, exactly, to {dtype}")
         nodes = {self._writer(name, *_OPERATORS) for name in observed}
         if len(nodes) != 1:
@@ -101,7 +112,7 @@ class Run:
         notes += result.notes
         if result.separating_input is not None and self.judged_input not in self.graph.input_names:
             notes.append(f"the separating input stands for {self.judged_input!r}, inside the model")
-        return replace(result, notes=notes)
+        return with_types(replace(result, notes=notes), other_types)
 
     def unit(self, name: str) -> tuple[list[Node], Call]:
         """The nodes that are judged for an output, in order, and they as one call."""
@@ -185,7 +196,7 @@ class Run:
     ) -> Explanation | None:
         """A quantized model ends in a DequantizeLinear, whose output shows what came before it.
 
-        None unless `y` is an acceptable DequantizeLinear of other codes than the answer's.
+        None if `y` shows the answer's codes, or is no acceptable DequantizeLinear of any.
         """
         quantizer = self._writer(node.inputs[0], *_QUANTIZERS)
         call = self._call(node)
@@ -194,6 +205,9 @@ class Run:
         same_shape = y.shape == answer.shape
         if quantizer is None or not (same_shape or parameters[0].size == 1):
             return None
+        if _hides_codes(y, parameters[0], uncertainty):
+            diagnosis = self._diagnose(call, y, uncertainty)._diagnosis
+            return explanation_of(diagnosis.with_hidden_codes())
         options = {**call.keywords, "output_dtype": right_codes.dtype, "precision": np.float32}
         codes = hp.quantize_linear(y, *parameters, **options)
         if same_shape:
@@ -201,8 +215,9 @@ class Run:
             np.copyto(codes, right_codes, where=y == answer)
             if codes.tobytes() == right_codes.tobytes():
                 return None
-        if not self._diagnose(replace(call, arguments=(codes, *parameters)), y, uncertainty):
-            return None
+        dequantized = self._diagnose(replace(call, arguments=(codes, *parameters)), y, uncertainty)
+        if not dequantized:
+            return dequantized if dequantized.verdict == "unjudged" else None
         result = self._judge(quantizer, [codes], _CERTAIN)
         note = (
             f"the output is the right {node.label} of other codes, so those codes, "

@@ -50,8 +50,7 @@ Choices openvino_resize(const ResizeCall& call) {
 
   Choices choices;
   call.ignore_antialias_and_policy(choices);
-  choices.geometry = {.output_length = OutputLength::nudged,
-                      .same_shape = SameShape::copy_axis};
+  choices.geometry = {.output_length = OutputLength::nudged, .same_shape = SameShape::copy_axis};
   choices.coordinates = {.precision = Precision::float32,
                          .formula = CoordinateFormula::divide_ratio};
   if (call.is_quantized()) {
