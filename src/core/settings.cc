@@ -8,6 +8,7 @@
 #include <string>
 #include <thread>
 
+#include "core/cpu_quota.h"
 #include "halfpixel/error.h"
 #include "halfpixel/execution.h"
 
@@ -38,12 +39,18 @@ std::optional<Int> positive_variable(const char* name) {
   return value;
 }
 
-int usable_cpus() {
+int allowed_cpus() {
 #ifdef __linux__
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
 #endif
   return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+}
+
+// Threads beyond a quota would spend it on spinning, and the whole process would then be paused.
+int usable_cpus() {
+  const int allowed = allowed_cpus();
+  return std::min(allowed, cpu_quota().value_or(allowed));
 }
 
 }  // namespace
