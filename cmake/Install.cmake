@@ -44,7 +44,7 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/halfpixel)
 install(TARGETS halfpixel halfpixel_shared EXPORT halfpixel-targets
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/halfpixel TYPE INCLUDE)
-install(FILES LICENSE TYPE DOC)
+install(FILES LICENSE THIRD_PARTY_NOTICES TYPE DOC)
 install(EXPORT halfpixel-targets NAMESPACE halfpixel:: DESTINATION ${package_dir})
 # A program that builds against one release builds against every later one.
 write_basic_package_version_file(halfpixel-config-version.cmake COMPATIBILITY AnyNewerVersion)

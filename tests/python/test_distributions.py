@@ -3,6 +3,7 @@
 import shlex
 import sys
 import tarfile
+import zipfile
 
 import pytest
 
@@ -39,6 +40,14 @@ def use_as_the_readme_does(folder, install):
 def test_the_wheel(tmp_path):
     (wheel,) = ROOT.glob("dist/*manylinux*.whl")
     use_as_the_readme_does(tmp_path, shlex.join(["pip", "install", f"{wheel}[onnxruntime]"]))
+
+
+def test_the_wheel_carries_the_notices():
+    (wheel,) = ROOT.glob("dist/*manylinux*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        for name in ("LICENSE", "THIRD_PARTY_NOTICES"):
+            (path,) = [each for each in archive.namelist() if each.endswith(f"/licenses/{name}")]
+            assert archive.read(path) == (ROOT / name).read_bytes()
 
 
 def test_a_git_url(tmp_path):

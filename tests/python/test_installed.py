@@ -43,6 +43,11 @@ def run(prefix, tmp_path):
     )
 
 
+def test_the_notices_are_installed(prefix):
+    for name in ("LICENSE", "THIRD_PARTY_NOTICES"):
+        assert (prefix / "share/doc/halfpixel" / name).read_bytes() == (ROOT / name).read_bytes()
+
+
 def symbols(library, options):
     lines = shell(f"nm --demangle --defined-only {options} {library.name}", library.parent)
     return {
