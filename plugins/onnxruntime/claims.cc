@@ -1,13 +1,14 @@
 #include "claims.h"
 
 #include <algorithm>
+#include <memory>
 #include <string>
 #include <unordered_set>
 #include <utility>
 
 #include "host_chains.h"
 #include "quantized_resize.h"
-#include "resize_node.h"
+#include "registry.h"
 
 namespace halfpixel::plugin {
 namespace {
@@ -16,13 +17,13 @@ namespace {
 bool has_known_types(Node node) { return type_of(input_of(node, 0)) && type_of(output_of(node)); }
 
 // The host runs some nodes that ONNX forbids, such as a cubic Resize-10. They stay with it.
-bool has_foreign_attributes(Node resize) {
-  try {
-    resize_attributes(Attributes(resize));
-    return false;
-  } catch (const Error&) {
-    return true;
-  }
+bool is_free(Node node) {
+  return is_readable_and([&] {
+    const std::unique_ptr<Kernel> kernel = make_kernel(node);
+    if (!kernel || !node.GetEpName().empty() || !has_known_types(node)) return false;
+    kernel->check(node);
+    return is_read(node);
+  });
 }
 
 }  // namespace
@@ -34,12 +35,7 @@ Claim claim_named(std::string_view name) {
   throw Error("halfpixel: claim is '" + std::string(name) + "'; choose from unfused, resize, all");
 }
 
-std::vector<std::vector<Node>> claimed_groups(const std::vector<Node>& nodes, Claim claim,
-                                              const std::function<bool(Node)>& has_kernel) {
-  const auto is_free = [&](Node node) {
-    return node.GetEpName().empty() && has_kernel(node) && has_known_types(node) &&
-           !(is_resize(node) && has_foreign_attributes(node));
-  };
+std::vector<std::vector<Node>> claimed_groups(const std::vector<Node>& nodes, Claim claim) {
   const HostChains chains(claim == Claim::unfused ? nodes : std::vector<Node>{});
   std::vector<std::vector<Node>> groups;
   std::unordered_set<std::size_t> taken;

@@ -1,7 +1,6 @@
 // Which nodes the provider takes.
 #pragma once
 
-#include <functional>
 #include <string_view>
 #include <vector>
 
@@ -19,7 +18,6 @@ enum class Claim {
 Claim claim_named(std::string_view name);
 
 // Each group is one node, or a quantized Resize. The nodes are in topological order.
-std::vector<std::vector<Node>> claimed_groups(const std::vector<Node>& nodes, Claim claim,
-                                              const std::function<bool(Node)>& has_kernel);
+std::vector<std::vector<Node>> claimed_groups(const std::vector<Node>& nodes, Claim claim);
 
 }  // namespace halfpixel::plugin

@@ -54,6 +54,12 @@ Node sole_consumer_of(Value value) {
   return nodes.size() == 1 && !value.IsGraphOutput() ? nodes.front() : Node{};
 }
 
+bool is_read(Node node) {
+  return std::ranges::any_of(node.GetOutputs(), [](Value value) {
+    return value != nullptr && (value.IsGraphOutput() || !consumers_of(value).empty());
+  });
+}
+
 std::optional<ElementType> type_of(Value value) {
   const auto info = tensor_info(value);
   if (info == nullptr) return std::nullopt;
@@ -73,6 +79,14 @@ std::optional<TensorView> constant_of(Value value) {
     return std::nullopt;
   }
   return view_of(tensor);
+}
+
+std::optional<TensorLayout> layout_of(Value value) {
+  const std::optional<ElementType> type = type_of(value);
+  std::optional<Shape> shape = shape_of(value);
+  if (!type || !shape) return std::nullopt;
+  std::ranges::replace_if(*shape, [](std::int64_t length) { return length < 0; }, 1);
+  return TensorLayout{*type, *shape};
 }
 
 bool has_type(Value value, std::initializer_list<ElementType> types) {

@@ -28,10 +28,16 @@ std::vector<Node> consumers_of(Value value);
 // Null unless nothing else reads the value, not even the caller of the graph.
 Node sole_consumer_of(Value value);
 
+// Whether a node or the caller of the graph reads any output of the node.
+bool is_read(Node node);
+
 // Each is absent where it is not known. An unknown length is negative.
 std::optional<ElementType> type_of(Value value);
 std::optional<Shape> shape_of(Value value);
 std::optional<TensorView> constant_of(Value value);
+
+// The type and the shape, with 1 for each unknown length.
+std::optional<TensorLayout> layout_of(Value value);
 
 bool has_type(Value value, std::initializer_list<ElementType> types);
 

@@ -14,6 +14,19 @@ namespace halfpixel::plugin {
 
 inline constexpr const char* kProviderName = "halfpixelExecutionProvider";
 
+// The answer to a question about one node; or no, if the plugin cannot read the node. An error that
+// reached the host would cost the plugin the whole graph.
+template <class Question>
+bool is_readable_and(const Question& question) {
+  try {
+    return question();
+  } catch (const Error&) {
+    return false;
+  } catch (const Ort::Exception&) {
+    return false;
+  }
+}
+
 // Every callback runs its body through this, since no exception may cross into the host.
 template <class Body>
 OrtStatus* status_of(const Body& body) noexcept {

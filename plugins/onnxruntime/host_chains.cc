@@ -114,7 +114,7 @@ bool is_in_widened_chain(Node resize) {
 HostChains::HostChains(const std::vector<Node>& nodes) {
   Ids blocked;
   for (const Node& node : nodes) {
-    if (gives_blocks(node, blocked)) blocked.insert(node.GetId());
+    if (is_readable_and([&] { return gives_blocks(node, blocked); })) blocked.insert(node.GetId());
   }
   const auto keeps_blocks = [&](Node node) {
     return wants_blocks(node) || is_among(node, blocked_);

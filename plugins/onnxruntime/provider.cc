@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -30,21 +31,41 @@ Claim claim_in(Ort::ConstSessionOptions options) {
   return claim;
 }
 
-// The host runs several nodes as one through this interface, and single ones through the registry.
+std::vector<std::optional<std::size_t>> places_of(const std::vector<Value>& values,
+                                                  const std::vector<Value>& among) {
+  std::vector<std::optional<std::size_t>> places(values.size());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (values[i] == nullptr) continue;
+    const auto found = std::ranges::find(among, values[i].GetName(), &Value::GetName);
+    if (found != among.end()) places[i] = found - among.begin();
+  }
+  return places;
+}
+
+// The host runs a node that it has put in the place of a group through this interface.
 struct FusedKernel : OrtNodeComputeInfo {
-  explicit FusedKernel(std::unique_ptr<Kernel> own) : OrtNodeComputeInfo{}, kernel(std::move(own)) {
+  FusedKernel(const std::vector<Node>& group, Node fused) : OrtNodeComputeInfo{} {
+    if (group.size() == 1) {
+      kernel = make_kernel(group.front());
+      wiring = Wiring{places_of(group.front().GetInputs(), fused.GetInputs()),
+                      places_of(group.front().GetOutputs(), fused.GetOutputs())};
+    } else {
+      kernel = make_quantized_resize_kernel(group, fused);
+    }
     ort_version_supported = ORT_API_VERSION;
     CreateState = [](OrtNodeComputeInfo*, OrtNodeComputeContext*, void** state) -> OrtStatus* {
       *state = nullptr;
       return nullptr;
     };
     Compute = [](OrtNodeComputeInfo* self, void*, OrtKernelContext* context) {
-      return run_hosted(*static_cast<FusedKernel*>(self)->kernel, context);
+      const auto& own = *static_cast<FusedKernel*>(self);
+      return run_hosted(*own.kernel, context, own.wiring ? &*own.wiring : nullptr);
     };
     ReleaseState = [](OrtNodeComputeInfo*, void*) {};
   }
 
   std::unique_ptr<Kernel> kernel;
+  std::optional<Wiring> wiring;
 };
 
 OrtStatus* compile(OrtEp* /*self*/, const OrtGraph** graphs, const OrtNode** fused_nodes,
@@ -53,8 +74,8 @@ OrtStatus* compile(OrtEp* /*self*/, const OrtGraph** graphs, const OrtNode** fus
   return status_of([&] {
     std::vector<std::unique_ptr<FusedKernel>> kernels(count);
     for (std::size_t i = 0; i < count; ++i) {
-      kernels[i] = std::make_unique<FusedKernel>(make_quantized_resize_kernel(
-          Ort::ConstGraph(graphs[i]).GetNodes(), Node(fused_nodes[i])));
+      kernels[i] = std::make_unique<FusedKernel>(Ort::ConstGraph(graphs[i]).GetNodes(),
+                                                 Node(fused_nodes[i]));
     }
     std::ranges::transform(kernels, results, [](auto& kernel) { return kernel.release(); });
   });
@@ -86,15 +107,12 @@ Provider::Provider(Ort::ConstSessionOptions options)
 
 void Provider::claim_nodes(Ort::ConstGraph graph, OrtEpGraphSupportInfo* support) const {
   const OrtEpApi& api = Ort::GetEpApi();
-  const auto has_kernel = [&](Node node) {
-    const OrtKernelDef* definition = nullptr;
-    Ort::ThrowOnError(api.EpGraphSupportInfo_LookUpKernel(support, node, &definition));
-    return definition != nullptr;
-  };
-  for (const std::vector<Node>& group : claimed_groups(graph.GetNodes(), claim_, has_kernel)) {
+  for (const std::vector<Node>& group : claimed_groups(graph.GetNodes(), claim_)) {
     const std::vector<const OrtNode*> nodes(group.begin(), group.end());
+    // The host's optimiser fuses a quantizer into its own kernels, whoever has taken it. So a
+    // quantizer is replaced too, by a node that the optimiser does not know.
     Ort::ThrowOnError(
-        nodes.size() == 1
+        group.size() == 1 && is_resize(group.front())
             ? api.EpGraphSupportInfo_AddSingleNode(support, nodes.front())
             : api.EpGraphSupportInfo_AddNodesToFuse(support, nodes.data(), nodes.size(), nullptr));
   }

@@ -1,14 +1,21 @@
 #include "quantize_kernels.h"
 
+#include <functional>
+#include <numeric>
 #include <optional>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include "halfpixel/quantize.h"
 #include "plan_cache.h"
 
 namespace halfpixel::plugin {
 namespace {
+
+std::size_t element_count(const Shape& shape) {
+  return std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies{});
+}
 
 // ONNX writes an absent type as 0.
 std::optional<ElementType> type_attribute(const Attributes& attributes, const char* name) {
@@ -43,6 +50,21 @@ class LinearKernel final : public Kernel {
              call.output(0, plan.output()), call.execution());
   }
 
+  void check(Node node) const override {
+    const auto fixed_layout = [&](std::size_t index) {
+      const std::optional<TensorLayout> layout = layout_of(input_of(node, index));
+      return layout && layout->shape == shape_of(input_of(node, index)) ? layout : std::nullopt;
+    };
+    const std::optional<TensorLayout> scale = fixed_layout(1);
+    const std::optional<TensorLayout> zero_point = fixed_layout(2);
+    if (!scale || (!zero_point && input_of(node, 2) != nullptr)) return;
+    // The lengths of the data matter only to several scales.
+    const auto data = element_count(scale->shape) == 1 && options_.block_size == 0
+                          ? layout_of(input_of(node, 0))
+                          : fixed_layout(0);
+    if (data) static_cast<void>(Plan(*data, *scale, zero_point, options_));
+  }
+
  private:
   using Shapes = std::tuple<Shape, Shape, Shape>;
 
@@ -56,10 +78,16 @@ class DynamicQuantizeKernel final : public Kernel {
     const TensorView data = call.input(0);
     const DynamicQuantizePlan plan =
         plans_.get(data.layout.shape, [&] { return DynamicQuantizePlan(data.layout); });
+    void* codes = call.output(0, plan.output());
+    std::vector<std::uint8_t> unread(codes == nullptr ? element_count(data.layout.shape) : 0);
     const DynamicQuantization chosen =
-        plan.run(data.data, call.output(0, plan.output()), call.execution());
-    *static_cast<float*>(call.output(1, {ElementType::float32})) = chosen.scale;
-    *static_cast<std::uint8_t*>(call.output(2, {ElementType::uint8})) = chosen.zero_point;
+        plan.run(data.data, codes == nullptr ? unread.data() : codes, call.execution());
+    if (void* scale = call.output(1, {ElementType::float32})) {
+      *static_cast<float*>(scale) = chosen.scale;
+    }
+    if (void* zero_point = call.output(2, {ElementType::uint8})) {
+      *static_cast<std::uint8_t*>(zero_point) = chosen.zero_point;
+    }
   }
 
  private:

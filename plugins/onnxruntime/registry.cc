@@ -24,17 +24,17 @@ struct HostedKernel : OrtKernelImpl {
   std::unique_ptr<Kernel> kernel;
 };
 
-template <MakeKernel make>
-OrtStatus* create(void* /*state*/, const OrtKernelInfo* info, OrtKernelImpl** kernel) noexcept {
-  *kernel = nullptr;
-  return status_of([&] {
-    *kernel =
-        std::make_unique<HostedKernel>(make(Attributes(Ort::ConstKernelInfo(info)))).release();
-  });
-}
-
 std::unique_ptr<Kernel> make_plain_resize_kernel(const Attributes& attributes) {
   return make_resize_kernel(resize_attributes(attributes), resize_inputs(attributes));
+}
+
+OrtStatus* create_resize(void* /*state*/, const OrtKernelInfo* info,
+                         OrtKernelImpl** kernel) noexcept {
+  *kernel = nullptr;
+  return status_of([&] {
+    const Attributes attributes{Ort::ConstKernelInfo(info)};
+    *kernel = std::make_unique<HostedKernel>(make_plain_resize_kernel(attributes)).release();
+  });
 }
 
 struct Operator {
@@ -42,24 +42,36 @@ struct Operator {
   const char* name;
   int first_version;
   int last_version;
-  OrtKernelCreateFunc create;
+  MakeKernel make;
 };
 
 constexpr std::array kOperators{
-    Operator{"", "Resize", 10, 19, create<make_plain_resize_kernel>},
-    Operator{"", "Upsample", 7, 9, create<make_plain_resize_kernel>},
-    Operator{"", "QuantizeLinear", 10, 28, create<make_quantize_kernel>},
-    Operator{"", "DequantizeLinear", 10, 28, create<make_dequantize_kernel>},
-    Operator{"", "DynamicQuantizeLinear", 11, 11, create<make_dynamic_quantize_kernel>},
-    Operator{"com.microsoft", "QuantizeLinear", 1, 1, create<make_quantize_kernel>},
-    Operator{"com.microsoft", "DequantizeLinear", 1, 1, create<make_dequantize_kernel>},
+    Operator{"", "Resize", 10, 19, make_plain_resize_kernel},
+    Operator{"", "Upsample", 7, 9, make_plain_resize_kernel},
+    Operator{"", "QuantizeLinear", 10, 28, make_quantize_kernel},
+    Operator{"", "DequantizeLinear", 10, 28, make_dequantize_kernel},
+    Operator{"", "DynamicQuantizeLinear", 11, 11, make_dynamic_quantize_kernel},
+    Operator{"com.microsoft", "QuantizeLinear", 1, 1, make_quantize_kernel},
+    Operator{"com.microsoft", "DequantizeLinear", 1, 1, make_dequantize_kernel},
 };
 
 }  // namespace
 
+std::unique_ptr<Kernel> make_kernel(Node node) {
+  const Attributes attributes(node);
+  for (const Operator& each : kOperators) {
+    if (node.GetOperatorType() == each.name && node.GetDomain() == each.domain &&
+        each.first_version <= attributes.version() && attributes.version() <= each.last_version) {
+      return each.make(attributes);
+    }
+  }
+  return nullptr;
+}
+
 Ort::KernelRegistry make_registry() {
   Ort::KernelRegistry registry;
   for (const Operator& each : kOperators) {
+    if (each.make != make_plain_resize_kernel) continue;
     // With no type constraint, a kernel takes every type that the schema allows.
     const Ort::KernelDef definition = Ort::KernelDefBuilder()
                                           .SetDomain(each.domain)
@@ -67,7 +79,7 @@ Ort::KernelRegistry make_registry() {
                                           .SetSinceVersion(each.first_version, each.last_version)
                                           .SetExecutionProvider(kProviderName)
                                           .Build();
-    Ort::ThrowOnError(registry.AddKernel(definition, each.create, nullptr));
+    Ort::ThrowOnError(registry.AddKernel(definition, create_resize, nullptr));
   }
   return registry;
 }

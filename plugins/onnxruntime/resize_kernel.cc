@@ -46,6 +46,15 @@ std::vector<Value> values(const Call& call, std::size_t index, Reader<Value> rea
   return tensor ? read(*tensor) : std::vector<Value>{};
 }
 
+// Returns false if the node has that input, but only a run will tell its values.
+template <class Element>
+bool read_constant(Node node, std::size_t index, Reader<Element> read, std::vector<Element>& to) {
+  const Value input = input_of(node, index);
+  const std::optional<TensorView> tensor = constant_of(input);
+  if (tensor) to = read(*tensor);
+  return tensor || input == nullptr;
+}
+
 Side side_of(const Call& call, QuantizationInputs inputs) {
   return {values(call, inputs.scale, reals_of), values(call, inputs.zero_point, integers_of)};
 }
@@ -83,6 +92,16 @@ class ResizeKernel final : public Kernel {
     const ResizePlan plan =
         plans_.get(operands, [&] { return ResizePlan(data.layout, options_for(operands)); });
     plan.run(data.data, call.output(0, plan.output()), call.execution());
+  }
+
+  void check(Node node) const override {
+    const std::optional<TensorLayout> data = layout_of(input_of(node, inputs_.data));
+    Operands operands;
+    if (data && read_constant(node, inputs_.roi, reals_of, operands.roi) &&
+        read_constant(node, inputs_.scales, reals_of, operands.scales) &&
+        read_constant(node, inputs_.sizes, integers_of, operands.sizes)) {
+      resize_output(*data, options_for(operands));
+    }
   }
 
  private:

@@ -190,6 +190,75 @@ def test_quantization_nodes_are_opt_in(tmp_path):
     assert set(taken(ours(model, "all"))) == {"DequantizeLinear", "QuantizeLinear", "Resize"}
 
 
+def ran(session):
+    """The provider of each node that has run, by its operator."""
+    events = json.loads(Path(session.end_profiling()).read_text())
+    return {e["args"]["op_name"]: e["args"]["provider"] for e in events if e["cat"] == "Node"}
+
+
+UNIT = """x = DequantizeLinear(X, x_step, zero) w = DequantizeLinear(W, w_step, w_zero) {}
+    codes = QuantizeLinear(a, y_step, zero) Y = DequantizeLinear(codes, y_step, zero)"""
+
+
+@pytest.mark.parametrize(
+    ("body", "weights", "expected"),
+    [
+        pytest.param(UNIT.format("a = Conv(x, w)"), (32, 32, 1, 1), 32, id="Conv"),
+        pytest.param(UNIT.format("a = MatMul(x, w)"), (32, 32), 32, id="MatMul"),
+        pytest.param(UNIT.format("a = Add(x, w)"), (1, 32, 32, 32), 2, id="Add"),
+        pytest.param(
+            UNIT.format("b = MaxPool<kernel_shape = [1, 1]>(x) a = Mul(b, w)"), (1,), 1, id="pool"
+        ),
+        pytest.param(
+            """x = DequantizeLinear(X, x_step, zero) q, step, offset = DynamicQuantizeLinear(x)
+            sums = MatMulInteger(q, V, offset) reals = Cast<to = 1>(sums)
+            both = Mul(step, y_step) Y = Mul(reals, both)""",
+            (1,),
+            8,
+            id="dynamic",
+        ),
+    ],
+)
+def test_the_host_fuses_no_quantizer_that_is_reported_as_taken(body, weights, expected, tmp_path):
+    model = parsed(
+        f"g (uint8[1, 32, 32, 32] X) => (float[?, ?, ?, ?] Y) {{ {body} }}",
+        W=np.full(weights, 127, np.int8),
+        V=np.ones((32, 32), np.int8),
+        x_step=np.float32(1 / 255),
+        w_step=np.float32(1 / 127),
+        y_step=np.float32(0.25),
+        zero=np.uint8(0),
+        w_zero=np.int8(0),
+    )
+    profile = {"enable_profiling": True, "profile_file_prefix": str(tmp_path / "profile")}
+    session = ours(model, "all", log_severity_level=3, **profile)
+    assert_allclose(output(session, np.full((1, 32, 32, 32), 255, np.uint8)), expected, rtol=1e-6)
+    quantizers = [node for node in model.graph.node if "uantizeLinear" in node.op_type]
+    assert len(taken(session)) >= len(quantizers)
+    assert list(ran(session).values()).count(_plugin.PROVIDER) == len(taken(session))
+
+
+@pytest.mark.parametrize("read", [[0], [1], [2, 0], [2, 1, 0]])
+def test_a_quantizer_gives_whichever_outputs_are_read(read):
+    outputs = ["uint8[2, 3] Y", "float step", "uint8 zero"]
+    model = parsed(
+        f"""g (float[2, 3] X) => ({", ".join(outputs[index] for index in read)}) {{
+            Y, step, zero = DynamicQuantizeLinear(X)
+        }}"""
+    )
+    session, x = ours(model, "all"), noise(2, 3)
+    assert taken(session) == ["DynamicQuantizeLinear"]
+    for index, y in zip(read, session.run(None, {"X": x}), strict=True):
+        assert_array_equal(y, hp.dynamic_quantize_linear(x)[index], strict=True)
+
+
+def test_a_quantizer_may_read_one_tensor_twice():
+    model = parsed("g (float[3] X) => (uint8[3] Y) { Y = QuantizeLinear<axis = 0>(X, X) }")
+    session = ours(model, "all")
+    assert taken(session) == ["QuantizeLinear"]
+    assert output(session, np.float32([2, 3, 4])).tolist() == [1, 1, 1]
+
+
 @pytest.mark.parametrize("shared", [False, True])
 def test_a_quantized_resize_rounds_once_unless_its_middle_is_read(shared):
     model = parsed(
@@ -237,6 +306,30 @@ def test_a_node_that_onnx_forbids_stays_with_the_host():
     session, x = ours(model, "all"), noise(1, 1, 5, 5)
     assert taken(session) == []
     assert_array_equal(output(session, x), output(host(model), x))
+
+
+@pytest.mark.parametrize("claim", ["unfused", "resize", "all"])
+@pytest.mark.parametrize(
+    ("opset", "unreadable", "inputs"),
+    [
+        (10, 'Resize<mode = "cubic">(a, S)', "b, S"),
+        (9, 'Upsample<mode = "cubic">(a, S)', "b, S"),
+        (19, 'Resize<mode = "cubic", cubic_coeff_a = inf>(a, "", S)', 'b, "", S'),
+    ],
+)
+def test_a_node_that_cannot_be_read_costs_no_other(claim, opset, unreadable, inputs):
+    last = f"{unreadable.partition('<')[0]}<{LINEAR}>({inputs})"
+    model = parsed(
+        f"""g (float[1, {CHANNELS}, 8, 8] X) => (float[?, ?, ?, ?] Y) {{
+            a = Conv(X, W) b = {unreadable} Y = {last}
+        }}""",
+        opset=opset,
+        W=noise(CHANNELS, CHANNELS, 1, 1) / 8,
+        S=scales(2),
+    )
+    session, x = ours(model, claim), noise(1, CHANNELS, 8, 8)
+    assert len(taken(session)) == 1
+    assert_allclose(output(session, x), output(host(model), x), atol=1e-5)
 
 
 def test_a_scalar_serves_as_scales_as_it_does_in_the_host():
