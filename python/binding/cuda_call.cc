@@ -45,6 +45,7 @@ nb::object CudaCall::run(const TensorLayout& output, const Array* given,
     });
   };
   if (given != nullptr) {
+    note_write(out_.value);
     launch_into(given->data());
     return nb::borrow(out_.value);
   }
@@ -61,7 +62,8 @@ nb::object CudaCall::run(const TensorLayout& output, const Array* given,
   }
   nb::object result = library_.attr("empty")(x_.value, to_tuple(output.shape),
                                              to_tuple(output.strides), numpy_dtype(output.type));
-  launch_into(PyArray_DATA(as_array(view_of({x_.function, "the result", result}, Access::write))));
+  // A new array is writable, even if its library's DLPack is too old to say so.
+  launch_into(PyArray_DATA(as_array(view_of({x_.function, "the result", result}, Access::read))));
   return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "dlpack.h"
 #include "dtypes.h"
 
 namespace halfpixel::binding {
@@ -24,7 +25,10 @@ std::vector<std::int64_t> Destination::strides(const Shape& shape, const Array& 
 }
 
 Destination::Result Destination::result(const TensorLayout& layout) const {
-  if (given_) return {nb::borrow(out_.value), given_->data()};
+  if (given_) {
+    note_write(out_.value);
+    return {nb::borrow(out_.value), given_->data()};
+  }
   nb::object array = make_ndarray(layout.type, layout.shape, layout.strides);
   void* data = PyArray_DATA(as_array(array));
   return {std::move(array), data};

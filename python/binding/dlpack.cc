@@ -27,6 +27,40 @@ bool is_cuda(std::int64_t device) {
   return device == nb::device::cuda::value || device == nb::device::cuda_managed::value;
 }
 
+nb::module_ producers() { return nb::module_::import_("halfpixel._producers"); }
+
+// DLPack's DLManagedTensorVersioned, of major version 1.
+struct VersionedTensor {
+  static constexpr const char* kCapsuleName = "dltensor_versioned";
+  static constexpr std::uint64_t kIsCopied = 2;
+
+  std::uint32_t major_version;
+  std::uint32_t minor_version;
+  void* manager;
+  void (*deleter)(VersionedTensor*);
+  std::uint64_t flags;
+  nb::dlpack::dltensor tensor;
+};
+
+// Null unless it is such a capsule, and is yet to be consumed.
+const VersionedTensor* versioned_in(nb::handle capsule) {
+  if (PyCapsule_IsValid(capsule.ptr(), VersionedTensor::kCapsuleName) == 0) return nullptr;
+  return static_cast<const VersionedTensor*>(
+      PyCapsule_GetPointer(capsule.ptr(), VersionedTensor::kCapsuleName));
+}
+
+void require_own_memory(const Argument& argument, nb::handle capsule) {
+  const VersionedTensor* versioned = versioned_in(capsule);
+  if (versioned == nullptr) {
+    argument.fail(
+        "may be read-only, since it exports DLPack of before version 1.0, which cannot say; "
+        "upgrade its library, or pass a NumPy array");
+  }
+  if ((versioned->flags & VersionedTensor::kIsCopied) != 0) {
+    argument.fail("exported a copy of itself, so the result would be lost");
+  }
+}
+
 // Only a tensor on a GPU has a stream.
 using Stream = std::optional<std::uintptr_t>;
 
@@ -39,12 +73,8 @@ nb::object export_capsule(const Argument& argument, Access access, Stream stream
     const nb::object device = producer.attr("__dlpack_device__")()[0];
     require_host_memory(argument, to_integer({argument.function, argument.name, device}));
   }
-  if (nb::getattr(producer, "requires_grad", Py_False).is(Py_True)) {
-    argument.fail("requires grad, but no gradient is computed; pass its detach()");
-  }
-  // PyTorch exports a lazily negated tensor's memory as it lies, with the signs wrong.
-  if (nb::hasattr(producer, "is_neg") && producer.attr("is_neg")().is(Py_True)) {
-    argument.fail("is a lazily negated view; pass its resolve_neg()");
+  if (const nb::object fault = producers().attr("why_unusable")(producer); !fault.is_none()) {
+    argument.fail(nb::str(fault).c_str());
   }
   try {
     // Writing to a copy would lose the result.
@@ -67,6 +97,7 @@ Tensor import_tensor(const Argument& argument, Access access, Stream stream) {
                   nb::str(error.value()).c_str());
   }
   if (access == Access::write) {
+    require_own_memory(argument, capsule);
     nb::ndarray<> writable;
     if (!nb::try_cast(capsule, writable, false)) argument.fail("is read-only");
     return Tensor(writable);
@@ -81,6 +112,9 @@ nb::object view_of(const Argument& argument, std::unique_ptr<Tensor> tensor) {
   if (tensor->ndim() > kMaxRank) {
     argument.fail("has " + std::to_string(tensor->ndim()) + " axes; the limit is " +
                   std::to_string(kMaxRank));
+  }
+  if (tensor->size() != 0 && tensor->data_handle() == nullptr) {
+    argument.fail("has no data: it exported a null pointer");
   }
   nb::object view =
       make_ndarray(type, {tensor->shape_ptr(), tensor->ndim()},
@@ -123,6 +157,10 @@ nb::object view_of_cuda_dlpack(const Argument& argument, Access access, std::uin
                   std::to_string(tensor->device_type()));
   }
   return view_of(argument, std::move(tensor));
+}
+
+void note_write(nb::handle out) {
+  if (!PyArray_Check(out.ptr())) producers().attr("note_write")(out);
 }
 
 nb::object cuda_dlpack_of(std::shared_ptr<std::byte> memory, std::ptrdiff_t first,

@@ -23,6 +23,9 @@ inline constexpr std::uintptr_t kLegacyStream = 1;
 // cannot read its elements, so Python's code must never get it.
 nb::object view_of_cuda_dlpack(const Argument& argument, Access access, std::uintptr_t stream);
 
+// Tells the library of out= that its elements change, which DLPack has no way to do.
+void note_write(nb::handle out);
+
 // A DLPack producer that owns a GPU's memory. `first` is the place in it of element 0, and the type
 // is one that DLPack does not pack. No work on it may be pending, since it orders no streams.
 nb::object cuda_dlpack_of(std::shared_ptr<std::byte> memory, std::ptrdiff_t first,

@@ -113,7 +113,7 @@ def test_the_highest_rank():
     assert y.ravel().tolist() == [0, 0, 7, 7]
 
 
-@pytest.mark.parametrize("wrap", [lambda array: array, Producer, OldProducer])
+@pytest.mark.parametrize("wrap", [lambda array: array, Producer])
 def test_out_is_returned_and_only_its_elements_are_written(wrap):
     x = ramp(5, 6, dtype=np.uint8)
     canvas = np.full((9, 9), -1, np.float32)
