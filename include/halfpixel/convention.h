@@ -51,11 +51,10 @@ class Convention {
   [[nodiscard]] std::vector<Choice> choices() const;
 
   // For the library's own use.
+  explicit Convention(std::shared_ptr<const conventions::Definition> definition);
   [[nodiscard]] const conventions::Definition& definition() const { return *definition_; }
 
  private:
-  explicit Convention(std::shared_ptr<const conventions::Definition> definition);
-
   std::shared_ptr<const conventions::Definition> definition_;
 };
 
@@ -100,7 +99,8 @@ struct Deviation {
   double mean_bias = 0;
 };
 
-// Each throws Error if `options.like` is absent, or gives another shape than the answer has.
+// Each throws Error if `options.like` is absent, or gives another shape than the answer has. The
+// answer too takes a package's defaults for the attributes that are left out.
 Deviation resize_deviation(const TensorView& input, const ResizeOptions& options,
                            const Execution& execution = {});
 Deviation quantize_deviation(const TensorView& input, const TensorView& scale,

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <optional>
+#include <type_traits>
 #include <vector>
 
 #include "halfpixel/convention.h"
@@ -37,20 +39,49 @@ struct Quantization {
   std::int64_t zero_point = 0;
 };
 
+// An attribute that may be left out. It is set and read as a T, and has ONNX's default until it is
+// set. It knows which, since the profile of a package has other defaults (docs/profiles.md).
+template <class T>
+class Defaulted {
+ public:
+  constexpr Defaulted() = default;
+  constexpr Defaulted(T value) : value_(value), stated_(true) {}  // NOLINT(*-explicit-*)
+
+  static constexpr Defaulted left_out(T default_value) {
+    Defaulted attribute;
+    attribute.value_ = default_value;
+    return attribute;
+  }
+
+  [[nodiscard]] constexpr bool is_stated() const { return stated_; }
+  [[nodiscard]] constexpr T value() const { return value_; }
+  constexpr operator T() const { return value_; }  // NOLINT(*-explicit-*)
+
+  template <std::integral Integer>
+    requires std::is_enum_v<T>
+  constexpr explicit operator Integer() const {
+    return static_cast<Integer>(value_);
+  }
+
+ private:
+  T value_{};
+  bool stated_ = false;
+};
+
 // The inputs and attributes of ONNX Resize, with its names and defaults. An empty list is absent,
 // and an attribute that the mode does not use is ignored. R1 to R8 are in docs/semantics.md.
 struct ResizeOptions {
   std::vector<double> scales{};  // Exactly one of scales and sizes.
   std::vector<std::int64_t> sizes{};
   std::vector<std::int64_t> axes{};
-  std::vector<double> roi{};  // All the starts, then all the ends.
-  ResizeMode mode = ResizeMode::nearest;
-  CoordinateTransformation coordinate_transformation_mode = CoordinateTransformation::half_pixel;
-  NearestMode nearest_mode = NearestMode::round_prefer_floor;
+  std::vector<double> roi{};     // All the starts, then all the ends.
+  Defaulted<ResizeMode> mode{};  // nearest
+  Defaulted<CoordinateTransformation> coordinate_transformation_mode{};  // half_pixel
+  Defaulted<NearestMode> nearest_mode{};                                 // round_prefer_floor
   AspectRatioPolicy keep_aspect_ratio_policy = AspectRatioPolicy::stretch;
-  bool antialias = false;
-  bool exclude_outside = false;
-  double cubic_coeff_a = -0.75;
+  Defaulted<bool> antialias{};        // false
+  Defaulted<bool> exclude_outside{};  // false
+  Defaulted<double> cubic_coeff_a = Defaulted<double>::left_out(-0.75);
   float extrapolation_value = 0;
 
   // The input's type if absent.

@@ -5,10 +5,13 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
+
+#include "conventions/profiles.h"
 
 namespace halfpixel::binding {
 namespace {
@@ -39,6 +42,18 @@ Numbered from_choices(const std::vector<std::pair<std::string, std::string>>& pa
 }
 
 nb::object reader() { return nb::module_::import_("halfpixel._conventions").attr("convention"); }
+
+// Only a profile reads a node otherwise than a program's call. Each is made once, since plans are
+// cached by its number.
+nb::object for_nodes(nb::handle like, bool exported) {
+  using conventions::Caller;
+  static std::map<std::pair<std::string, Caller>, Numbered> made;  // The GIL guards it.
+  const Convention given = nb::cast<Numbered>(reader()(like)).convention;
+  if (given.definition().profile == nullptr) return nb::borrow(like);
+  const Caller caller = exported ? Caller::exporter : Caller::node;
+  const auto entry = made.try_emplace({given.name(), caller}, called_by(caller, given)).first;
+  return nb::cast(entry->second, nb::rv_policy::copy);
+}
 
 // For pickle, by which a data loader's workers get one.
 nb::tuple reduced(const Numbered& self) {
@@ -86,6 +101,7 @@ void define_conventions(nb::module_& module) {
       .def("__repr__",
            [](const Numbered& self) { return "<Convention " + self.convention.name() + ">"; });
   module.def("make_convention", from_choices);
+  module.def("for_nodes", for_nodes, nb::arg("like"), nb::arg("exported"));
   module.def("profiles", [] { return profiles(); });
   module.def("choice_keys", [] {
     nb::list keys;

@@ -30,7 +30,8 @@ constexpr const char* kDocumentation =
 ONNX Resize, computed exactly and rounded once: the same bits on every machine.
 
 The arguments have ONNX's names, values and defaults, so a node's attributes can
-be passed as they are. An empty list is absent.
+be passed as they are. An empty list is absent. With `like` naming a package that
+has its own interface, what is left out takes that package's default instead.
 
 Parameters
 ----------

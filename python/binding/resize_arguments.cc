@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "conventions/profiles.h"
 #include "core/element_type.h"
 #include "core/resize_names.h"
 #include "dtypes.h"
@@ -18,6 +19,22 @@ nb::object only_value(nb::handle ndarray, const Argument& argument) {
     argument.fail("has " + std::to_string(count) + " values, but R8 is per tensor; give one");
   }
   return checked(PyArray_GETITEM(as_array(ndarray), PyArray_BYTES(as_array(ndarray))));
+}
+
+// `names` is for an enumeration.
+template <class T, class... Names>
+void state(const Argument& argument, Defaulted<T>& attribute, const Names&... names) {
+  if (argument.absent()) return;
+  T value{};
+  read(argument, names..., value);
+  attribute = value;
+}
+
+template <class... T>
+std::int64_t stated_bits(const Defaulted<T>&... attributes) {
+  std::int64_t bits = 0;
+  ((bits = (2 * bits) + std::int64_t{attributes.is_stated()}), ...);
+  return bits;
 }
 
 // One side of R8. `tensor` names what it describes, which has this type.
@@ -82,13 +99,13 @@ ResizeAttributes::ResizeAttributes(const Arguments& arguments) : like_(to_like(a
   read(arguments[kRoi], roi_);
   read(arguments[kAxes], axes_);
   read(arguments[kDeclaredShape], declared_shape_);
-  read(arguments[kMode], kModes, mode_);
-  read(arguments[kTransformation], kTransformations, transformation_);
-  read(arguments[kNearestMode], kNearestModes, nearest_mode_);
+  state(arguments[kMode], mode_, kModes);
+  state(arguments[kTransformation], transformation_, kTransformations);
+  state(arguments[kNearestMode], nearest_mode_, kNearestModes);
   read(arguments[kAspectRatioPolicy], kPolicies, policy_);
-  read(arguments[kExcludeOutside], exclude_outside_);
-  read(arguments[kAntialias], antialias_);
-  read(arguments[kCubicCoeffA], cubic_coeff_a_);
+  state(arguments[kExcludeOutside], exclude_outside_);
+  state(arguments[kAntialias], antialias_);
+  state(arguments[kCubicCoeffA], cubic_coeff_a_);
   read(arguments[kExtrapolationValue], extrapolation_value_);
 }
 
@@ -106,6 +123,11 @@ Destination ResizeAttributes::read_types(const Arguments& arguments, ElementType
     output_quantization_ = input_quantization_;
   }
   return destination;
+}
+
+ResizeMode ResizeAttributes::mode() const {
+  if (!like_.convention) return mode_;
+  return like_.convention->definition().choices.attributes.mode.value_or(mode_);
 }
 
 ResizeOptions ResizeAttributes::options() const {
@@ -131,9 +153,12 @@ ResizeOptions ResizeAttributes::options() const {
 PlanKey ResizeAttributes::key(const Array& input, const Array* out) const {
   const Quantization x = input_quantization_.value_or(Quantization{});
   const Quantization y = output_quantization_.value_or(Quantization{});
+  const std::int64_t stated = stated_bits(mode_, transformation_, nearest_mode_, exclude_outside_,
+                                          antialias_, cubic_coeff_a_);
   return PlanKey(Operator::resize, &input, output_type_, out, scales_, sizes_, roi_, axes_,
-                 declared_shape_, mode_, transformation_, nearest_mode_, policy_, exclude_outside_,
-                 antialias_, cubic_coeff_a_, extrapolation_value_, input_quantization_.has_value(),
+                 declared_shape_, stated, mode_.value(), transformation_.value(),
+                 nearest_mode_.value(), policy_, exclude_outside_.value(), antialias_.value(),
+                 cubic_coeff_a_.value(), extrapolation_value_, input_quantization_.has_value(),
                  x.scale, x.zero_point, output_quantization_.has_value(), y.scale, y.zero_point,
                  like_.number);
 }

@@ -51,7 +51,7 @@ class ResizeAttributes {
   // Reads what depends on the input's type: the output's type, out= and R8's parameters.
   Destination read_types(const Arguments& arguments, ElementType input_type);
 
-  [[nodiscard]] ResizeMode mode() const { return mode_; }
+  [[nodiscard]] ResizeMode mode() const;  // The one that is stated, unless a choice overrides it.
   [[nodiscard]] ResizeOptions options() const;
   [[nodiscard]] PlanKey key(const Array& input, const Array* out) const;
 
@@ -63,13 +63,13 @@ class ResizeAttributes {
   FixedList<double> roi_;
   FixedList<std::int64_t> axes_;
   FixedList<std::int64_t> declared_shape_;
-  ResizeMode mode_ = kDefaults.mode;
-  CoordinateTransformation transformation_ = kDefaults.coordinate_transformation_mode;
-  NearestMode nearest_mode_ = kDefaults.nearest_mode;
+  Defaulted<ResizeMode> mode_ = kDefaults.mode;
+  Defaulted<CoordinateTransformation> transformation_ = kDefaults.coordinate_transformation_mode;
+  Defaulted<NearestMode> nearest_mode_ = kDefaults.nearest_mode;
   AspectRatioPolicy policy_ = kDefaults.keep_aspect_ratio_policy;
-  bool exclude_outside_ = kDefaults.exclude_outside;
-  bool antialias_ = kDefaults.antialias;
-  double cubic_coeff_a_ = kDefaults.cubic_coeff_a;
+  Defaulted<bool> exclude_outside_ = kDefaults.exclude_outside;
+  Defaulted<bool> antialias_ = kDefaults.antialias;
+  Defaulted<double> cubic_coeff_a_ = kDefaults.cubic_coeff_a;
   double extrapolation_value_ = kDefaults.extrapolation_value;
   ElementType output_type_{};
   std::optional<Quantization> input_quantization_;

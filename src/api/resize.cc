@@ -1,10 +1,12 @@
 #include "halfpixel/resize.h"
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <utility>
 
+#include "conventions/alpha.h"
 #include "conventions/profiles.h"
 #include "conventions/resize_evaluator.h"
 #include "core/float_environment.h"
@@ -39,12 +41,15 @@ struct ResizePlan::State {
       input_range = byte_range(strided);
       return strided;
     };
-    const conventions::Choices choices =
-        options.like ? conventions::choices_for(*options.like, input, options)
-                     : conventions::Choices{};
+    const conventions::Choices choices = conventions::choices_of_call(input, options);
     if (options.like && !changes_only_lengths(choices)) {
-      evaluator = std::make_unique<conventions::ResizeEvaluator>(input, options, choices);
-      lay_out(evaluator->spec());
+      const bool premultiplies =
+          choices.sums.premultiplies_alpha &&
+          conventions::filters_alpha(input, conventions::read_resize_like(input, options, choices));
+      evaluator = std::make_unique<conventions::ResizeEvaluator>(
+          premultiplies ? TensorLayout{input.type, input.shape} : input, options, choices);
+      const TensorLayout strided = lay_out(evaluator->spec());
+      if (premultiplies) input_with_alpha = strided;
       evaluator->prepare();
     } else {
       const ResizeSpec spec = options.like ? conventions::read_resize_like(input, options, choices)
@@ -63,14 +68,16 @@ struct ResizePlan::State {
   // Exactly one of these: for the answer's arithmetic, or for a convention's.
   std::unique_ptr<cpu::SectionedProgram> program;
   std::unique_ptr<conventions::ResizeEvaluator> evaluator;
+  // If it is present, the evaluator reads a dense, premultiplied copy of this.
+  std::optional<TensorLayout> input_with_alpha;
 };
 
 TensorLayout resize_output(const TensorLayout& input, const ResizeOptions& options) {
   const DefaultFloatEnvironment environment;
-  const ResizeSpec spec =
-      options.like ? conventions::read_resize_like(
-                         input, options, conventions::choices_for(*options.like, input, options))
-                   : read_resize_options(input, options);
+  const ResizeSpec spec = options.like
+                              ? conventions::read_resize_like(
+                                    input, options, conventions::choices_of_call(input, options))
+                              : read_resize_options(input, options);
   return {spec.output_type, spec.output_shape()};
 }
 
@@ -102,6 +109,12 @@ ResizeStatistics ResizePlan::State::run(const void* input, void* to, std::byte* 
     throw Error("resize: the output overlaps the input in memory; a Resize cannot work in place");
   }
   const DefaultFloatEnvironment environment;
+  if (input_with_alpha) {
+    const auto weighted = conventions::premultiplied(input, *input_with_alpha);
+    evaluator->run(weighted.data(), to, execution, output.strides);
+    conventions::unpremultiply(to, output);
+    return {};
+  }
   if (evaluator) {
     evaluator->run(input, to, execution, output.strides);
     return {};

@@ -13,11 +13,6 @@
 namespace halfpixel {
 namespace {
 
-conventions::Choices choices_of(const TensorLayout& input, const ResizeOptions& options) {
-  return options.like ? conventions::choices_for(*options.like, input, options)
-                      : conventions::Choices{};
-}
-
 std::vector<std::byte> output_of(const ResizePlan& plan, const void* input,
                                  const Execution& execution) {
   std::vector<std::byte> output(static_cast<std::size_t>(byte_range(plan.output()).end));
@@ -29,12 +24,13 @@ std::vector<std::byte> output_of(const ResizePlan& plan, const void* input,
 
 std::vector<Choice> resize_choices(const TensorLayout& input, const ResizeOptions& options) {
   const DefaultFloatEnvironment environment;
-  return conventions::print_choices(choices_of(input, options));
+  return conventions::print_choices(conventions::choices_of_call(input, options));
 }
 
 std::vector<TapTable> tap_tables(const TensorLayout& input, const ResizeOptions& options) {
   const DefaultFloatEnvironment environment;
-  const conventions::ResizeEvaluator evaluator(input, options, choices_of(input, options));
+  const conventions::ResizeEvaluator evaluator(input, options,
+                                               conventions::choices_of_call(input, options));
   std::vector<TapTable> tables;
   for (const std::size_t axis : evaluator.passes()) {
     TapTable& table =
@@ -50,10 +46,8 @@ Deviation resize_deviation(const TensorView& input, const ResizeOptions& options
                            const Execution& execution) {
   if (!options.like) throw Error("resize: a deviation needs a convention; give one as like");
   const DefaultFloatEnvironment environment;
-  ResizeOptions plain = options;
-  plain.like.reset();
   const ResizePlan convention(input.layout, options);
-  const ResizePlan answer(input.layout, plain);
+  const ResizePlan answer(input.layout, conventions::options_of_answer(input.layout, options));
   const TensorLayout& output = answer.output();
   if (convention.output().shape != output.shape) {
     throw Error("resize: " + options.like->name() + " gives the shape " +

@@ -107,7 +107,7 @@ ResizeOptions resize_options(const Operation& resize) {
           named_attribute<AspectRatioPolicy>(resize, "keep_aspect_ratio_policy", kPolicies),
       .antialias = integer(resize, "antialias", 0) != 0,
       .exclude_outside = integer(resize, "exclude_outside", 0) != 0,
-      .cubic_coeff_a = resize.attribute("cubic_coeff_a", ResizeOptions{}.cubic_coeff_a),
+      .cubic_coeff_a = resize.attribute("cubic_coeff_a", ResizeOptions{}.cubic_coeff_a.value()),
       .extrapolation_value = static_cast<float>(resize.attribute("extrapolation_value", 0.0)),
       .input_quantization = quantization(resize, "x"),
       .output_quantization = quantization(resize, "y")};

@@ -33,6 +33,7 @@ struct AttributeChoices {
   std::optional<bool> exclude_outside{};
   std::optional<double> cubic_coeff_a{};
   std::optional<AspectRatioPolicy> aspect_policy{};
+  std::optional<ResizeMode> mode{};
 
   bool operator==(const AttributeChoices&) const = default;
 };
@@ -198,6 +199,8 @@ struct SumChoices {
   std::optional<int> product_bits{};
   // other-precision: half_up and half_away add ½ in `precision`, so what is just below ½ goes up.
   bool adds_half = false;
+  // rounds-between-passes: a uint8 picture's colours are weighted by its alpha, as alpha.h has it.
+  bool premultiplies_alpha = false;
 
   bool operator==(const SumChoices&) const = default;
 };

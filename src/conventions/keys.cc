@@ -60,6 +60,7 @@ void add_attribute_keys(const GroupKeys<AttributeChoices>& add) {
     add(name, "other-attribute", field, OrElse{std::move(kind), "as_given"});
   };
   constexpr double kGreatest = std::numeric_limits<double>::max();
+  attribute("mode", &Of::mode, Named<ResizeMode>{{kModes.begin(), kModes.end()}});
   attribute("coordinate_transformation_mode", &Of::transformation,
             Named<CoordinateTransformation>{{kTransformations.begin(), kTransformations.end()}});
   attribute("nearest_mode", &Of::nearest_mode,
@@ -146,6 +147,7 @@ void add_sum_keys(const GroupKeys<SumChoices>& add) {
   add("between_saturates", kBetween, &Of::between_saturates, Flag{});
   add("between_precision", kBetween, &Of::between_precision, precisions());
   add("product_bits", kBetween, &Of::product_bits, kBits);
+  add("premultiplies_alpha", kBetween, &Of::premultiplies_alpha, Flag{});
 }
 
 void add_quantizer_keys(const GroupKeys<QuantizerChoices>& add) {

@@ -13,19 +13,26 @@ namespace halfpixel {
 namespace {
 
 using conventions::Definition;
+using conventions::OwnDefaults;
 using conventions::Package;
 using conventions::Profile;
+using enum CoordinateTransformation;
 
 constexpr std::array kProfiles{
     Profile{Package::onnxruntime, "onnxruntime", "onnxruntime 1.32.0",
             conventions::onnxruntime_resize},
     Profile{Package::openvino, "openvino", "openvino 2026.5.1", conventions::openvino_resize},
     Profile{Package::tvm, "tvm", "apache-tvm 0.27.0.post1", conventions::tvm_resize},
-    Profile{Package::pytorch, "pytorch", "torch 2.16.0", conventions::pytorch_resize},
-    Profile{Package::tflite, "tflite", "ai-edge-litert 2.4.1", conventions::tflite_resize},
+    Profile{Package::pytorch, "pytorch", "torch 2.16.0", conventions::pytorch_resize,
+            OwnDefaults{ResizeMode::nearest, asymmetric}},
+    Profile{Package::tflite, "tflite", "ai-edge-litert 2.4.1", conventions::tflite_resize,
+            OwnDefaults{ResizeMode::linear, half_pixel}},
     Profile{Package::opencv, "opencv", "opencv-python-headless 5.1.0.95",
-            conventions::opencv_resize},
-    Profile{Package::pillow, "pillow", "pillow 13.0.0", conventions::pillow_resize},
+            conventions::opencv_resize, OwnDefaults{ResizeMode::linear, asymmetric}},
+    Profile{Package::pillow, "pillow", "pillow 13.0.0", conventions::pillow_resize,
+            OwnDefaults{.mode = ResizeMode::cubic,
+                        .nearest_transformation = half_pixel,
+                        .premultiplies_alpha = true}},
 };
 
 }  // namespace
@@ -67,14 +74,6 @@ const std::vector<std::string>& Convention::checked_against() const {
 
 std::vector<Choice> Convention::choices() const {
   return conventions::print_choices(definition_->choices);
-}
-
-conventions::Choices conventions::choices_for(const Convention& convention,
-                                              const TensorLayout& input,
-                                              const ResizeOptions& options, Fidelity fidelity) {
-  const Definition& definition = convention.definition();
-  if (definition.profile == nullptr) return definition.choices;
-  return definition.profile->resize(ResizeCall(definition.profile->name, input, options, fidelity));
 }
 
 }  // namespace halfpixel

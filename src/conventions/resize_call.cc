@@ -73,7 +73,7 @@ void ResizeCall::require_type(std::initializer_list<ElementType> types,
 
 void ResizeCall::require_transformation(
     std::initializer_list<CoordinateTransformation> allowed) const {
-  if (std::ranges::count(allowed, options.coordinate_transformation_mode) != 0) return;
+  if (std::ranges::count(allowed, options.coordinate_transformation_mode.value()) != 0) return;
   std::vector<std::string> names;
   for (const auto each : allowed) names.push_back(text_of({.transformation = each}));
   refuse(text_of({.transformation = options.coordinate_transformation_mode}),
@@ -120,15 +120,30 @@ void ResizeCall::ignore_antialias_and_policy(Choices& choices) const {
   }
 }
 
+ScaleReading ResizeCall::scale_or_sizes() const {
+  const bool keeps_aspect = options.keep_aspect_ratio_policy != AspectRatioPolicy::stretch;
+  return keeps_aspect && !options.sizes.empty() ? ScaleReading::from_sizes : ScaleReading::stored;
+}
+
 void ResizeCall::fix_filter(Choices& choices, bool antialias, double cubic_coeff_a) const {
   if (options.antialias && !antialias) refuse("antialias", "the package has none");
   if (options.exclude_outside && !antialias) {
     refuse("exclude_outside without antialias", "the package repeats the edge sample");
   }
-  if (antialias && !options.antialias) choices.attributes.antialias = true;
-  if (antialias && !options.exclude_outside) choices.attributes.exclude_outside = true;
+  if (antialias && !options.antialias) {
+    if (options.antialias.is_stated()) {
+      refuse("a filter without antialias", "the package always antialiases");
+    }
+    choices.attributes.antialias = true;
+  }
+  if (antialias && !options.exclude_outside) {
+    if (options.exclude_outside.is_stated()) {
+      refuse("antialias without exclude_outside", "the package drops the samples beyond the edge");
+    }
+    choices.attributes.exclude_outside = true;
+  }
   if (!is_cubic() || options.cubic_coeff_a == cubic_coeff_a) return;
-  if (options.cubic_coeff_a != ResizeOptions{}.cubic_coeff_a) {
+  if (options.cubic_coeff_a.is_stated()) {
     refuse("a cubic_coeff_a of " + number_text(options.cubic_coeff_a),
            "here the package has " + number_text(cubic_coeff_a));
   }
@@ -140,7 +155,7 @@ void ResizeCall::fix_nearest(Choices& choices) const {
                               ? NearestMode::floor
                               : NearestMode::round_prefer_ceil;
   if (options.nearest_mode == own) return;
-  if (options.nearest_mode != ResizeOptions{}.nearest_mode) {
+  if (options.nearest_mode.is_stated()) {
     doubt("nearest_mode " + text_of({.nearest_mode = options.nearest_mode}) + " with " +
               text_of({.transformation = options.coordinate_transformation_mode}),
           "there the package has " + text_of({.nearest_mode = own}));

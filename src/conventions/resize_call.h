@@ -42,11 +42,15 @@ class ResizeCall {
   // For an importer that drops these attributes without a word.
   void ignore_antialias_and_policy(Choices& choices) const;
 
-  // For a library with one filter, which takes the place of ONNX's defaults. Refuses other values.
+  // For a library that takes scales or sizes, and has no aspect ratio policy. It is given the sizes
+  // that a policy comes to.
+  [[nodiscard]] ScaleReading scale_or_sizes() const;
+
+  // For a library with one filter, which takes the place of what is left out. Refuses other values.
   void fix_filter(Choices& choices, bool antialias, double cubic_coeff_a) const;
 
   // For a library whose nearest floors a corner's coordinate and rounds any other up. Refuses other
-  // modes, but takes ONNX's default for its own.
+  // modes.
   void fix_nearest(Choices& choices) const;
 
   // The height and the width of a picture, whose other axes are left alone.

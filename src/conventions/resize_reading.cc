@@ -103,8 +103,9 @@ void choose_passes(const GeometryChoices& geometry, ResizeSpec& spec) {
 
 ResizeOptions with_attributes(ResizeOptions options, const AttributeChoices& chosen) {
   const auto replace = [](auto& attribute, const auto& choice) {
-    attribute = choice.value_or(attribute);
+    if (choice) attribute = *choice;
   };
+  replace(options.mode, chosen.mode);
   replace(options.coordinate_transformation_mode, chosen.transformation);
   replace(options.nearest_mode, chosen.nearest_mode);
   replace(options.antialias, chosen.antialias);

@@ -36,12 +36,13 @@ Enum known_value(Enum value, Enum last, const char* name) {
 
 // Attributes that the mode does not use keep the spec's defaults, unread.
 void read_attributes(const ResizeOptions& options, ResizeSpec& spec) {
-  spec.mode = known_value(options.mode, ResizeMode::cubic, "mode");
+  spec.mode = known_value(options.mode.value(), ResizeMode::cubic, "mode");
   spec.transformation =
-      known_value(options.coordinate_transformation_mode,
+      known_value(options.coordinate_transformation_mode.value(),
                   CoordinateTransformation::tf_crop_and_resize, "coordinate_transformation_mode");
   if (spec.mode == ResizeMode::nearest) {
-    spec.nearest_mode = known_value(options.nearest_mode, NearestMode::opset10, "nearest_mode");
+    spec.nearest_mode =
+        known_value(options.nearest_mode.value(), NearestMode::opset10, "nearest_mode");
   } else {
     spec.antialias = options.antialias;
     spec.exclude_outside = options.exclude_outside;

@@ -80,7 +80,7 @@ class Builder {
       add_each(Slot::same_shape, SameShape::copy_unit_scale, SameShape::resample,
                [](Hypothesis& to, auto value) { to.choices.geometry.same_shape = value; });
     }
-    add_each(Slot::mode, ResizeMode::cubic, options.mode,
+    add_each(Slot::mode, ResizeMode::cubic, options.mode.value(),
              [](Hypothesis& to, auto value) { to.mode = value; });
     add_each(Slot::scale, ScaleReading::from_sizes, ScaleReading::simplest,
              [](Hypothesis& to, auto value) { to.choices.geometry.scale = value; });
@@ -97,9 +97,9 @@ class Builder {
   void add_attributes() {
     const ResizeOptions& options = call_.options;
     add_each(Slot::transformation, CoordinateTransformation::align_corners,
-             options.coordinate_transformation_mode,
+             options.coordinate_transformation_mode.value(),
              [](Hypothesis& to, auto value) { to.choices.attributes.transformation = value; });
-    add_each(Slot::nearest_mode, NearestMode::ceil, options.nearest_mode,
+    add_each(Slot::nearest_mode, NearestMode::ceil, options.nearest_mode.value(),
              [](Hypothesis& to, auto value) { to.choices.attributes.nearest_mode = value; });
     add(Slot::nearest_ties).choices.coordinates.nearest_ties = NearestTies::half_even;
     if (options.nearest_mode == NearestMode::round_prefer_floor) {

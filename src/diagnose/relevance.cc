@@ -22,7 +22,8 @@ bool decides_ties(const Hypothesis& hypothesis, const Call& call) {
   const std::optional<NearestMode>& mode = hypothesis.choices.attributes.nearest_mode;
   return coordinates.nearest_ties != NearestTies::as_given || coordinates.phase_bits ||
          coordinates.step_bits ||
-         (mode && std::max(*mode, call.options.nearest_mode) <= NearestMode::round_prefer_ceil);
+         (mode &&
+          std::max(*mode, call.options.nearest_mode.value()) <= NearestMode::round_prefer_ceil);
 }
 
 }  // namespace

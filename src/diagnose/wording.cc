@@ -88,16 +88,18 @@ Cause describe_attribute(const Variant& variant, const Call& call) {
   const ResizeOptions& given = call.options;
   switch (variant.slot) {
     case Slot::nearest_mode:
-      return attribute("nearest_mode", "R4", used.nearest_mode, given.nearest_mode);
+      return attribute("nearest_mode", "R4", used.nearest_mode, given.nearest_mode.value());
     case Slot::transformation:
       return attribute("coordinate_transformation_mode", "R3", used.transformation,
-                       given.coordinate_transformation_mode);
-    case Slot::antialias: return attribute("antialias", "R5", used.antialias, given.antialias);
+                       given.coordinate_transformation_mode.value());
+    case Slot::antialias:
+      return attribute("antialias", "R5", used.antialias, given.antialias.value());
     case Slot::exclude_outside:
-      return attribute("exclude_outside", "R5", used.exclude_outside, given.exclude_outside);
+      return attribute("exclude_outside", "R5", used.exclude_outside,
+                       given.exclude_outside.value());
     case Slot::cubic_coeff_a:
-      return attribute("cubic_coeff_a", "R5", used.cubic_coeff_a, given.cubic_coeff_a);
-    case Slot::mode: return attribute("mode", "R5", change.mode, given.mode);
+      return attribute("cubic_coeff_a", "R5", used.cubic_coeff_a, given.cubic_coeff_a.value());
+    case Slot::mode: return attribute("mode", "R5", change.mode, given.mode.value());
     case Slot::policy:
       return attribute("keep_aspect_ratio_policy", "R2", used.aspect_policy,
                        given.keep_aspect_ratio_policy);

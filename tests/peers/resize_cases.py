@@ -229,4 +229,4 @@ def pillow(draw: Draws) -> Call:
         options |= _NEAREST_CENTRES if options["mode"] == "nearest" else _ANTIALIAS
     dtype = draw.weighted({"uint8": 12, "float32": 3, "int32": 1, "uint16": 1})
     layout = draw.choice(["HW", "HWC"]) if dtype == "uint8" else "HW"
-    return _call(draw, dtype, layout, options, scales=False, named_axes=True, channels=(3, 3, 4))
+    return _call(draw, dtype, layout, options, scales=False, named_axes=True, channels=(2, 3, 3, 4))

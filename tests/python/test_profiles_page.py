@@ -11,7 +11,12 @@ PAGE = (Path(__file__).resolve().parents[2] / "docs" / "profiles.md").read_text(
 def test_each_key_and_each_named_value_is_described():
     choices = PAGE.partition("\n## Choices\n")[2]
     keys = _native.choice_keys()
-    attributes = {"coordinate_transformation_mode", "nearest_mode", "keep_aspect_ratio_policy"}
+    attributes = {
+        "mode",
+        "coordinate_transformation_mode",
+        "nearest_mode",
+        "keep_aspect_ratio_policy",
+    }
     names = [key for key, _, _ in keys]
     for key, allowed, _ in keys:
         if key not in attributes and not re.match("a |axes ", allowed):

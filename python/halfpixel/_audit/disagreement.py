@@ -16,7 +16,7 @@ def output_of(call: Call, like: Convention | None) -> Array:
     if like is not None and like.name == "pytorch" and "scales" in call.keywords:
         typed = [float(Fraction(_native.simplest_fraction(s))) for s in call.keywords["scales"]]
         call = Call(call.function, call.arguments, {**call.keywords, "scales": typed})
-    return call.run(like=like)[0]
+    return call.run(like=like, exported=True)[0]
 
 
 def disagreement(call: Call, observed: Array, expected: Array) -> str:

@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 import halfpixel as hp
 from halfpixel._files.picture import COLOUR_CHANNELS, Array, Picture, notes, rounded, to_full_range
@@ -46,31 +45,10 @@ def _weight_by_alpha(picture: Picture, result: Array, options: dict[str, Any]) -
         np.copyto(row[:, :count], rounded(colours, result.dtype), where=visible)
 
 
-def _as_pillow_weights(picture: Picture, options: dict[str, Any]) -> Array:
-    """Pillow multiplies colours by alpha in 8 bits, resizes, and divides again."""
-    plain, weighted = ("LA", "La") if picture.channels == 2 else ("RGBA", "RGBa")
-
-    def convert(pixels: Array, source: str, target: str) -> Array:
-        image = Image.frombytes(source, (pixels.shape[1], pixels.shape[0]), pixels.tobytes())
-        return np.frombuffer(image.convert(target).tobytes(), np.uint8).reshape(pixels.shape)
-
-    return convert(hp.resize(convert(picture.pixels, plain, weighted), **options), weighted, plain)
-
-
-def _with_alpha(picture: Picture, result: Array, options: dict[str, Any]) -> None:
-    like, pixels = options["like"], picture.pixels
-    if like is None:
-        _weight_by_alpha(picture, result, options)
-    elif (
-        like.checked_against
-        and like.name == "pillow"
-        and result.dtype == pixels.dtype == np.uint8
-        and picture.channels in (2, 4)
-    ):
-        if result.shape != pixels.shape:  # Else Pillow copies.
-            result[...] = _as_pillow_weights(picture, options)
-    else:
-        notes.warning("with --like, alpha is resized as any channel is, and weights no colour")
+def _blends(picture: Picture, options: dict[str, Any]) -> bool:
+    """A mode that is left out may be that of --like."""
+    mode = hp.resize_choices(picture.pixels, **options).get("mode", options.get("mode"))
+    return mode not in (None, "nearest")
 
 
 def _check_channels(picture: Picture, pixels: Array) -> None:
@@ -82,19 +60,26 @@ def _check_channels(picture: Picture, pixels: Array) -> None:
 
 
 def _resize_colours(picture: Picture, options: dict[str, Any]) -> Picture:
+    choices = hp.resize_choices(picture.pixels, **options)
+    is_weighted = "premultiplies_alpha" in choices
+    if is_weighted and not picture.has_alpha:  # Its last channel is black ink, say.
+        options = {**options, "like": choices | {"premultiplies_alpha": False}}
     pixels = hp.resize(picture.pixels, **options)
     _check_channels(picture, pixels)
     if pixels.dtype != picture.pixels.dtype and pixels.dtype.kind in "iu":
         notes.warning("values were not rescaled from %s to %s", picture.pixels.dtype, pixels.dtype)
-    blends = options["mode"] != "nearest"
+    blends = _blends(picture, options)
     if blends and picture.has_alpha and pixels.size and not np.iscomplexobj(pixels):
-        _with_alpha(picture, pixels, options)
+        if options["like"] is None:
+            _weight_by_alpha(picture, pixels, options)
+        elif not is_weighted:
+            notes.warning("with --like, alpha is resized as any channel is, and weights no colour")
     return picture.with_pixels(pixels)
 
 
 def _resize_indices(picture: Picture, options: dict[str, Any]) -> Array | None:
     """The indices of a label mask are its meaning. None if there are none, or they would blend."""
-    if picture.indices is None or options["mode"] != "nearest":
+    if picture.indices is None or _blends(picture, options):
         return None
     # The options may describe the axis of the colours too.
     indices: Array = hp.resize(

@@ -1,5 +1,7 @@
 """ONNX's inputs and attributes of Resize, as the options of any command."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Annotated, Any
 
 import typer
@@ -12,6 +14,9 @@ from halfpixel._cli.options import (
     takes_options,
 )
 from halfpixel._files.picture import notes
+from halfpixel._native import profiles
+
+_ANTIALIAS_UNUSED = "--antialias has no effect without --mode linear or cubic"
 
 
 def read_resize_options(
@@ -25,26 +30,35 @@ def read_resize_options(
     roi: Annotated[
         str | None, number_list("For tf_crop_and_resize: the starts, then the ends, from 0 to 1.")
     ] = None,
-    mode: Annotated[str, name_option("nearest, linear or cubic.", "--mode")] = "nearest",
+    mode: Annotated[
+        str | None,
+        name_option("nearest, linear or cubic; by default nearest, or that of --like.", "--mode"),
+    ] = None,
     antialias: Annotated[
-        bool, typer.Option("--antialias", help="Widen the filter when shrinking.")
-    ] = False,
+        bool | None,
+        typer.Option("--antialias/--no-antialias", help="Widen the filter when shrinking."),
+    ] = None,
     coordinate_transformation_mode: Annotated[
-        str,
+        str | None,
         name_option(
-            "half_pixel, half_pixel_symmetric, pytorch_half_pixel, asymmetric, "
+            "half_pixel (ONNX's default), half_pixel_symmetric, pytorch_half_pixel, asymmetric, "
             "tf_half_pixel_for_nn, align_corners or tf_crop_and_resize."
         ),
-    ] = "half_pixel",
+    ] = None,
     nearest_mode: Annotated[
-        str, name_option("round_prefer_floor, round_prefer_ceil, floor or ceil.")
-    ] = "round_prefer_floor",
+        str | None,
+        name_option("round_prefer_floor (ONNX's default), round_prefer_ceil, floor or ceil."),
+    ] = None,
     cubic_coeff_a: Annotated[
-        float, typer.Option(metavar="A", help="The cubic's coefficient.")
-    ] = -0.75,
+        float | None,
+        typer.Option(metavar="A", help="The cubic's coefficient; ONNX's default is -0.75."),
+    ] = None,
     exclude_outside: Annotated[
-        bool, typer.Option("--exclude-outside", help="Drop samples beyond the edge.")
-    ] = False,
+        bool | None,
+        typer.Option(
+            "--exclude-outside/--no-exclude-outside", help="Drop samples beyond the edge."
+        ),
+    ] = None,
     extrapolation_value: Annotated[
         float, typer.Option(metavar="X", help="The value outside a crop.")
     ] = 0.0,
@@ -53,6 +67,7 @@ def read_resize_options(
     ] = "stretch",
     dtype: Annotated[str | None, name_option("The output's type; values are not rescaled.")] = None,
 ) -> dict[str, Any]:
+    """What is left out is absent, so that it can take the default of the package of --like."""
     if (sizes is None) == (scales is None):
         raise ValueError("give exactly one of --sizes and --scales")
     given = {
@@ -71,7 +86,7 @@ def read_resize_options(
         "dtype": element_type("--dtype", dtype),
     }
     if antialias and mode == "nearest":
-        notes.warning("--antialias has no effect without --mode linear or cubic")
+        notes.warning(_ANTIALIAS_UNUSED)
     if roi is not None and coordinate_transformation_mode != "tf_crop_and_resize":
         notes.warning(
             "--roi has no effect without --coordinate-transformation-mode tf_crop_and_resize"
@@ -79,4 +94,14 @@ def read_resize_options(
     return {name: value for name, value in given.items() if value is not None}
 
 
-takes_resize_options = takes_options("options", read_resize_options)
+def takes_resize_options(command: Callable[..., None]) -> Callable[..., None]:
+    """For a command with the parameters `options` and `like`."""
+
+    @wraps(command)
+    def with_warning(options: dict[str, Any], like: str | None, **others: Any) -> None:
+        has_mode = "mode" in options or like in {profile.name for profile in profiles()}
+        if options.get("antialias") and not has_mode:
+            notes.warning(_ANTIALIAS_UNUSED)
+        command(options=options, like=like, **others)
+
+    return takes_options("options", read_resize_options)(with_warning)

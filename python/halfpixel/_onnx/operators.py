@@ -9,6 +9,7 @@ import numpy as np
 import onnx
 
 import halfpixel as hp
+from halfpixel._native import for_nodes
 from halfpixel._onnx.schemas import MICROSOFT, OPENVINO, find_schema, full_name
 from halfpixel._onnx.tensors import Array, element_type, sparse_to_array, to_array, type_name
 
@@ -25,8 +26,10 @@ class Call:
     keywords: Values
 
     def run(
-        self, threads: int | None = None, like: hp.Convention | None = None
+        self, threads: int | None = None, like: hp.Convention | None = None, exported: bool = False
     ) -> tuple[Array, ...]:
+        """`exported` asks what the package of `like` gave before it exported this node."""
+        like = None if like is None else for_nodes(like, exported)
         result = self.function(*self.arguments, **self.keywords, threads=threads, like=like)
         return result if isinstance(result, tuple) else (result,)
 

@@ -24,7 +24,7 @@ Choices opencv_resize(const ResizeCall& call) {
   const ResizeCall::Plane plane = call.plane();
 
   Choices choices;
-  choices.geometry = {.scale = ScaleReading::stored,
+  choices.geometry = {.scale = call.scale_or_sizes(),
                       .output_length = OutputLength::rounded,
                       .same_shape = SameShape::copy_tensor};
   call.resize_codes(choices);

@@ -1,4 +1,4 @@
-// Pillow's Image.resize(), on channels that it treats alike.
+// Pillow's Image.resize().
 #include <algorithm>
 
 #include "conventions/resize_call.h"

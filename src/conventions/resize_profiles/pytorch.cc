@@ -131,7 +131,7 @@ Choices pytorch_resize(const ResizeCall& call) {
 
   Choices choices;
   if (call.uses(pytorch_half_pixel)) choices.attributes.transformation = half_pixel;
-  choices.geometry = {.scale = ScaleReading::stored,
+  choices.geometry = {.scale = call.scale_or_sizes(),
                       .output_length = OutputLength::float64_product};
   const Precision precision = call.is(float64) ? Precision::float64 : Precision::float32;
   choices.coordinates = {.precision = precision, .formula = CoordinateFormula::fused};

@@ -18,8 +18,6 @@ def run(call: Call) -> Outputs:
     width, height = call.along("sizes", [1, 0])
     try:
         picture = Image.fromarray(np.ascontiguousarray(call.x))
-        if picture.mode == "RGBA":  # Its colours would be weighted by its alpha.
-            picture = Image.frombytes("CMYK", picture.size, picture.tobytes())
         return (np.asarray(picture.resize((width, height), call.choose(_FILTERS))),)
     except (TypeError, ValueError) as error:
         raise Unsupported(str(error)) from error
