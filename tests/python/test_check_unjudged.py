@@ -12,6 +12,7 @@ import onnx
 import pytest
 from onnx.helper import make_node
 
+import halfpixel as hp
 from check_cases import (
     by_command,
     checked,
@@ -63,6 +64,13 @@ def digits_in_either_base():
     Path("out/b.txt").write_text("10 10 20 20 40 40 80 80")
 
 
+def too_few_digits():
+    x = np.random.default_rng(0).random((4, 4), np.float32) * np.float32(5e-4)
+    save_case("cases/b", resize_model(sizes=[6, 6], mode="linear"), [x])
+    y = hp.resize(x, sizes=[6, 6], mode="linear")
+    np.savetxt("out/b.txt", y, "%.4f")
+
+
 def another_operator():
     nodes = [
         make_node("Relu", ["X"], ["R"]),
@@ -84,6 +92,7 @@ def a_model_with_no_data():
         a_torn_file,
         a_torn_file_beside_a_whole_one,
         digits_in_either_base,
+        too_few_digits,
         another_operator,
         a_model_with_no_data,
     ],
@@ -127,6 +136,15 @@ def test_a_gap_hides_no_fault_and_a_known_fault_hides_no_gap(cli):
     assert verdicts(checked(cli, f"{CHECK} --allow-unjudged", 1)) == {case.name: "wrong"}
     assert "1 unjudged case" in cli.judges(f"check {CHECK} --write-baseline known.json", 1)
     cli.judges(f"check {CHECK} --baseline known.json --allow-unjudged", 0)
+
+
+@pytest.mark.parametrize(("declared", "given"), [(np.int8, np.uint8), (np.float32, np.float16)])
+def test_the_right_values_in_another_type_are_wrong(cli, declared, given):
+    write_cases(case := resize_case(x=np.arange(4).reshape(1, 1, 2, 2).astype(declared)))
+    np.save("case.npy", case.first_expected.astype(given))
+    options = "--cases cases --outputs . --allow-unjudged --max-error 9"
+    result = checked(cli, options, 1)["cases"]["case"]
+    assert (result["verdict"], result["causes"]) == ("wrong", ["output-type"])
 
 
 def test_a_program_must_write_every_output(cli):

@@ -52,6 +52,16 @@ def _severity(trial: Trial) -> tuple[bool, int, float]:
     return bool(outcome.failures), BY_SEVERITY.index(outcome.verdict), outcome.max_error
 
 
+def _worst(trials: Sequence[Trial]) -> Trial:
+    """Of the parts of one case. One that was not judged still counts behind a wrong one."""
+    worst = max(trials, key=_severity)
+    unjudged = [trial.outcome for trial in trials if trial.outcome.verdict == "unjudged"]
+    if worst.outcome.verdict != "wrong" or not unjudged:
+        return worst
+    gaps = tuple(outcome.message.partition("\n")[0] for outcome in unjudged)
+    return replace(worst, outcome=replace(worst.outcome, gaps=gaps))
+
+
 def with_note(trial: Trial, note: str) -> Trial:
     message = f"{trial.outcome.message}\nnote: {note}".lstrip()
     return replace(trial, outcome=replace(trial.outcome, message=message))
@@ -177,8 +187,7 @@ class Judge:
         return replace(trial, runs=runs[: len(outputs) + 1])
 
     def _of_run(self, case: Case, observed: Outputs) -> Trial:
-        trials = (self._of_outputs(case, each) for each in (observed, *observed.others))
-        return max(trials, key=_severity)
+        return _worst([self._of_outputs(case, each) for each in (observed, *observed.others)])
 
     def _of_outputs(self, case: Case, observed: Outputs) -> Trial:
         answer = answer_of(case)
@@ -204,7 +213,7 @@ class Judge:
             except (TypeError, ValueError) as error:
                 return _unreadable(case, str(error).removeprefix("explain: "), observed)
             trials.append(self._of_explanation(case, observed, explanation))
-        return max(trials, key=_severity)
+        return _worst(trials)
 
     def _of_explanation(self, case: Case, observed: Outputs, explanation: Explanation) -> Trial:
         labels = _labels(case, explanation)
