@@ -455,3 +455,24 @@ def test_webp(cli, pixels):
     Image.fromarray(pixels).save("x.webp", lossless=True, exact=True)
     cli.succeeds(f"resize x.webp y.png {COPY}")
     assert_same(opened("y.png"), pixels)
+
+
+@pytest.mark.parametrize(
+    ("words", "resample"), [("", None), ("--mode nearest", Image.Resampling.NEAREST)]
+)
+@pytest.mark.parametrize(
+    "name",
+    ["RGBA.png", "LA.png", "CMYK.tif", "P.png", "P.gif", "1.png", "1.tif", "1.bmp", "1.pbm"],
+)
+def test_like_pillow_is_pillows_own_result(cli, name, words, resample):
+    Image.fromarray(RGBA).convert(Path(name).stem).save(name)
+    cli.succeeds(f"resize {name} y.npy --sizes 4 13 --like pillow {words}")
+    expected = opened(name).resize((13, 4), resample)
+    assert_same(np.load("y.npy"), expected.convert("L") if expected.mode == "1" else expected)
+
+
+def test_like_pillow_honours_a_mode_that_blends_a_palette(cli):
+    save_labels("x.png")
+    cli.succeeds("resize x.png y.png --sizes 4 13 --like pillow --mode linear")
+    expected = opened("x.png").convert("RGB").resize((13, 4), Image.Resampling.BILINEAR)
+    assert_same(opened("y.png"), expected)

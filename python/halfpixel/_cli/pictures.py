@@ -45,6 +45,16 @@ def _weight_by_alpha(picture: Picture, result: Array, options: dict[str, Any]) -
         np.copyto(row[:, :count], rounded(colours, result.dtype), where=visible)
 
 
+def _for_picture(picture: Picture, options: dict[str, Any]) -> dict[str, Any]:
+    """Pillow's own call resizes palettes and one-bit pictures by nearest."""
+    options = height_and_width(picture, options)
+    like = options["like"]
+    is_pillow = like is not None and like.checked_against and like.name == "pillow"
+    if is_pillow and (picture.indices is not None or picture.is_bilevel):
+        return {"mode": "nearest", **options}
+    return options
+
+
 def _blends(picture: Picture, options: dict[str, Any]) -> bool:
     """A mode that is left out may be that of --like."""
     mode = hp.resize_choices(picture.pixels, **options).get("mode", options.get("mode"))
@@ -90,13 +100,13 @@ def _resize_indices(picture: Picture, options: dict[str, Any]) -> Array | None:
 
 
 def resize_to_tensor(picture: Picture, options: dict[str, Any]) -> Array:
-    options = height_and_width(picture, options)
+    options = _for_picture(picture, options)
     indices = _resize_indices(picture, options)
     return _resize_colours(picture, options).pixels if indices is None else indices
 
 
 def resize_to_picture(picture: Picture, options: dict[str, Any]) -> Picture:
-    options = height_and_width(picture, options)
+    options = _for_picture(picture, options)
     if picture.white is not None and "dtype" not in options:
         notes.warning(
             "samples of 0 to %d were scaled to all of %s; --dtype keeps their values",

@@ -40,7 +40,7 @@ def read(path: Path) -> Picture:
         shape = (image.height, image.width, len(image.getbands()))
         if image.mode == "1":
             check_enough_data(shape, check_claimed_shape(shape, 1) // 8, len(data))
-            return Picture(np.asarray(image.convert("L")), "grey")
+            return Picture(np.asarray(image.convert("L")), "grey", is_bilevel=True)
         start = image.tile[0].offset
     white = int(_COMMENT.sub(b" ", data[:start]).split()[-1])
     samples = _samples(data[start:], data.startswith((b"P2", b"P3")), shape, white)

@@ -21,7 +21,9 @@ def _picture_of(image: Image.Image) -> Picture:
     mode = ("L" if image.mode in ("1", "L") else "RGB") + ("A" if has_alpha else "")
     check_claimed_shape((image.height, image.width, len(mode)), 1)
     picture = Picture.from_array(np.asarray(image.convert(mode)))
-    picture = replace(picture, icc_profile=image.info.get("icc_profile"))
+    picture = replace(
+        picture, icc_profile=image.info.get("icc_profile"), is_bilevel=image.mode == "1"
+    )
     if image.mode == "P":
         picture = replace(picture, indices=np.asarray(image), palette=palette_of(image, has_alpha))
     return picture.upright(exif_orientation(image))

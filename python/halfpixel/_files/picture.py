@@ -27,6 +27,7 @@ class Picture:
     png_colour_chunks: bytes = b""  # PNG's own ways to name a colour space, as they were stored.
     palette: Array | None = None  # If set, every pixel is one of these colours: palette[indices].
     indices: Array | None = None
+    is_bilevel: bool = False  # It was stored with one bit to a pixel.
     white: int | None = None  # The brightest sample, where the type has room for more.
     is_negative: bool = False  # Larger samples are darker, and there is no white to turn them by.
 

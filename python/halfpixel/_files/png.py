@@ -57,6 +57,7 @@ def read(path: Path) -> Picture:
         picture = Picture.from_array(imagecodecs.png_decode(data))
         profile = image.info.get("icc_profile")
         picture = replace(picture, icc_profile=profile, png_colour_chunks=_colour_chunks(data))
+        picture = replace(picture, is_bilevel=image.mode == "1")
         if image.mode == "P":
             palette = palette_of(image, picture.has_alpha)
             picture = replace(picture, palette=palette, indices=np.asarray(image))

@@ -127,6 +127,7 @@ def _direct(page: tifffile.TiffPage, samples: Array, colour: Colour) -> Picture:
         samples[..., 0] if samples.shape[2] == 1 else samples,
         colour,
         extra != EXTRASAMPLE.UNSPECIFIED,
+        is_bilevel=page.bitspersample == 1,
         white=None if white == full_scale(samples.dtype) else white,
         is_negative=is_negative and not is_unsigned,
     )
