@@ -47,6 +47,9 @@ class _Kernel:
             if self.layout == "NCHW":
                 x = x.copy()
             options = {"mode": mode, "like": self.profile, "threads": 1, **self.options}
+            choices = hp.resize_choices(x, sizes=sizes, **options)
+            if choices.pop("premultiplies_alpha", None):  # Pillow is timed on CMYK.
+                options["like"] = hp.convention(choices)
             return partial(hp.resize, x, sizes=sizes, **options)
 
         return Form(load)
