@@ -240,8 +240,7 @@ TEST(Profiles, RefuseWithTheReason) {
   EXPECT_TRUE(refused("pillow", uint8, {.mode = cubic, .cubic_coeff_a = -0.6}, "has -0.5"));
   EXPECT_TRUE(refused("pillow", uint8, {.output_type = float32}, "keeps the type"));
   EXPECT_TRUE(refused("opencv", uint8, {.mode = linear, .antialias = true}, "antialias"));
-  EXPECT_TRUE(
-      refused("pytorch", float32, {.nearest_mode = NearestMode::ceil}, "round_prefer_ceil"));
+  EXPECT_TRUE(refused("pytorch", float32, {.nearest_mode = NearestMode::ceil}, "has floor"));
   EXPECT_TRUE(refused("pytorch", uint8, {.input_quantization = Quantization{2, 0}}, "scale"));
   EXPECT_TRUE(refused("tflite", int16, {.sizes = {1, 3, 4, 8000}, .mode = linear}, "runs off"));
   EXPECT_TRUE(refused("tflite", float32, {.mode = cubic}, "cubic"));
