@@ -6,12 +6,10 @@
 #include <utility>
 
 #include "audit/geometry.h"
+#include "audit/node_choices.h"
 #include "audit/resize_hazards.h"
 #include "conventions/keys.h"
-#include "conventions/profiles.h"
-#include "conventions/resize_call.h"
 #include "core/float_environment.h"
-#include "core/layout.h"
 #include "core/resize_spec.h"
 
 namespace halfpixel::audit {
@@ -20,8 +18,6 @@ namespace {
 using namespace conventions;
 using std::to_string;
 
-constexpr std::string_view kAttribute = "ignored-attribute";
-constexpr std::string_view kExport = "export-mismatch";
 constexpr std::string_view kLength = "output-length";
 constexpr std::string_view kRatio = "scale-ratio";
 constexpr std::string_view kCopy = "same-shape-copy";
@@ -41,12 +37,12 @@ void take_attribute(const Choices& from, Choices& to) {
 
 // Antialias comes last among the attributes, since dropping it would hide the two before it.
 constexpr auto kSteps = std::to_array<Step>({
-    {kAttribute, take_attribute<&AttributeChoices::aspect_policy>},
-    {kAttribute, take_attribute<&AttributeChoices::transformation>},
-    {kAttribute, take_attribute<&AttributeChoices::nearest_mode>},
-    {kAttribute, take_attribute<&AttributeChoices::cubic_coeff_a>},
-    {kAttribute, take_attribute<&AttributeChoices::exclude_outside>},
-    {kAttribute, take_attribute<&AttributeChoices::antialias>},
+    {kIgnoredAttribute, take_attribute<&AttributeChoices::aspect_policy>},
+    {kIgnoredAttribute, take_attribute<&AttributeChoices::transformation>},
+    {kIgnoredAttribute, take_attribute<&AttributeChoices::nearest_mode>},
+    {kIgnoredAttribute, take_attribute<&AttributeChoices::cubic_coeff_a>},
+    {kIgnoredAttribute, take_attribute<&AttributeChoices::exclude_outside>},
+    {kIgnoredAttribute, take_attribute<&AttributeChoices::antialias>},
     {kLength, [](const Choices& from,
                  Choices& to) { to.geometry.output_length = from.geometry.output_length; }},
     {kRatio,
@@ -93,12 +89,6 @@ bool is_fixed_point(const Choices& choices) {
   return choices.coordinates.step_bits || choices.coordinates.phase_bits;
 }
 
-// A package that reads no ONNX cannot ignore an attribute; the export misstated it.
-bool is_framework(const Convention& convention) {
-  const Profile* profile = convention.definition().profile;
-  return profile != nullptr && profile->package >= Package::pytorch;
-}
-
 // The attribute that `first` sets otherwise than `second`, if it sets it at all.
 std::optional<Choice> own_attribute(const Choices& first, const Choices& second) {
   const std::vector<Choice> others = print_choices({.attributes = second.attributes});
@@ -108,44 +98,47 @@ std::optional<Choice> own_attribute(const Choices& first, const Choices& second)
   return std::nullopt;
 }
 
-// One side of a comparison.
-struct Side {
+// What the runtimes are compared with.
+struct Expected {
   std::string name;
-  Choices choices;
-  bool is_source = false;  // The model was exported from it.
+  Geometry geometry;
+  // The model was exported from it. It reads no ONNX, so it cannot have ignored an attribute.
+  bool is_source = false;
 };
 
 class Comparer {
  public:
-  Comparer(const TensorLayout& input, const ResizeOptions& options, Findings& findings)
-      : input_(input), options_(options), findings_(findings) {}
+  Comparer(const TensorLayout& input, const ResizeOptions& options, Detail detail,
+           Findings& findings)
+      : input_(input), options_(options), detail_(detail), findings_(findings) {}
 
-  void compare(const Side& expected, const Side& runtime) {
-    const Geometry start(input_, options_, expected.choices);
-    const Geometry end(input_, options_, runtime.choices);
-    const std::vector<Departure> overall = end.departures_from(start);
-    Geometry before = start;
+  void compare(const Expected& expected, const Choices& found, const std::string& runtime) {
+    if (geometric_part(input_, options_, found) == expected.geometry.choices()) return;
+    const Geometry end(input_, options_, found);
+    const std::vector<Departure> overall = end.departures_from(expected.geometry, Detail::reason);
+    Geometry before = expected.geometry;
     for (const Step& step : kSteps) {
       Choices choices = before.choices();
       step.take(end.choices(), choices);
       if (overall.empty() || choices == before.choices()) continue;
-      Geometry after(input_, options_, choices);
-      for (const Departure& departure : after.departures_from(before)) {
+      Geometry after = choices == end.choices() ? end : Geometry(input_, options_, choices);
+      for (const Departure& departure : after.departures_from(before, detail_)) {
         // A later step may undo it.
         if (std::ranges::count(overall, departure.axis, &Departure::axis) == 0) continue;
-        findings_.add(hazard_of(step, departure, before, after, expected), runtime.name);
+        findings_.add(hazard_of(step, departure, before, after, expected), runtime);
       }
       before = std::move(after);
     }
   }
 
  private:
-  static Hazard hazard_of(const Step& step, const Departure& departure, const Geometry& before,
-                          const Geometry& after, const Side& expected) {
+  [[nodiscard]] Hazard hazard_of(const Step& step, const Departure& departure,
+                                 const Geometry& before, const Geometry& after,
+                                 const Expected& expected) const {
     const AxisSpec& axis = before.spec().axes[departure.axis];
     Hazard hazard{step.hazard, static_cast<std::int64_t>(departure.axis)};
     std::string reason;
-    if (step.hazard == kAttribute) {
+    if (step.hazard == kIgnoredAttribute) {
       reason = attribute_reason(before.choices(), after.choices(), expected, hazard);
     } else if (step.hazard == kLength) {
       reason = "the product of the length and the scale is doubtful (R2)";
@@ -161,63 +154,51 @@ class Comparer {
     } else {
       reason = "a coordinate lies on a tie";
     }
-    hazard.sentence = "axis " + to_string(departure.axis) + ", " + to_string(axis.input_length) +
-                      " to " + to_string(axis.output_length) + ": " + reason + ": " +
-                      departure.phrase;
+    hazard.sentence =
+        detail_ == Detail::reason
+            ? reason
+            : "axis " + to_string(departure.axis) + ", " + to_string(axis.input_length) + " to " +
+                  to_string(axis.output_length) + ": " + reason + ": " + departure.phrase;
     return hazard;
   }
 
   static std::string attribute_reason(const Choices& before, const Choices& after,
-                                      const Side& expected, Hazard& hazard) {
+                                      const Expected& expected, Hazard& hazard) {
     const std::optional<Choice> theirs = own_attribute(before, after);
     const Choice choice = theirs ? *theirs : own_attribute(after, before).value_or(Choice{});
     hazard.attribute = choice.key;
     const std::string setting = choice.key + "=" + choice.value;
     if (!theirs) return "the runtime takes " + setting + ", whatever the node says";
-    if (expected.is_source) hazard.name = kExport;
-    return expected.name + " computes with " + setting + ", which the node does not say";
+    if (!expected.is_source) {
+      return expected.name + " computes with " + setting + ", which the node does not say";
+    }
+    hazard.name = kExportMismatch;
+    return expected.name + " has no such call and computes with " + setting +
+           ", so the export is at fault";
   }
 
   const TensorLayout& input_;
   const ResizeOptions& options_;
+  Detail detail_;
   Findings& findings_;
 };
 
-// PyTorch's exporter writes ONNX's defaults for the two attributes that its antialias fixes.
-Choices pytorch_filter(const ResizeOptions& options) {
-  Choices choices{.attributes = {.exclude_outside = true}};
-  if (options.mode == ResizeMode::cubic) choices.attributes.cubic_coeff_a = -0.5;
-  return choices;
-}
-
-std::optional<Hazard> negative_axes_hazard(const TensorLayout& input,
-                                           const ResizeOptions& options) {
-  ResizeOptions rest = options;
-  rest.axes = rest.sizes = rest.declared_shape = Shape{};
-  rest.coordinate_transformation_mode = {};  // So that it needs no roi.
-  for (std::size_t i = 0; i < options.axes.size(); ++i) {
-    if (options.axes[i] < 0) continue;
-    rest.axes.push_back(options.axes[i]);
-    rest.sizes.push_back(options.sizes[i]);
+// What PyTorch computes with, where its exporters are known to write something else: ONNX's
+// defaults for the two attributes that its antialias fixes, and operators from before opset 11.
+AttributeChoices misstated_by_pytorch(const ResizeOptions& options) {
+  const bool is_nearest = options.mode == ResizeMode::nearest;
+  AttributeChoices own;
+  if (options.nearest_mode == NearestMode::opset10) {
+    if (is_nearest) {
+      own.nearest_mode = NearestMode::floor;
+    } else {
+      own.transformation = CoordinateTransformation::half_pixel;
+    }
+  } else if (options.antialias && !is_nearest) {
+    own.exclude_outside = true;
+    if (options.mode == ResizeMode::cubic) own.cubic_coeff_a = -0.5;
   }
-  const Shape right = read_resize_options(input, options).output_shape();
-  const Shape other =
-      rest.axes.empty() ? input.shape : read_resize_options(input, rest).output_shape();
-  if (other == right) return std::nullopt;
-  return Hazard{.name = kAttribute,
-                .attribute = "axes",
-                .sentence =
-                    "with keep_aspect_ratio_policy, ONNX Runtime leaves out the negative axes: "
-                    "the shape is " +
-                    to_text(other) + ", not " + to_text(right)};
-}
-
-// That is no choice of a convention, so the profile refuses such a node.
-bool skips_negative_axes(const std::optional<Convention>& convention,
-                         const ResizeOptions& options) {
-  const Profile* profile = convention ? convention->definition().profile : nullptr;
-  return profile != nullptr && profile->package == Package::onnxruntime &&
-         conventions::has_policy_on_negative_axes(options);
+  return own;
 }
 
 }  // namespace
@@ -225,40 +206,38 @@ bool skips_negative_axes(const std::optional<Convention>& convention,
 Findings geometry_hazards(const TensorLayout& input, const ResizeOptions& options,
                           const Question& question) {
   const DefaultFloatEnvironment environment;
-  read_resize_options(input, options);  // From here on, an Error is a profile's refusal.
+  Expected expected{"", Geometry(input, options, {})};  // It throws Error on bad options.
   Findings findings;
-  Comparer comparer(input, options, findings);
+  NodeChoices choices(input, options, question, findings);
+  Comparer comparer(input, options, question.detail, findings);
+  // A convention's choices may overflow on this node, or give weights that sum to zero.
   const auto guarded = [&](const std::string& name, const auto& work) {
     try {
       work();
-    } catch (const Error& refusal) {
-      findings.doubt(name, refusal);
+    } catch (const Error& error) {
+      findings.doubt(name, error);
     }
   };
 
-  Side expected;
-  if (const auto& against = question.against) {
-    guarded(against->name(), [&] {
-      expected = {against->name(), choices_on_node(against, input, options),
-                  is_framework(*against)};
+  std::optional<Expected> exporter;
+  if (const auto source = choices.of_source(); source && question.against) {
+    const Convention& against = *question.against;
+    guarded(against.name(), [&] {
+      expected = {against.name(), Geometry(input, options, *source), is_framework(against)};
     });
+  } else if (const AttributeChoices own = misstated_by_pytorch(options);
+             question.exported_by_pytorch && own != AttributeChoices{}) {
+    exporter = {"pytorch", Geometry(input, options, {.attributes = own}), true};
   }
-  const bool misstated = expected.name.empty() && question.exported_by_pytorch &&
-                         options.antialias && options.mode != ResizeMode::nearest;
-  const auto compare = [&](const Side& runtime) {
-    if (misstated) comparer.compare({"pytorch", pytorch_filter(options), true}, {runtime.name, {}});
-    comparer.compare(expected, runtime);
+  const auto compare = [&](const std::optional<Choices>& found, const std::string& runtime) {
+    guarded(runtime, [&] {
+      if (exporter) comparer.compare(*exporter, {}, runtime);
+      if (found) comparer.compare(expected, *found, runtime);
+    });
   };
-  for (const Runtime& runtime : question.runtimes) {
-    guarded(runtime.name,
-            [&] { compare({runtime.name, choices_on_node(runtime.convention, input, options)}); });
-    if (skips_negative_axes(runtime.convention, options) !=
-        skips_negative_axes(question.against, options)) {
-      if (auto hazard = negative_axes_hazard(input, options)) findings.add(*hazard, runtime.name);
-    }
-  }
+  for (const Runtime& runtime : question.runtimes) compare(choices.of(runtime), runtime.name);
   if (findings.need_others(question)) {
-    for (const Choices& row : honest_rows(options)) guarded("", [&] { compare({"", row}); });
+    for (const Choices& row : honest_rows(options)) compare(row, "");
   }
   return findings;
 }

@@ -12,6 +12,13 @@
 
 namespace halfpixel::audit {
 
+inline constexpr std::string_view kIgnoredAttribute = "ignored-attribute";
+inline constexpr std::string_view kKnownFault = "known-fault";
+inline constexpr std::string_view kExportMismatch = "export-mismatch";
+
+// Counting the outputs that differ takes far longer than finding one, so a sweep asks for reasons.
+enum class Detail : std::uint8_t { reason, figures };
+
 struct Runtime {
   std::string name{};
   std::optional<Convention> convention{};  // Absent for one that gives the answer.
@@ -24,6 +31,7 @@ struct Question {
   std::vector<Runtime> runtimes{};
   bool any_runtime = false;  // What other honest arithmetic would do counts too.
   bool exported_by_pytorch = false;
+  Detail detail = Detail::figures;  // What each hazard's sentence has.
 };
 
 struct Hazard {
@@ -34,17 +42,19 @@ struct Hazard {
   std::vector<std::string> runtimes{};  // Empty if only other honest arithmetic is affected.
 };
 
-// A profile does not model the node.
+// What a runtime or the source makes of the node is not known.
 struct Doubt {
   std::string runtime{};
   std::string reason{};
+  bool is_refused = false;  // By the package itself, and not just by its profile.
 };
 
 struct Findings {
   std::vector<Hazard> hazards{};
   std::vector<Doubt> doubts{};
 
-  // Runtimes share one entry for a name, axis and attribute. An empty `runtime` names none.
+  // Runtimes share one entry for a name, axis and attribute, unless each has its own fault. An
+  // empty `runtime` names none.
   void add(Hazard hazard, const std::string& runtime);
   void doubt(const std::string& runtime, const Error& refusal);
 

@@ -1,9 +1,9 @@
 #include "audit/portable_form.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "audit/geometry.h"
+#include "audit/node_choices.h"
 #include "audit/resize_hazards.h"
 #include "conventions/keys.h"
 #include "conventions/resize_evaluator.h"
@@ -22,15 +22,6 @@ std::size_t count_hazards(const TensorLayout& input, const ResizeOptions& option
   return count;
 }
 
-ResizeOptions with_sizes(ResizeOptions options, const Shape& output) {
-  options.scales.clear();
-  options.keep_aspect_ratio_policy = AspectRatioPolicy::stretch;
-  options.sizes = output;
-  if (!options.axes.empty()) options.sizes.clear();
-  for (const std::int64_t axis : options.axes) options.sizes.push_back(output[axis]);
-  return options;
-}
-
 std::string why_none(Freedom freedom) {
   if (!freedom.fixed_shape) return "a portable form would hold at one size only";
   return std::string("ONNX has no other way to state its geometry") +
@@ -41,14 +32,16 @@ PortableForm gathers_of(const Geometry& target) {
   PortableForm form;
   for (std::size_t axis = 0; axis < target.spec().axes.size(); ++axis) {
     if (!target.spec().axes[axis].resized) continue;
-    auto samples = target.samples(axis);
-    if (!samples) return {.obstacle = "a Gather cannot extrapolate, as this crop does"};
-    form.gathers[static_cast<std::int64_t>(axis)] = std::move(*samples);
+    const std::vector<std::int64_t>& samples = target.samples(axis);
+    if (std::ranges::count(samples, kExtrapolated) != 0) {
+      return {.obstacle = "a Gather cannot extrapolate, as this crop does"};
+    }
+    form.gathers[static_cast<std::int64_t>(axis)] = samples;
   }
   // A source that only copies: one Gather keeps the node's output.
   if (form.gathers.empty()) {
     const std::size_t last = target.spec().axes.size() - 1;
-    form.gathers[static_cast<std::int64_t>(last)] = target.samples(last).value_or(Shape{});
+    form.gathers[static_cast<std::int64_t>(last)] = target.samples(last);
   }
   return form;
 }
@@ -58,7 +51,7 @@ PortableForm gathers_of(const Geometry& target) {
 PortableForm portable_form(const TensorLayout& input, const ResizeOptions& options,
                            const Question& question, Freedom freedom) {
   const DefaultFloatEnvironment environment;
-  const Geometry target(input, options, choices_on_node(question.against, input, options));
+  const Geometry target(input, options, source_choices(question.against, input, options));
   const conventions::AttributeChoices& attributes = target.choices().attributes;
 
   // The plainest form comes first, and a later one must have fewer hazards to replace it.
@@ -80,8 +73,9 @@ PortableForm portable_form(const TensorLayout& input, const ResizeOptions& optio
         candidate.sizes == restated.sizes &&
         candidate.keep_aspect_ratio_policy == restated.keep_aspect_ratio_policy;
     const bool is_faithful =
-        is_restated ? target.choices().geometry.scale != conventions::ScaleReading::from_corners
-                    : Geometry(input, candidate, {}).departures_from(target).empty();
+        is_restated
+            ? target.choices().geometry.scale != conventions::ScaleReading::from_corners
+            : Geometry(input, candidate, {}).departures_from(target, Detail::reason).empty();
     if (!is_faithful) continue;
     if (const std::size_t count = count_hazards(input, candidate, question); count < fewest) {
       fewest = count;

@@ -9,6 +9,7 @@
 #include "cases/tensors.h"
 #include "conventions/profiles.h"
 #include "conventions/quantize_evaluator.h"
+#include "conventions/quantize_profiles.h"
 #include "core/float_environment.h"
 #include "core/text.h"
 
@@ -33,6 +34,23 @@ bool ignores_zero_point(const Choices& choices) {
   return choices.quantizer.zero_point == ZeroPoint::ignored;
 }
 
+// Throws Error where a profile does not model the node, or the values of its parameters.
+Choices choices_on_node(const std::optional<Convention>& convention, QuantizeSpec spec,
+                        const std::vector<const void*>& parameters) {
+  if (!convention) return {};
+  const bool dynamic = parameters.empty();
+  const Choices choices = choices_for(*convention, spec, dynamic);
+  const Profile* profile = convention->definition().profile;
+  if (profile == nullptr || dynamic) return choices;
+  // The guard visits every element, and one will do for all that share their parameters.
+  for (std::size_t axis = 0; axis < spec.input.shape.size(); ++axis) {
+    const auto is_shared = [&](const ParameterSpec& each) { return each.strides[axis] == 0; };
+    if (std::ranges::all_of(spec.parameters, is_shared)) spec.input.shape[axis] = 1;
+  }
+  ValueGuard(*profile, spec, dynamic).check(nullptr, parameters);
+  return choices;
+}
+
 class Quantizer {
  public:
   Quantizer(const TensorLayout& input, const TensorView& scale,
@@ -43,10 +61,13 @@ class Quantizer {
         codes_(facts_of(spec_.output_type)),
         scales_(values_of(scale, options)),
         zero_points_(zero_point ? values_of(*zero_point, options)
-                                : std::vector<double>(scales_.size())) {}
+                                : std::vector<double>(scales_.size())),
+        parameters_{scale.data} {
+    if (zero_point) parameters_.push_back(zero_point->data);
+  }
 
   [[nodiscard]] Choices choices_of(const std::optional<Convention>& convention) const {
-    return convention ? choices_for(*convention, spec_) : Choices{};
+    return choices_on_node(convention, spec_, parameters_);
   }
 
   // What its parameters make it prone to, whatever the data.
@@ -61,17 +82,17 @@ class Quantizer {
     }
     if (std::ranges::count(zero_points_, 0) != std::ssize(zero_points_) &&
         ignores_zero_point(expected) != ignores_zero_point(found)) {
-      return Hazard{.name = "ignored-attribute",
+      return Hazard{.name = kIgnoredAttribute,
                     .attribute = "y_zero_point",
                     .sentence = "the zero point is not 0, and is ignored"};
     }
     if (codes_.is_small_float() && !spec_.saturate &&
         expected.output.overflow != found.output.overflow) {
-      return Hazard{.name = "ignored-attribute",
+      return Hazard{.name = kIgnoredAttribute,
                     .attribute = "saturate",
                     .sentence = "saturate is 0, but some values that overflow saturate (Q3)"};
     }
-    return std::nullopt;
+    return output_hazard(expected, found);
   }
 
   // An input near a tie on which two formulas differ.
@@ -105,6 +126,33 @@ class Quantizer {
   }
 
  private:
+  // An input far from any tie, in range or just beyond it, that the two turn into other codes.
+  [[nodiscard]] std::optional<Hazard> output_hazard(const Choices& expected,
+                                                    const Choices& found) const {
+    const cases::Tensor reals(spec_.input.type, {});
+    if (!codes_.is_int() || codes_.bits > 16 || !reals.scalar().is_float() || scales_.empty() ||
+        expected.output == found.output) {
+      return std::nullopt;
+    }
+    const cases::Tensor codes(spec_.output_type, {});
+    const QuantizeEvaluator first(spec_, {.output = expected.output});
+    const QuantizeEvaluator second(spec_, {.output = found.output});
+    const std::array parameters{scales_.front(), zero_points_.front()};
+    const double lowest = static_cast<double>(codes_.lowest()) - parameters[1];
+    const double highest = static_cast<double>(codes_.highest()) - parameters[1];
+    for (const double steps : {0.25, 0.75, -0.25, -0.75, lowest - 2, highest + 2}) {
+      const double x = reals.value_of(cases::encode(reals.scalar(), steps * parameters[0]));
+      const std::uint64_t right = first.bits_of(x, parameters);
+      const std::uint64_t other = second.bits_of(x, parameters);
+      if (right == other || !std::isfinite(x / parameters[0])) continue;
+      return Hazard{.name = "other-rounding",
+                    .sentence = "it rounds or saturates by another rule: at the scale " +
+                                number_text(parameters[0]) + ", " + number_text(x) + " gives " +
+                                codes.text_of(other) + ", not " + codes.text_of(right)};
+    }
+    return std::nullopt;
+  }
+
   static std::vector<double> values_of(const TensorView& view, const QuantizeOptions& options) {
     return cases::values_of(cases::Tensor::copy_of(view, "audit: a parameter", options.packing));
   }
@@ -113,9 +161,57 @@ class Quantizer {
   TypeFacts codes_;
   std::vector<double> scales_;
   std::vector<double> zero_points_;
+  std::vector<const void*> parameters_;
 };
 
+// Those that can change a result on finite data, by more than a float's last bits.
+Choices telling_part(const Choices& choices, const QuantizeSpec& spec, const Question& question) {
+  Choices part{.quantizer = choices.quantizer, .output = choices.output};
+  part.output.nan = {};
+  part.output.zero_weights_count = false;
+  if (spec.operation == QuantizeSpec::Operation::dequantize) {
+    part = {.quantizer = {.reals_stored_as = choices.quantizer.reals_stored_as}};
+    if (ignores_zero_point(choices)) part.quantizer.zero_point = ZeroPoint::ignored;
+    const auto precision = choices.quantizer.precision;
+    if (precision == Precision::float16 || precision == Precision::bfloat16) {
+      part.quantizer.precision = precision;
+    }
+    // ONNX gives int32 no zero point but 0, so there x − z cannot wrap.
+    if (keeps_low_bits(choices.output.overflow) && spec.input.type != ElementType::int32) {
+      part.output.overflow = Overflow::wrap;
+    }
+  } else if (spec.operation == QuantizeSpec::Operation::fake_quantize && !question.against) {
+    part.quantizer.lowering = Lowering::none;  // As in QuantizeLinear, formulas part only at ties.
+  }
+  return part;
+}
+
 }  // namespace
+
+Findings quantizer_doubts(const QuantizeSpec& spec, const std::vector<const void*>& parameters,
+                          const Question& question) {
+  const DefaultFloatEnvironment environment;
+  Findings findings;
+  const auto choices_of = [&](const std::optional<Convention>& convention,
+                              const std::string& name) -> std::optional<Choices> {
+    try {
+      return telling_part(choices_on_node(convention, spec, parameters), spec, question);
+    } catch (const Error& refusal) {
+      findings.doubt(name, refusal);
+      return std::nullopt;
+    }
+  };
+  const std::optional<Choices> expected =
+      choices_of(question.against, question.against ? question.against->name() : "");
+  for (const Runtime& runtime : question.runtimes) {
+    const std::optional<Choices> found = choices_of(runtime.convention, runtime.name);
+    if (expected && found && found != expected) {
+      findings.doubts.push_back(
+          {runtime.name, runtime.name + " has other arithmetic, whose effect depends on the data"});
+    }
+  }
+  return findings;
+}
 
 Findings quantize_hazards(const TensorLayout& input, const TensorView& scale,
                           const std::optional<TensorView>& zero_point,

@@ -1,10 +1,11 @@
 #include "audit/resize_hazards.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <string>
 
-#include "audit/geometry.h"
+#include "audit/node_choices.h"
 #include "cases/tensors.h"
 #include "conventions/resize_evaluator.h"
 #include "core/float_environment.h"
@@ -32,8 +33,12 @@ class Noise {
     const TypeFacts& type = values_.scalar();
     // Wider data would only show float32's last bits.
     const double low = std::max(cases::lowest_of(type), -128.0);
+    std::array<std::uint64_t, 256> levels{};
+    for (std::size_t i = 0; i < levels.size(); ++i) {
+      levels[i] = cases::encode(type, low + static_cast<double>(i));
+    }
     for (std::int64_t i = 0; i < values_.size(); ++i) {
-      cases::set_value(values_, i, low + static_cast<double>(scatter(i) % 256));
+      values_.set_bits(i, levels[scatter(i) % levels.size()]);
     }
   }
 
@@ -59,12 +64,11 @@ class Noise {
 };
 
 // What is left of the difference between two rows once both read the same samples.
-std::optional<Hazard> rounding_hazard(const TensorLayout& input, const ResizeOptions& options,
-                                      Choices expected, const Choices& found) {
+std::optional<Hazard> rounding_hazard(const Noise& noise, const ResizeOptions& options,
+                                      Choices expected, const Choices& found, Detail detail) {
   expected.attributes = found.attributes;
   expected.geometry = found.geometry;
   if (expected == found) return std::nullopt;
-  const Noise noise(input);
   const conventions::ResizeEvaluator first(noise.layout(), options, expected);
   const conventions::ResizeEvaluator second(noise.layout(), options, found);
   const std::int64_t outputs = cases::element_count(first.output().shape);
@@ -77,39 +81,36 @@ std::optional<Hazard> rounding_hazard(const TensorLayout& input, const ResizeOpt
                                                    second.bits_at(noise.data(), position)));
     differing += apart != 0 ? 1 : 0;
     largest = std::max(largest, apart);
+    if (differing != 0 && detail == Detail::reason) break;
   }
   if (differing == 0) return std::nullopt;
-  return Hazard{.name = "integer-interpolation",
-                .sentence = "ONNX does not say how it rounds to " +
-                            std::string(codes.scalar().name) + ": on noise, about " +
-                            std::to_string((100 * differing + kProbes - 1) / kProbes) +
-                            "% of outputs differ, by up to " + number_text(largest)};
+  Hazard hazard{
+      .name = "integer-interpolation",
+      .sentence = "ONNX does not say how it rounds to " + std::string(codes.scalar().name)};
+  if (detail == Detail::figures) {
+    hazard.sentence += ": on noise, about " +
+                       std::to_string((100 * differing + kProbes - 1) / kProbes) +
+                       "% of outputs differ, by up to " + number_text(largest);
+  }
+  return hazard;
 }
 
 void add_rounding_hazards(const TensorLayout& input, const ResizeOptions& options,
                           const Question& question, Findings& findings) {
-  const auto choices_of = [&](const std::optional<Convention>& convention,
-                              const std::string& name) -> std::optional<Choices> {
-    try {
-      return choices_on_node(convention, input, options);
-    } catch (const Error& refusal) {
-      findings.doubt(name, refusal);
-      return std::nullopt;
-    }
-  };
-  const Choices expected =
-      choices_of(question.against, question.against ? question.against->name() : "")
-          .value_or(Choices{});
+  NodeChoices choices(input, options, question, findings);
+  const Choices expected = choices.of_source().value_or(Choices{});
+  const Noise noise(input);
   const auto compare = [&](const Choices& found, const std::string& name) {
-    if (auto hazard = rounding_hazard(input, options, expected, found)) findings.add(*hazard, name);
+    if (auto hazard = rounding_hazard(noise, options, expected, found, question.detail)) {
+      findings.add(*hazard, name);
+    }
   };
   for (const Runtime& runtime : question.runtimes) {
-    if (const auto found = choices_of(runtime.convention, runtime.name)) {
-      compare(*found, runtime.name);
-    }
+    if (const auto found = choices.of(runtime)) compare(*found, runtime.name);
   }
-  if (findings.need_others(question))
+  if (findings.need_others(question)) {
     compare({.output = {.rounding = conventions::Rounding::floor}}, "");
+  }
 }
 
 void add_rewrite_hazard(const TensorLayout& input, const ResizeOptions& options,
@@ -145,6 +146,10 @@ Findings resize_hazards(const TensorLayout& input, const ResizeOptions& options,
   if (options.mode != ResizeMode::nearest && facts_of(output.type).is_int()) {
     add_rounding_hazards(input, options, question, findings);
     if (output.shape != input.shape) add_rewrite_hazard(input, options, question, findings);
+  } else if (options.input_quantization) {
+    // Nearest rounds nothing itself, but a profile may refuse it between these quantizers.
+    NodeChoices choices(input, options, question, findings);
+    for (const Runtime& runtime : question.runtimes) choices.of(runtime);
   }
   return findings;
 }

@@ -36,20 +36,20 @@ ResizeCall::ResizeCall(std::string_view profile, const TensorLayout& layout,
     scales.push_back(Ratio::of(axis.scale).nearest());
     cropped.push_back(axis.roi_start != 0 || axis.roi_end != 1);
   }
-  if (rank() > 64) refuse("an input of " + counted(rank(), "axis", "axes"), "64 is the most");
+  if (rank() > 64)
+    refuse("an input of " + counted(rank(), "axis", "axes"), "64 is the most", Ground::unmodelled);
 }
 
 Shape ResizeCall::output_shape(const Choices& choices) const {
   return read_resize_like(input, options, choices).output_shape();
 }
 
-void ResizeCall::refuse(const std::string& what, const std::string& why) const {
-  throw Error("resize: the profile " + std::string(profile_) + " does not model " + what + "; " +
-              why);
+void ResizeCall::refuse(const std::string& what, const std::string& why, Ground ground) const {
+  throw Refusal(std::string(profile_), ground, what, why);
 }
 
-void ResizeCall::doubt(const std::string& what, const std::string& why) const {
-  if (fidelity_ == Fidelity::vouched) refuse(what, why);
+void ResizeCall::doubt(const std::string& what, const std::string& why, Ground ground) const {
+  if (fidelity_ == Fidelity::vouched) refuse(what, why, ground);
 }
 
 bool ResizeCall::is_integer() const { return facts_of(input.type).is_int(); }
@@ -104,7 +104,7 @@ void ResizeCall::require_whole_extrapolation() const {
       std::clamp(std::trunc(value), static_cast<double>(type.lowest()),
                  static_cast<double>(type.highest())) != value) {
     refuse("an extrapolation_value of " + number_text(value),
-           "it must be a value of " + std::string(type.name));
+           "it must be a value of " + std::string(type.name), Ground::unmodelled);
   }
 }
 

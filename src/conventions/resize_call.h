@@ -10,6 +10,7 @@
 
 #include "conventions/choices.h"
 #include "conventions/profiles.h"
+#include "conventions/refusal.h"
 #include "halfpixel/resize_options.h"
 
 namespace halfpixel::conventions {
@@ -24,10 +25,12 @@ class ResizeCall {
   [[nodiscard]] Shape output_shape(const Choices& choices) const;
 
   // "resize: the profile pillow does not model `what`; `why`".
-  [[noreturn]] void refuse(const std::string& what, const std::string& why) const;
+  [[noreturn]] void refuse(const std::string& what, const std::string& why,
+                           Ground ground = Ground::no_such_call) const;
 
   // The same, unless a guess will do.
-  void doubt(const std::string& what, const std::string& why) const;
+  void doubt(const std::string& what, const std::string& why,
+             Ground ground = Ground::unmodelled) const;
 
   // Each refuses what is otherwise. The output must be of the input's type.
   void require_type(std::initializer_list<ElementType> types, std::string_view kernel = {}) const;

@@ -22,16 +22,18 @@ std::uint64_t kernel_axes(const ResizeCall& call) {
 }
 
 void require_sound_crop(const ResizeCall& call, bool channels_last, const Choices& choices) {
-  if (channels_last) {
-    call.doubt("a crop of NHWC with antialias or cubic",
-               "the package extrapolates the wrong outputs");
-  }
   const Shape output = call.output_shape(choices);
   for (std::size_t axis = 0; axis < call.rank(); ++axis) {
     if (call.cropped[axis] && call.scales[axis] != 1 && output[axis] == call.input.shape[axis]) {
       call.doubt("antialias in a crop that keeps a length",
-                 "the package both copies and crops that axis");
+                 "the package both copies and crops that axis", Ground::fault);
     }
+  }
+  if (channels_last) {
+    const auto is_outside = [](double end) { return end < 0 || end > 1; };
+    call.doubt(
+        "a crop of NHWC with antialias or cubic", "the package extrapolates the wrong outputs",
+        std::ranges::any_of(call.options.roi, is_outside) ? Ground::fault : Ground::unmodelled);
   }
 }
 
@@ -70,7 +72,8 @@ Choices onnxruntime_resize(const ResizeCall& call) {
     call.refuse("exclude_outside without cubic or antialias", "the package refuses it");
   }
   if (has_policy_on_negative_axes(options)) {
-    call.doubt("negative axes with keep_aspect_ratio_policy", "the package leaves them out");
+    call.doubt("negative axes with keep_aspect_ratio_policy", "the package leaves them out",
+               Ground::fault);
   }
   if (integers) call.require_whole_extrapolation();
 

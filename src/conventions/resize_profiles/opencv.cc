@@ -39,11 +39,12 @@ Choices opencv_resize(const ResizeCall& call) {
   const Shape& shape = call.input.shape;
   if (call.is_linear() && call.scales[plane.height] == 0.5 && call.scales[plane.width] == 0.5 &&
       (shape[plane.height] % 2 != 0 || shape[plane.width] % 2 != 0)) {
-    call.refuse("halving an odd length by scales", "the package then averages areas; give sizes");
+    call.refuse("halving an odd length by scales", "the package then averages areas; give sizes",
+                Ground::unmodelled);
   }
   if (call.is_integer() && (call.is_cubic() || !call.is(uint8))) {
     call.refuse(call.is_cubic() ? "cubic on integers" : "linear on 16 bits",
-                "the package gives it to closed code that depends on the CPU");
+                "the package gives it to closed code that depends on the CPU", Ground::unmodelled);
   }
   choices.geometry.always_resampled = plane.bits();
   // Intel's IPP takes these floats, and keeps the coordinate in float64.

@@ -34,9 +34,19 @@ Kernel kernel_of(const ResizeCall& call) {
   if (rank == 4 && !cubic && s[0] == 1 && s[3] == 1) {
     return {call.axes_from(1), PassOrder::first_axis_first, SumForm::fused_first};
   }
-  call.refuse("these axes", cubic ? "cubic takes HW, NCHW, or two of four axes named with axes="
-                                  : "above rank 3 it takes NCHW, NHWC, NCDHW, or two of four axes "
-                                    "named with axes=");
+  const bool leaves_plane = (rank == 3 && s[0] != 1) || (rank == 4 && s[0] == 1);
+  if (cubic && leaves_plane && call.shape != call.input.shape) {
+    call.refuse("these axes with cubic",
+                "the package resizes only the last two, and returns garbage", Ground::fault);
+  }
+  if (rank > 5 && call.is_linear() && call.shape != call.input.shape) {
+    call.refuse("these axes with linear", "above rank 5 the package aborts", Ground::fault);
+  }
+  call.refuse("these axes",
+              cubic ? "cubic takes HW, NCHW, or two of four axes named with axes="
+                    : "above rank 3 it takes NCHW, NHWC, NCDHW, or two of four axes "
+                      "named with axes=",
+              Ground::unmodelled);
 }
 
 }  // namespace
@@ -45,6 +55,10 @@ Choices openvino_resize(const ResizeCall& call) {
   using enum ElementType;
   using enum CoordinateTransformation;
   call.require_type({float32, uint8, int8, int32});
+  if (call.uses(tf_half_pixel_for_nn)) {
+    call.refuse("tf_half_pixel_for_nn", "the package takes it, but was not measured on it",
+                Ground::unmodelled);
+  }
   call.require_transformation({half_pixel, pytorch_half_pixel, asymmetric, align_corners});
   const Kernel kernel = kernel_of(call);
 

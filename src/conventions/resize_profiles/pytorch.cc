@@ -138,7 +138,8 @@ Choices pytorch_resize(const ResizeCall& call) {
   const View view = view_of(call, call.output_shape(choices));
   const auto is_single = [&](std::size_t axis) { return call.input.shape[axis] == 1; };
   if (call.is_quantized() && view.channels > 1 && std::ranges::all_of(view.spatial, is_single)) {
-    call.refuse("a quantized picture of one pixel", "the package scrambles its channels");
+    call.refuse("a quantized picture of one pixel", "the package scrambles its channels",
+                Ground::fault);
   }
   if (call.is_nearest()) {
     choose_nearest(call, view, choices);

@@ -41,7 +41,8 @@ Choices tflite_resize(const ResizeCall& call) {
   call.fix_filter(choices, false, 0);
   if (call.is(int16)) {
     if (leaves_axis(call, plane.height) || leaves_axis(call, plane.width)) {
-      call.refuse("these sizes on int16", "the package's 10-bit step runs off the input");
+      call.refuse("these sizes on int16", "the package's 10-bit step runs off the input",
+                  Ground::fault);
     }
     choices.coordinates = {.step_bits = 10};
     choices.output.rounding = Rounding::half_away;

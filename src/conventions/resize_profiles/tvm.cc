@@ -22,10 +22,20 @@ Choices tvm_resize(const ResizeCall& call) {
   using enum ElementType;
   using enum CoordinateTransformation;
   call.require_type({float32, uint8, int8, int32});
+  if (call.uses(tf_half_pixel_for_nn)) {
+    call.refuse("tf_half_pixel_for_nn", "the package takes it, but was not measured on it",
+                Ground::unmodelled);
+  }
   call.require_transformation(
       {half_pixel, pytorch_half_pixel, asymmetric, align_corners, tf_crop_and_resize});
-  if (call.rank() < 3 || call.rank() > 5 || call.scales[0] != 1 || call.scales[1] != 1) {
+  if (call.rank() < 3 || call.rank() > 5) {
     call.refuse("this layout", "the package resizes the axes after the first two, at ranks 3 to 5");
+  }
+  if (call.scales[0] != 1 || call.scales[1] != 1) {
+    const Shape& before = call.input.shape;
+    const bool loses_length = call.shape[0] != before[0] || call.shape[1] != before[1];
+    call.refuse("this layout", "the package resizes only the axes after the first two",
+                loses_length && call.options.axes.empty() ? Ground::fault : Ground::unmodelled);
   }
   if (!call.options.axes.empty()) call.doubt("axes", "the package does not read the attribute");
 
@@ -44,7 +54,8 @@ Choices tvm_resize(const ResizeCall& call) {
     choices.output = {.rounding = Rounding::toward_zero, .overflow = Overflow::wrap};
   }
   if (call.is_cubic() && call.is_8_bit() && !call.is_quantized()) {
-    call.doubt("cubic on 8 bits", "what the package makes of an overshoot is undefined");
+    call.doubt("cubic on 8 bits", "what the package makes of an overshoot is undefined",
+               call.shape != call.input.shape ? Ground::fault : Ground::unmodelled);
   }
   if (call.is_cubic() &&
       *std::min_element(call.input.shape.begin() + 2, call.input.shape.end()) < 3) {
@@ -57,7 +68,7 @@ Choices tvm_resize(const ResizeCall& call) {
   }
   if (call.is_nearest()) {
     if (call.options.nearest_mode == NearestMode::opset10) {
-      call.refuse("Upsample or Resize-10", "the package misreads their inputs");
+      call.refuse("Upsample or Resize-10", "the package misreads their inputs", Ground::unmodelled);
     }
     if (call.options.nearest_mode >= NearestMode::floor) {
       choices.coordinates.nearest_tolerance = 1e-5;
