@@ -4,8 +4,11 @@
 #include <numeric>
 #include <vector>
 
+#include "audit/geometry.h"
 #include "audit/portable_form.h"
 #include "audit/resize_hazards.h"
+#include "conventions/profiles.h"
+#include "diagnose/random.h"
 #include "halfpixel/resize.h"
 
 namespace halfpixel::audit {
@@ -44,6 +47,40 @@ TEST(Audit, NearestHasAHazardJustWhereAProfileReadsOtherSamples) {
     }
   }
   EXPECT_GT(fragile, 0);
+}
+
+// The estimate settles most outputs without the convention's own arithmetic.
+TEST(Audit, EstimatedSamplesAreThoseThatTheConventionCopies) {
+  const std::vector<std::vector<Choice>> rows{
+      {},
+      {{"coordinate_precision", "float32"}, {"nearest_tolerance", "0.00001"}},
+      {{"coordinate_precision", "float32"}, {"coordinate_formula", "multiply"}},
+      {{"coordinate_precision", "float64"}, {"coordinate_stored_as", "float32"}},
+      {{"coordinate_precision", "float16"}},
+      {{"nearest_ties", "half_even"}},
+      {{"nearest_tolerance", "0.01"}},
+      {{"step_bits", "8"}},
+  };
+  for (std::uint64_t seed = 0; seed < 4000; ++seed) {
+    const auto draw = [&](std::uint64_t salt, std::uint64_t count) {
+      return static_cast<std::int64_t>(diagnose::scatter(8 * seed + salt) % count);
+    };
+    const std::int64_t n = 1 + draw(0, seed % 8 == 0 ? 3000 : 40);
+    ResizeOptions options;
+    options.scales = {1, 1, 1, static_cast<float>(1 + draw(1, 40)) / 10};
+    options.nearest_mode = static_cast<NearestMode>(draw(2, 5));
+    options.coordinate_transformation_mode = static_cast<CoordinateTransformation>(draw(3, 7));
+    options.roi = {0, 0, 0, 0.25 * static_cast<double>(draw(4, 4) - 1),
+                   1, 1, 1, 0.25 * static_cast<double>(draw(5, 6))};
+    options.extrapolation_value = kExtrapolated;
+    const Convention convention(rows[draw(6, rows.size())]);
+    const Geometry geometry({ElementType::float32, {1, 1, 1, n}}, options,
+                            convention.definition().choices);
+    options.like = convention;
+    if (const std::vector<std::int64_t> copied = sources(n, options); !copied.empty()) {
+      EXPECT_EQ(geometry.samples(3), copied) << "seed " << seed;
+    }
+  }
 }
 
 TEST(Audit, ProfilesDoNotDisagreeWithThemselves) {

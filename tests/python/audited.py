@@ -1,6 +1,7 @@
 """Models for the tests of `halfpixel audit`, and its JSON."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -77,6 +78,27 @@ def hazards(report):
         for hazard in node["hazards"]:
             found.setdefault(hazard["name"], set()).update(hazard["runtimes"])
     return found
+
+
+def unjudged(report):
+    """The kinds of gap of each node that has any, by its name."""
+    return {
+        node["name"]: {gap["kind"] for gap in node["unjudged"]}
+        for node in report["nodes"]
+        if node["unjudged"]
+    }
+
+
+def audit_unjudged(cli, options=""):
+    """Checks that nothing is fragile, and that every report fails unless it is allowed not to."""
+    report = audit(cli, f"{options} --report a.html")
+    count = len(unjudged(report))
+    assert not report["passed"] and report["unjudged"] == count > 0
+    assert not any(node["fragile"] for node in report["nodes"])
+    assert '<span class="tag fails">unjudged</span>' in Path("a.html").read_text()
+    last = cli.judges(f"audit model.onnx {options} --allow-unjudged", 0).splitlines()[-1]
+    assert last.startswith("passes: ") and f"{count} of " in last and "unjudged" in last
+    return report
 
 
 def run_in_onnxruntime(path, **inputs):

@@ -265,12 +265,3 @@ def test_the_plugin_has_only_the_hazards_of_its_host_s_lengths(cli):
     assert "integer-interpolation" in hazards(audit(cli, f"{plugin},claim=unfused"))
     save_resize([1, 1, 9, 9], **options, coordinate_transformation_mode="align_corners")
     assert set(hazards(audit(cli, plugin))) == {"scale-ratio"}
-
-
-def test_operators_that_quantize_within_are_named_as_not_audited(cli):
-    save_text(
-        "g (uint8[2, 2] x) => (uint8[2, 2] y) { y = QLinearMatMul(x, s, z, x, s, z, s, z) }",
-        s=np.float32(1),
-        z=np.uint8(1),
-    )
-    assert audit(cli, status=0)["notes"] == ["the rounding inside QLinearMatMul is not audited"]

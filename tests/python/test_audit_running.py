@@ -10,6 +10,7 @@ from onnx import helper
 from audited import (
     HALVE,
     audit,
+    audit_unjudged,
     hazards,
     noise,
     resize_node,
@@ -180,10 +181,11 @@ def test_both_branches_are_audited_and_one_is_run(cli, flag):
     assert [node["fragile"] for node in audit(cli)["nodes"]] == [True, True]
     noise([1, 1, 9, 9], name="x.npy")
     np.save("flag.npy", flag)
-    nodes = {it["within"]: it for it in audit(cli, f"{ON_X} --input flag.npy", 0)["nodes"]}
+    nodes = {it["within"]: it for it in audit(cli, f"{ON_X} --input flag.npy")["nodes"]}
     taken, other = ("then_branch", "else_branch")[:: 1 if flag else -1]
     assert nodes[taken]["runs"][0]["total"] == 16
     assert nodes[other]["runs"] == [] and "did not run" in nodes[other]["not_run"]
+    assert nodes[other]["unjudged"] and not nodes[taken]["unjudged"]
 
 
 def test_a_branch_in_a_loop_is_run_on_its_last_turn(cli):
@@ -197,13 +199,13 @@ def test_a_branch_in_a_loop_is_run_on_its_last_turn(cli):
     constants = {"scales": HALVE, "turns": np.int64(2), "flag": np.array(True)}
     save(model_of([loop], [X], [declare("y", np.float32)], constants=constants))
     noise([1, 1, 9, 9], name="x.npy")
-    report = audit(cli, ON_X, 0)
+    report = audit_unjudged(cli, ON_X)
     (node,) = (each for each in report["nodes"] if each["runs"])
     assert (node["within"], node["runs"][0]["total"]) == ("body / then_branch", 4)
-    assert "only one turn was audited" in report["notes"][0]
+    assert "only one turn was audited" in node["unjudged"][0]["reason"]
 
 
-def test_sizes_that_change_with_a_loop_s_turn_are_noted(cli):
+def test_sizes_that_change_with_a_loop_s_turn_are_unjudged(cli):
     save_text(
         """g (float[1, 1, 9, 9] x) => (float[?] y) {
             y = Loop(turns, "") <body = b (int64 turn, bool go) => (bool on, float sum) {
@@ -216,9 +218,9 @@ def test_sizes_that_change_with_a_loop_s_turn_are_noted(cli):
         turns=np.int64(2),
         table=np.int64([[1, 1, 6, 6], [1, 1, 18, 18]]),
     )
-    report = audit(cli, status=0)
+    report = audit_unjudged(cli)
     assert report["nodes"][0]["output_shape"] == [1, 1, 18, 18]
-    assert "only one turn was audited" in report["notes"][0]
+    assert "only one turn was audited" in report["nodes"][0]["unjudged"][0]["reason"]
 
 
 def test_what_follows_a_custom_operator_is_skipped_by_name(cli):
@@ -232,6 +234,6 @@ def test_what_follows_a_custom_operator_is_skipped_by_name(cli):
     save(model)
     noise([1, 1, 9, 9], name="x.npy")
     assert hazards(audit(cli)) == {"scale-ratio": {"tvm"}}
-    before, after = audit(cli, ON_X, 0)["nodes"]
+    before, after = audit_unjudged(cli, ON_X)["nodes"]
     assert before["runs"] and "com.example.Mystery" in after["skipped"]
-    assert "1 more could not be audited" in cli.judges("audit model.onnx", 1)
+    assert "1 of 2 nodes is unjudged" in cli.judges("audit model.onnx", 1)

@@ -1,9 +1,8 @@
 """Sets an output beside the one that the model's source gives."""
 
-from fractions import Fraction
-
 import numpy as np
 
+import halfpixel as hp
 from halfpixel import _native
 from halfpixel._native import Convention
 from halfpixel._onnx.operators import Call
@@ -12,11 +11,10 @@ from halfpixel._suite.bounds import rounding_bounds
 
 
 def output_of(call: Call, like: Convention | None) -> Array:
-    """PyTorch had the scale that its user typed; only the export narrowed it to float32."""
-    if like is not None and like.name == "pytorch" and "scales" in call.keywords:
-        typed = [float(Fraction(_native.simplest_fraction(s))) for s in call.keywords["scales"]]
-        call = Call(call.function, call.arguments, {**call.keywords, "scales": typed})
-    return call.run(like=like, exported=True)[0]
+    """What the source computed, which for a Resize may not be what the export says."""
+    if like is not None and call.function is hp.resize:
+        like = hp.convention(_native.source_choices(like, *call.arguments, **call.keywords))
+    return call.run(like=like)[0]
 
 
 def disagreement(call: Call, observed: Array, expected: Array) -> str:

@@ -1,7 +1,7 @@
 """--fix: a copy of the model, with each fragile Resize in a portable form."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import onnx
 
@@ -16,15 +16,16 @@ from halfpixel._audit.subject import Subject
 from halfpixel._model.editing import add_constants, remove_unread, replace_node
 from halfpixel._model.graphs import Namer
 from halfpixel._model.inference import Site, is_ours
+from halfpixel._model.opsets import OPSET_WITH_COORDINATES, raise_opset
 
 _ROUNDING = "ONNX has no way to state how it rounds"
 _WITHOUT_FORM = {
     "integer-interpolation": _ROUNDING,
     "optimiser-rewrite": "turn the optimiser off, or give its two quantizers other scales",
     "quantizer-formula": _ROUNDING,
+    "other-rounding": _ROUNDING,
     "odd-zero-point": "an even zero point would have another range, so it is not equivalent",
 }
-_OPSET_WITH_SIZES = 11
 
 
 def _attribute_value(name: str, text: str) -> object:
@@ -50,26 +51,57 @@ class Fix:
 
         `survey` audits the copy, since a Resize that was restated may still have other hazards.
         """
-        done = []
+        done: dict[int, Rewrite] = {}
         for index, (site, node) in enumerate(zip(sites, nodes, strict=False)):
             try:
-                done += [(self._rewrite(index, site, node), node)] if node.is_fragile else []
+                if node.is_fragile:
+                    done[index] = self._rewrite(index, site, node)
             except (TypeError, ValueError) as error:
                 node.left_alone = reason_of(error)
-        model = copy.deepcopy(self._subject.model)
-        for rewrite, _ in reversed(done):  # So that no position shifts before it is used.
-            replace_node(model, rewrite.site.place, rewrite.nodes)
-            add_constants(model, rewrite.constants)
-        gathered = {node.name for rewrite, node in done if not any(map(is_ours, rewrite.nodes))}
+        notes = []
+        raising = [index for index, it in done.items() if it.opset != it.site.opset]
+        try:
+            model = self._raised(sites, done) if raising else self._copy_with(done)
+            notes += [f"the fixed model has opset {OPSET_WITH_COORDINATES}"] if raising else []
+        except (TypeError, ValueError) as error:
+            for index in raising:
+                del done[index]
+                nodes[index].rewritten = ""
+                nodes[index].left_alone = (
+                    f"it needs opset {OPSET_WITH_COORDINATES}, and the model cannot be raised to "
+                    f"that: {reason_of(error)}"
+                )
+            model = self._copy_with(done)
+        gathered = {index for index, it in done.items() if not any(map(is_ours, it.nodes))}
         if len(gathered) < len(done):
-            kept = [node for node in nodes[: len(sites)] if node.name not in gathered]
+            kept = [nodes[index] for index in range(len(sites)) if index not in gathered]
             for node, again in zip(kept, survey(model), strict=True):
                 if node.rewritten and again.hazards:
                     names = ", ".join(dict.fromkeys(hazard.name for hazard in again.hazards))
                     node.left_alone = f"it still has {names}"
-        remove_unread(model, (name for rewrite, _ in done for name in rewrite.site.node.input))
+        remove_unread(model, (name for it in done.values() for name in it.site.node.input))
         pinned = self._pinning.apply(model.graph)
-        return model, [f"the fixed model takes only {text}" for text in pinned]
+        return model, notes + [f"the fixed model takes only {text}" for text in pinned]
+
+    def _copy_with(self, rewrites: Mapping[int, Rewrite]) -> onnx.ModelProto:
+        model = copy.deepcopy(self._subject.model)
+        for index in sorted(rewrites, reverse=True):  # So that no position shifts before its use.
+            replace_node(model, rewrites[index].site.place, rewrites[index].nodes)
+            add_constants(model, rewrites[index].constants)
+        return model
+
+    def _raised(self, sites: Sequence[Site], done: Mapping[int, Rewrite]) -> onnx.ModelProto:
+        """Every other Resize must then say what its old opset implied."""
+        rewrites = dict(done)
+        for index, site in enumerate(sites):
+            if site.resizes and index not in done:
+                rewrites[index] = Rewrite(site, self._fresh)
+                rewrites[index].restate({}, [], open_batch=False)
+                is_linear = any(each.s == b"linear" for each in site.node.attribute)
+                if site.node.op_type == "Resize" and not is_linear:
+                    self._pinning.rely_on_scales(index)
+        raise_opset(model := self._copy_with(rewrites))
+        return model
 
     def _rewrite(self, index: int, site: Site, node: Node) -> Rewrite:
         names = [hazard.name for hazard in node.hazards]
@@ -81,12 +113,12 @@ class Fix:
         gathers, choices, sizes, obstacle = _native.portable_form(
             self._question,
             not unfixed,
-            site.opset >= _OPSET_WITH_SIZES,
+            site.opset >= OPSET_WITH_COORDINATES or "export-mismatch" in names,
             *call.arguments,
             **call.keywords,
         )
         if obstacle:
-            raise ValueError(obstacle + f", and {unfixed}" * bool(unfixed))
+            raise ValueError(f"{obstacle}, and {unfixed}" if unfixed else obstacle)
         rewrite, any_batch = Rewrite(site, self._fresh), self._pinning.passes_batch(index)
         if gathers:
             any_batch &= 0 not in gathers
@@ -101,7 +133,7 @@ class Fix:
             any_batch &= 0 not in axes[1:]
             rewrite.restate(attributes, sizes, any_batch and axes[0] == 0)
             changes = [f"{name}={value}" for name, value in attributes.items()]
-            summary = f"{node.operator} with {', '.join(changes + ['sizes'] * bool(sizes))}"
+            summary = f"Resize with {', '.join([*changes, 'sizes'] if sizes else changes)}"
         rewrite.check(self._against)
         if gathers or sizes:
             self._pinning.rely_on(index, any_batch)

@@ -3,13 +3,13 @@
 import onnx
 
 from halfpixel._audit.ranges import Shapes
-from halfpixel._audit.subject import Subject, is_resolved
+from halfpixel._audit.subject import Subject
 from halfpixel._model.inference import Inference, Site
 from halfpixel._model.inputs import Inputs, required_inputs, text_of
 from halfpixel._onnx.tensors import declared_shape
 
 
-def _lengths(site: Site) -> list[tuple[int, int]]:
+def lengths_of(site: Site) -> list[tuple[int, int]]:
     """Before and after, for each axis. Empty if they are not known."""
     try:
         return list(zip(site.data.shape or [], site.resized_shape(), strict=True))
@@ -39,15 +39,15 @@ class Pinning:
         """Why the site's shape cannot be relied on, if it cannot."""
         if not self._as_given[index].is_steady:
             return "its loop may change its shape"
-        if is_resolved(self._as_declared[index]):
+        if self._as_declared[index].is_resolved:
             return ""
-        if not is_resolved(self._as_given[index]):
+        if not self._as_given[index].is_resolved:
             return "its shape is known only by running the model"
         return "--shape has ranges" if self._has_ranges else ""
 
     def passes_batch(self, index: int) -> bool:
         """Whether a larger batch changes the site's first axis alone, which it does not resize."""
-        given, larger = _lengths(self._as_given[index]), _lengths(self._in_larger_batch[index])
+        given, larger = lengths_of(self._as_given[index]), lengths_of(self._in_larger_batch[index])
         return (
             given != larger
             and given[1:] == larger[1:]
@@ -55,9 +55,18 @@ class Pinning:
         )
 
     def rely_on(self, index: int, takes_any_batch: bool) -> None:
-        if not is_resolved(self._as_declared[index]):
-            same = _lengths(self._as_given[index]) == _lengths(self._in_larger_batch[index])
+        if not self._as_declared[index].is_resolved:
+            same = lengths_of(self._as_given[index]) == lengths_of(self._in_larger_batch[index])
             self._first_axes.add(1 if takes_any_batch or same else 0)
+
+    def rely_on_scales(self, index: int) -> None:
+        """Those that the graph computes may enlarge one input and shrink another."""
+        if not all(each.value for each in self._as_declared[index].inputs[1:] if each):
+            if obstacle := self.obstacle(index):
+                raise ValueError(
+                    f"the scales of {self._as_given[index].name} may change: {obstacle}"
+                )
+            self.rely_on(index, self.passes_batch(index))
 
     def apply(self, graph: onnx.GraphProto) -> list[str]:
         """Returns the inputs that changed."""

@@ -1,20 +1,32 @@
 """Which runtimes an audit is for, and what they are compared with."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import onnx
 
 from halfpixel import _native
+from halfpixel._audit import gaps
+from halfpixel._audit.gaps import Gap
 from halfpixel._audit.results import OTHERS
 from halfpixel._conventions import convention
+from halfpixel._model.inference import Site
 from halfpixel._native import Convention
+from halfpixel._onnx.operators import Call
 from halfpixel.runtimes import _registry as registry
 
 _USUAL = ("onnxruntime", "openvino", "tvm")
 # Our plugin gives the answer, but for this choice of its host.
 _PLUGIN = {"output_length": "float32_product"}
+# A profile was measured with these settings, and says nothing of others.
+_PROFILED = {
+    "provider": "cpu",
+    "device": "cpu",
+    "precision": "f32",
+    "kernels": "default",
+    "target": "llvm",
+}
 
 
 @dataclass(frozen=True)
@@ -45,7 +57,9 @@ def _target(label: str) -> Target:
     provider = settings.get("provider", "CPU").removesuffix("ExecutionProvider")
     if name == "onnxruntime" and provider == "halfpixel" and settings.get("claim", "all") == "all":
         return Target(label, label, convention(_PLUGIN))
-    if name not in profiles or provider.upper() != "CPU":
+    settings["provider"] = provider
+    is_profiled = all(settings.get(key, it).lower() == it for key, it in _PROFILED.items())
+    if name not in profiles or not is_profiled:
         return Target(label, label, is_known=False)
     level = settings.get("optimization", "all") if name == "onnxruntime" else "none"
     return Target(label, label, profiles[name], optimization=level)
@@ -71,6 +85,30 @@ class Question:
         self._any_runtime = bool(self.unknown) or not self.named
         self.runtimes = [target.label for target in self._known] + [OTHERS] * self._any_runtime
 
-    def about(self, model: onnx.ModelProto) -> _native.Question:
+    def about(self, model: onnx.ModelProto, with_figures: bool = True) -> _native.Question:
         runtimes = [(it.label, it.convention, it.optimization != "none") for it in self._known]
-        return _native.Question(self.against, runtimes, self._any_runtime, _is_from_pytorch(model))
+        return _native.Question(
+            self.against, runtimes, self._any_runtime, _is_from_pytorch(model), with_figures
+        )
+
+    def gap_of_doubt(self, name: str, reason: str, is_refused: bool) -> Gap:
+        if name not in self.runtimes:
+            return gaps.unmodelled_source(name, reason)
+        return gaps.refused(name, reason) if is_refused else gaps.unmodelled(name, reason)
+
+    def gaps_of_old_operators(self, site: Site, call: Call) -> Iterator[Gap]:
+        """A profile sees a Resize's attributes, and not which operator stated them."""
+        for target in self._known if site.opset < 11 else ():
+            name = target.convention.name if target.convention else ""
+            if name == "tvm" and len(site.inputs) > 1:
+                yield gaps.refused(target.label, "tvm loads neither Upsample-9 nor Resize-10")
+            is_nearest = call.keywords.get("mode", "nearest") == "nearest"
+            is_whole = all(float(scale).is_integer() for scale in call.keywords["scales"])
+            if (
+                name == "openvino"
+                and site.node.op_type == "Upsample"
+                and is_nearest
+                and not is_whole
+            ):
+                reason = "openvino has other coordinates for a nearest Upsample by a fraction"
+                yield gaps.unmodelled(target.label, reason)

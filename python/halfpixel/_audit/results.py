@@ -1,12 +1,14 @@
 """What an audit found, as plain data."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from halfpixel._audit.gaps import Gap
 from halfpixel._check.results import Outcome, RuntimeResult
 
 # In place of a runtime's name: arithmetic that is honest, but that no profile has.
 OTHERS = ""
+KNOWN_FAULT = "known-fault"
 
 
 @dataclass
@@ -20,8 +22,10 @@ class Hazard:
     sizes: dict[str, dict[str, list[int]]] = field(default_factory=dict)
 
     @property
-    def key(self) -> tuple[str, int | None, str]:
-        return self.name, self.axis, self.attribute
+    def key(self) -> tuple[str, int | None, str, str]:
+        """Runtimes share an entry, unless each has its own fault."""
+        fault = self.sentence if self.name == KNOWN_FAULT else ""
+        return self.name, self.axis, self.attribute, fault
 
 
 @dataclass
@@ -33,11 +37,10 @@ class Node:
     shape: list[int] | None = None
     output_shape: list[int] | None = None  # Of a Resize.
     hazards: list[Hazard] = field(default_factory=list)
-    unmodelled: dict[str, str] = field(default_factory=dict)  # Why a profile has no word on it.
-    skipped: str = ""  # Why it was not audited.
+    gaps: list[Gap] = field(default_factory=list)  # It is unjudged if it has any.
+    is_examined_as_unit: bool = False  # Of a Resize between quantizers.
     # On its real input, by runtime. One fails if it makes the node fragile.
     outcomes: list[tuple[str, Outcome]] = field(default_factory=list)
-    not_run: str = ""  # Why the runtimes were not given it.
     rewritten: str = ""  # What --fix made of it.
     left_alone: str = ""  # Why --fix left it fragile.
 
@@ -45,11 +48,30 @@ class Node:
         """Returns the node's own entry. A sentence on a named runtime is worth more."""
         entry = next((each for each in self.hazards if each.key == found.key), None)
         if entry is None:
-            self.hazards.append(entry := Hazard(*found.key, found.sentence, []))
+            self.hazards.append(entry := replace(found, runtimes=[], sizes={}))
         if entry.runtimes in ([], [OTHERS]) and entry.runtimes != found.runtimes:
             entry.sentence, entry.runtimes = found.sentence, list(found.runtimes)
         entry.runtimes += [name for name in found.runtimes if name not in (OTHERS, *entry.runtimes)]
         return entry
+
+    def add_gap(self, gap: Gap) -> None:
+        """A runtime keeps the first of each kind, as a range may bring one at every size."""
+        alike = (each for each in self.gaps if (each.kind, each.runtime) == (gap.kind, gap.runtime))
+        if gap not in self.gaps and not (gap.runtime and any(alike)):
+            self.gaps.append(gap)
+
+    def _reason(self, *kinds: str) -> str:
+        return next((gap.reason for gap in self.gaps if gap.kind in kinds), "")
+
+    @property
+    def skipped(self) -> str:
+        """Why it was not audited at all."""
+        is_examined = self.output_shape is not None
+        return self._reason("invalid", "skipped", *([] if is_examined else ["operator"]))
+
+    @property
+    def not_run(self) -> str:
+        return self._reason("not-run")
 
     @property
     def is_fragile(self) -> bool:
@@ -95,13 +117,16 @@ class Audit:
     notes: list[str] = field(default_factory=list)
     fixed_model: str = ""
     command: str = ""
+    allow_unjudged: bool = False
+
+    @property
+    def unjudged(self) -> list[Node]:
+        return [node for node in self.nodes if node.gaps]
 
     @property
     def passed(self) -> bool:
-        """A runtime that was given nodes, and judged on none, does not pass."""
-        return not any(node.is_fragile for node in self.nodes) and all(
-            result.judged for result in self.results
-        )
+        is_fragile = any(node.is_fragile for node in self.nodes)
+        return not is_fragile and (self.allow_unjudged or not self.unjudged)
 
     @property
     def groups(self) -> list[Group]:

@@ -14,7 +14,9 @@ from halfpixel._audit.disagreement import disagreement, output_of
 from halfpixel._limits import check_claimed_shape
 from halfpixel._model.graphs import Namer
 from halfpixel._model.inference import Inference, Site
+from halfpixel._model.opsets import OPSET_WITH_COORDINATES
 from halfpixel._native import Convention
+from halfpixel._onnx.operators import Node
 from halfpixel._onnx.schemas import find_schema
 from halfpixel._onnx.tensors import Array
 
@@ -25,6 +27,16 @@ class Rewrite:
     fresh: Namer
     nodes: list[onnx.NodeProto] = field(default_factory=list)
     constants: list[onnx.TensorProto] = field(default_factory=list)
+
+    opset: int = field(init=False)  # That of its nodes.
+
+    def __post_init__(self) -> None:
+        self.opset = self.site.opset
+
+    def _floats(self, role: str, values: Sequence[float]) -> str:
+        name = self.fresh(f"{self.site.name}_{role}")
+        self.constants.append(numpy_helper.from_array(np.array(values, np.float32), name))
+        return name
 
     def _integers(self, role: str, values: Sequence[int]) -> str:
         name = self.fresh(f"{self.site.name}_{role}")
@@ -50,23 +62,45 @@ class Rewrite:
     ) -> None:
         """With `open_batch`, the first of `sizes` is taken from the data as the model runs."""
         node = copy.deepcopy(self.site.node)
-        formals = find_schema(node, self.site.opset).attributes
+        if self.opset < OPSET_WITH_COORDINATES:
+            node = self._respelled(attributes.get("nearest_mode"))
+        formals = find_schema(node, self.opset).attributes
         values = {each.name: each for each in node.attribute}
         for name, value in attributes.items():
             if name not in formals:
-                raise ValueError(f"opset {self.site.opset} has no attribute {name}")
+                raise ValueError(f"opset {self.opset} has no attribute {name}")
             values[name] = helper.make_attribute(name, value)
         if sizes:
             values.pop("keep_aspect_ratio_policy", None)
             # Resize-11 has no optional scales.
-            scales = self.fresh(f"{self.site.name}_scales") if self.site.opset < 13 else ""
-            if scales:
-                self.constants.append(numpy_helper.from_array(np.zeros(0, np.float32), scales))
+            scales = self._floats("scales", []) if self.opset < 13 else ""
             node.input[2:] = [scales, self._sizes(sizes, open_batch)]
         kept = copy.deepcopy(list(values.values()))
         del node.attribute[:]
         node.attribute.extend(kept)
         self.nodes.append(node)
+
+    def _respelled(self, nearest_mode: str | None) -> onnx.NodeProto:
+        """An Upsample or a Resize-10, as the Resize of opset 11 that means the same (R3, R4)."""
+        old = self.site.node
+        attributes = dict(Node(old, self.opset).attributes)
+        scales = (
+            old.input[1] if len(old.input) > 1 else self._floats("scales", attributes.pop("scales"))
+        )
+        attributes["coordinate_transformation_mode"] = "asymmetric"
+        if attributes.get("mode", "nearest") == "nearest":
+            attributes["nearest_mode"] = nearest_mode or self._old_rounding()
+        self.opset = OPSET_WITH_COORDINATES
+        inputs = [old.input[0], self._floats("roi", []), scales]
+        return helper.make_node("Resize", inputs, old.output, old.name, **attributes)
+
+    def _old_rounding(self) -> str:
+        if self.site.node.op_type == "Upsample":
+            return "floor"
+        (scales,) = self.site.parameters().values()
+        if scales.min() < 1 < scales.max():
+            raise ValueError(f"{self.site.name} rounds up on one axis and down on another")
+        return "floor" if scales.min() >= 1 else "ceil"
 
     def _sizes(self, sizes: Sequence[int], open_batch: bool) -> str:
         if not open_batch:
@@ -83,7 +117,7 @@ class Rewrite:
         constants = [numpy_helper.from_array(value, name) for name, value in given.items()]
         output = onnx.ValueInfoProto(name=site.node.output[0])
         graph = helper.make_graph(self.nodes, "check", [], [output], constants + self.constants)
-        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", site.opset)])
+        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", self.opset)])
         observed = Inference(model, Path()).outputs[0].known("new output")
         call = site.call(x)
         if phrase := disagreement(call, observed, output_of(call, against)):

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 
+from halfpixel._audit.gaps import GIVE_INPUT, Obstacle
 from halfpixel._audit.ranges import Shapes
 from halfpixel._audit.tapping import Taps
 from halfpixel._model.graphs import Place
@@ -17,14 +18,6 @@ from halfpixel._onnx.tensors import Array
 
 # Weights above this are loaded only for a run that the user asked for.
 _MOST_PROBED_BYTES = 2**30
-
-
-def is_resolved(site: Site) -> bool:
-    """Whether all that its hazards depend on is known."""
-    has_parameters = all(each.value for each in site.inputs[1:] if each)
-    if site.resizes:
-        return has_parameters and site.data.shape is not None
-    return has_parameters or site.node.op_type != "QuantizeLinear"
 
 
 def _common(first: Site, second: Site) -> Site:
@@ -50,74 +43,77 @@ class Subject:
         check_opset(self.model, path)
         self.data_files = data_files(self.model, path)
         self.missing = [file for file in self.data_files if not file.is_file()]
-        self.obstacles: dict[Place, str] = {}  # Why running the model did not resolve a site.
-        self._taps: dict[tuple[Place, ...], Taps | str] = {}
+        self.obstacles: dict[Place, Obstacle] = {}  # Why running the model left a site open.
+        self._taps: dict[tuple[Place, ...], Taps | Obstacle] = {}
 
-    def require_data(self, purpose: str) -> None:
+    def require_data(self) -> None:
         if self.missing:
-            raise ValueError(
-                f"{purpose} needs the external data {self.missing[0]}, which is missing"
+            raise Obstacle(
+                f"running the model needs the external data {self.missing[0]}, which is missing",
+                "put the model's external data beside it",
             )
 
     def infer(self, shapes: Shapes) -> list[Site]:
         """Without running the model."""
         return Inference(self.model, self.path.parent, Inputs(self.model.graph, shapes).types).sites
 
-    def run(self, sites: Sequence[Site], feeds: Mapping[str, Array]) -> list[Site | str]:
+    def run(self, sites: Sequence[Site], feeds: Mapping[str, Array]) -> list[Site | Obstacle]:
         places = tuple(site.place for site in sites)
-        self.require_data("running the model")
+        self.require_data()
         if places not in self._taps:
             try:
                 self._taps[places] = Taps(self.model, self.path.parent, sites)
-            except ValueError as error:
-                self._taps[places] = str(error)
-        if isinstance(taps := self._taps[places], str):
-            raise ValueError(taps)
+            except Obstacle as obstacle:
+                self._taps[places] = obstacle
+        if isinstance(taps := self._taps[places], Obstacle):
+            raise Obstacle(str(taps), taps.remedy)
         return taps.run(feeds, sites)
 
     def resolve(
         self, sites: Sequence[Site], shapes: Shapes, feeds: Mapping[str, Array]
     ) -> list[Site]:
         """Runs the model for those that inference left open: on `feeds`, or on made-up data."""
-        inputs = Inputs(self.model.graph, shapes)
-        wanted = [site for site in sites if not is_resolved(site)]
-        if not wanted or not inputs.are_fixed:
+        wanted = [site for site in sites if not site.is_resolved]
+        if not wanted or not (inputs := Inputs(self.model.graph, shapes)).are_fixed:
             return list(sites)
         try:
             found = self._probe(wanted, inputs.tensors, feeds)
         except ValueError as error:
-            found = [str(error)] * len(wanted)
+            remedy = error.remedy if isinstance(error, Obstacle) else "mend that, and audit again"
+            found = [Obstacle(str(error), remedy)] * len(wanted)
         by_place = {}
         for site, each in zip(wanted, found, strict=True):
-            if isinstance(each, str):
+            if isinstance(each, Obstacle):
                 self.obstacles[site.place] = each
-            else:
-                # A run shows one turn of a loop, and nothing of the others.
-                repeats = site.resizes and any(name == "body" for _, name in site.nest)
-                by_place[site.place] = replace(each, is_steady=False) if repeats else each
-                if not is_resolved(each):
-                    self.obstacles[site.place] = "it depends on the data, which --input gives"
+                continue
+            # A run shows one turn of a loop, and nothing of the others.
+            repeats = any(name == "body" for _, name in site.nest)
+            by_place[site.place] = replace(each, is_steady=False) if repeats else each
+            if not each.is_resolved:
+                self.obstacles[site.place] = Obstacle("it depends on the data", GIVE_INPUT)
         return [by_place.get(site.place, site) for site in sites]
 
     def _probe(
         self, sites: Sequence[Site], inputs: Mapping[str, Tensor], feeds: Mapping[str, Array]
-    ) -> list[Site | str]:
+    ) -> list[Site | Obstacle]:
         if feeds.keys() >= inputs.keys():
             return self.run(sites, feeds)
-        self.require_data("running the model")
+        self.require_data()
         if sum(file.stat().st_size for file in self.data_files) > _MOST_PROBED_BYTES:
-            raise ValueError("so large a model is run only with --input")
+            raise Obstacle("so large a model is not run on made-up data", GIVE_INPUT)
         zeros = {name: tensor.zeros() for name, tensor in inputs.items()}
         ones = {name: x if x.dtype == object else np.ones_like(x) for name, x in zeros.items()}
         try:
             first, second = (self.run(sites, {**each, **feeds}) for each in (zeros, ones))
-        except ValueError as error:
-            raise ValueError(f"give --input; on made-up data, {error}") from None
+        except Obstacle as obstacle:
+            if obstacle.remedy != GIVE_INPUT:
+                raise
+            raise Obstacle(f"on made-up data, {obstacle}", GIVE_INPUT) from None
         return [
             one
-            if isinstance(one, str)
+            if isinstance(one, Obstacle)
             else other
-            if isinstance(other, str)
+            if isinstance(other, Obstacle)
             else _common(one, other)
             for one, other in zip(first, second, strict=True)
         ]

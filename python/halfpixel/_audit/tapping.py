@@ -13,6 +13,7 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
+from halfpixel._audit.gaps import GIVE_INPUT, Obstacle
 from halfpixel._model.editing import add_constants
 from halfpixel._model.graphs import Namer, Nest, all_nodes, graph_at, names_read, subgraphs
 from halfpixel._model.inference import Site, Tensor
@@ -20,15 +21,17 @@ from halfpixel._onnx.schemas import MICROSOFT, domain_name, full_name
 from halfpixel._onnx.tensors import Array
 from halfpixel.runtimes._onnxruntime import FOREIGN_TYPES, LEVELS, import_onnxruntime
 
-_ITS_DOMAINS = (MICROSOFT, "com.microsoft.nchwc", "com.ms.internal.nhwc")
+BLOCKED = "com.microsoft.nchwc"  # The domain of its operators on blocks of channels.
+_ITS_DOMAINS = (MICROSOFT, BLOCKED, "com.ms.internal.nhwc")
+_AUDIT_APART = "audit a model that has the node at its top level, with its input as the model's"
 
 
 @contextmanager
-def _blaming_the_run() -> Iterator[None]:
+def _blaming(step: str, remedy: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # Its exceptions have no common base.
-        raise ValueError(f"onnxruntime cannot run the model: {error}") from error
+        raise Obstacle(f"onnxruntime cannot {step} the model: {error}", remedy) from error
 
 
 def _session(model: onnx.ModelProto, folder: Path, level: str, saved: Path | None = None) -> Any:
@@ -44,7 +47,7 @@ def _session(model: onnx.ModelProto, folder: Path, level: str, saved: Path | Non
         entries["optimized_model_external_initializers_file_name"] = "weights"
     for key, value in entries.items():
         options.add_session_config_entry(f"session.{key}", value)
-    with _blaming_the_run():
+    with _blaming("load", "mend the model, so that ONNX Runtime loads it"):
         return ort.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
 
 
@@ -93,39 +96,43 @@ class Taps:
     def __init__(self, model: onnx.ModelProto, folder: Path, sites: Sequence[Site]) -> None:
         tapped = copy.deepcopy(model)
         self._model, self._graph, self._fresh = tapped, tapped.graph, Namer(tapped.graph)
-        self._obstacles: dict[int, str] = {}
+        self._obstacles: dict[int, Obstacle] = {}
         self._outputs: dict[int, dict[int, str]] = {}  # By site, and by its input.
         for index, site in enumerate(sites):
             try:
                 self._outputs[index] = self._tap(site)
             except ValueError as error:
-                self._obstacles[index] = str(error)
+                self._obstacles[index] = Obstacle(str(error), _AUDIT_APART)
         dropped = _drop_unknown_operators(tapped)
         kept = {info.name for info in tapped.graph.output}
         for index, outputs in list(self._outputs.items()):
             if not kept.issuperset(outputs.values()):
                 site = sites[index]
                 operator = dropped[site.nest[0][0] if site.nest else site.position]
-                self._obstacles[index] = f"it depends on the custom operator {operator}"
+                self._obstacles[index] = Obstacle(
+                    f"it depends on the custom operator {operator}",
+                    "audit the part of the model that follows that operator, as a model of its own",
+                )
                 del self._outputs[index]
         self._names = [name for each in self._outputs.values() for name in each.values()]
         self._session = _session(tapped, folder, "none") if self._names else None
 
-    def run(self, feeds: Mapping[str, Array], sites: Sequence[Site]) -> list[Site | str]:
+    def run(self, feeds: Mapping[str, Array], sites: Sequence[Site]) -> list[Site | Obstacle]:
         """Each site with values for all its inputs, or why it has none.
 
         They are those that were tapped, though they may have been inferred at other shapes.
         """
-        with _blaming_the_run():
+        with _blaming("run", GIVE_INPUT):
             arrays = _run(self._session, self._names, feeds) if self._session else []
         values = dict(zip(self._names, arrays, strict=True))
-        found: list[Site | str] = []
+        found: list[Site | Obstacle] = []
         for index, site in enumerate(sites):
             taken = {i: values[name] for i, name in self._outputs.get(index, {}).items()}
             if index in self._obstacles:
                 found.append(self._obstacles[index])
             elif site.nest and 0 in taken and taken[0].shape == (0,):
-                found.append("its branch or loop did not run on this input")
+                reason = "its branch or loop did not run on this input"
+                found.append(Obstacle(reason, "give an --input that takes it"))
             else:
                 inputs = [
                     replace(Tensor.of(taken[i]), writer=each.writer)

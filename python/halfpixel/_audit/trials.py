@@ -7,14 +7,16 @@ from functools import partial
 
 import onnx
 
+from halfpixel._audit import gaps
 from halfpixel._audit.disagreement import disagreement, output_of
+from halfpixel._audit.gaps import Gap, Obstacle
 from halfpixel._audit.hazards import reason_of
 from halfpixel._audit.results import Node
 from halfpixel._check.checking import Options, Progress, check_all
 from halfpixel._check.comparing import first_array
 from halfpixel._check.packages import PackageRunner
 from halfpixel._check.processes import Processes
-from halfpixel._check.results import Budget, Outcome, RuntimeResult
+from halfpixel._check.results import JUDGED, Budget, Outcome, RuntimeResult
 from halfpixel._check.runner import Outputs
 from halfpixel._model.excerpts import case_on, chains, model_of_sites
 from halfpixel._model.inference import Site
@@ -35,34 +37,42 @@ class Excerpt:
     node: Node
     model: onnx.ModelProto
     x: Array
+    run_as: onnx.ModelProto | None = None  # What a runtime gets, if it is not `model`.
 
 
-def _with_values(tapped: Site | str) -> Site:
-    if isinstance(tapped, str):
-        raise ValueError(tapped)
+def _with_values(tapped: Site | Obstacle) -> Site:
+    if isinstance(tapped, Obstacle):
+        raise tapped
     return tapped
 
 
+def not_run(error: Exception) -> Gap:
+    remedy = error.remedy if isinstance(error, Obstacle) else "mend the node"
+    return Gap("not-run", reason_of(error), remedy)
+
+
 def excerpts_of(
-    sites: Sequence[Site], tapped: Sequence[Site | str], nodes: Sequence[Node], ir_version: int
+    sites: Sequence[Site], tapped: Sequence[Site | Obstacle], nodes: Sequence[Node], ir_version: int
 ) -> list[Excerpt]:
     """Tells each node that has none why."""
     indices = {site.place: index for index, site in enumerate(sites)}
     excerpts, seen = [], Counter[str]()
     for chain in chains(sites):
         node = nodes[indices[chain[len(chain) // 2].place]]
+        if node.skipped:
+            continue
         try:
             members = [_with_values(tapped[indices[site.place]]) for site in chain]
             alone, x = model_of_sites(members, ir_version), members[0].data.known("input")
             members[0].call(x)
         except (TypeError, ValueError) as error:
-            node.not_run = node.not_run if len(chain) > 1 else reason_of(error)
+            node.add_gap(not_run(error))
             continue
-        if not node.skipped:
-            name = node.name + " with its quantizers" * (len(chain) > 1)
-            seen[name] += 1  # Several quantizers may read one Resize.
-            name += f" ({seen[name]})" * (seen[name] > 1)
-            excerpts.append(Excerpt(name, node, alone, x))
+        name = f"{node.name} with its quantizers" if len(chain) > 1 else node.name
+        seen[name] += 1  # Several quantizers may read one Resize.
+        if seen[name] > 1:
+            name += f" ({seen[name]})"
+        excerpts.append(Excerpt(name, node, alone, x))
     return excerpts
 
 
@@ -70,24 +80,33 @@ class _NodeRunner(PackageRunner):
     """It also sets each output beside that of --against."""
 
     def __init__(
-        self, label: str, choice: Choice, processes: Processes, against: Convention | None
+        self,
+        label: str,
+        choice: Choice,
+        processes: Processes,
+        against: Convention | None,
+        excerpts: Sequence[Excerpt],
     ) -> None:
         super().__init__(choice, processes, _SECONDS)
         self.name = label
-        self._against = against
+        self.against = against
         self.disagreements: dict[str, str] = {}  # For each case that its profile models.
+        self.uncompared: dict[str, str] = {}  # For each other case, why.
+        self._run_as = {each.name: each.run_as for each in excerpts if each.run_as}
 
     def run(self, cases: Sequence[Case]) -> Iterator[Outputs]:
-        for case, outputs in zip(cases, super().run(cases), strict=True):
-            if self._against:
-                self._compare(case, first_array(outputs), self._against)
+        given = [replace(it, model=self._run_as.get(it.name, it.model)) for it in cases]
+        for case, outputs in zip(cases, super().run(given), strict=True):
+            if self.against:
+                self._compare(case, first_array(outputs), self.against)
             yield outputs
 
     def _compare(self, case: Case, observed: Array, against: Convention) -> None:
         call = case.call()
         try:
             phrase = disagreement(call, observed, output_of(call, against))
-        except (TypeError, ValueError):  # The verdict on the answer then stands.
+        except (TypeError, ValueError) as error:  # The verdict on the answer then stands.
+            self.uncompared[case.name] = reason_of(error)
             return
         self.disagreements[case.name] = phrase and f"against {against.name}, {phrase}"
 
@@ -95,14 +114,39 @@ class _NodeRunner(PackageRunner):
         return ""  # It would hold a whole tensor.
 
 
+def _is_judged(outcome: Outcome) -> bool:
+    return outcome.verdict in (*JUDGED, "crashed")
+
+
 def _counted(outcome: Outcome, disagreements: Mapping[str, str]) -> Outcome:
     """It fails if the node is fragile, which it is under a choice that ONNX allows, too."""
+    if not _is_judged(outcome):
+        return replace(outcome, failures=())
     if (phrase := disagreements.get(outcome.case)) is not None:
-        return replace(outcome, failures=(phrase,) * bool(phrase))
+        return replace(outcome, failures=(phrase,) if phrase else ())
     # A DequantizeLinear's precision moves a float's last bit, as rounding does.
     if outcome.verdict == "allowed" and outcome.operator != "DequantizeLinear":
         return replace(outcome, failures=("another runtime may choose otherwise",))
     return outcome
+
+
+def _record(runner: _NodeRunner, excerpts: Sequence[Excerpt], outcomes: Sequence[Outcome]) -> None:
+    """What the runtime did with a node settles what its profile could not say."""
+    label = runner.name
+    for node in (excerpt.node for excerpt in excerpts):
+        node.gaps = [gap for gap in node.gaps if gap.runtime != label]
+    for excerpt, outcome in zip(excerpts, outcomes, strict=True):
+        node = excerpt.node
+        node.outcomes.append((label, outcome))
+        if not _is_judged(outcome):
+            reason = f"{label} did not run it: {outcome.message}"
+            node.add_gap(gaps.refused(label, reason))
+        # Where the source has no such call, a hazard says so already.
+        is_misstated = any(hazard.name == "export-mismatch" for hazard in node.hazards)
+        if runner.against and outcome.case in runner.uncompared and not is_misstated:
+            node.add_gap(
+                gaps.unmodelled_source(runner.against.name, runner.uncompared[outcome.case])
+            )
 
 
 def run_trials(
@@ -115,7 +159,7 @@ def run_trials(
     makers = [partial(case_on, each.model, each.x, each.name) for each in excerpts]
     options = Options(Budget(), min(default_threads(), _MOST_JOBS), False, None)
     with Processes() as processes:
-        runners = [_NodeRunner(*each, processes, against) for each in runtimes.items()]
+        runners = [_NodeRunner(*each, processes, against, excerpts) for each in runtimes.items()]
         checked = check_all(runners, makers, options, processes, progress)
     results = []
     for runner, result in zip(runners, checked, strict=True):
@@ -123,6 +167,5 @@ def run_trials(
         findings = [replace(it, outcomes=tuple(map(count, it.outcomes))) for it in result.findings]
         outcomes = tuple(map(count, result.outcomes))
         results.append(replace(result, outcomes=outcomes, findings=tuple(findings)))
-        for excerpt, outcome in zip(excerpts, outcomes, strict=True):
-            excerpt.node.outcomes.append((result.name, outcome))
+        _record(runner, excerpts, outcomes)
     return results

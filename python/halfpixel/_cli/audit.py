@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO
 import typer
 
 from halfpixel import _files as files
-from halfpixel._cli.budget import FAILED
+from halfpixel._cli.budget import FAILED, AllowUnjudged
 from halfpixel._cli.cases import by_name
 from halfpixel._cli.options import Json, by_input, examples, number_list
 from halfpixel._files.access import check_destination, write_atomically
@@ -98,6 +98,7 @@ def audit(
         Path | None,
         typer.Option(metavar="OUT.onnx", help="Write a copy with fragile nodes in portable forms."),
     ] = None,
+    allow_unjudged: AllowUnjudged = False,
     as_json: Json = False,
     reports: Annotated[
         list[Path] | None,
@@ -106,7 +107,7 @@ def audit(
 ) -> None:
     """Find the nodes of a model that will change from one runtime to the next.
 
-    The exit status is 0 if none is fragile, 1 if one is, and 2 on bad input.
+    The exit status is 0 if all were judged and none is fragile, 1 if not, and 2 on bad input.
     """
     # onnx, Jinja2 and Rich are slow to import.
     from halfpixel._audit.auditing import Auditor
@@ -129,6 +130,7 @@ def audit(
         contents = {fix: auditor.fixed_model(progress).SerializeToString()} if fix else {}
     found = auditor.audit
     found.command = shlex.join(["halfpixel", *context.obj])
+    found.allow_unjudged = allow_unjudged
     found.fixed_model = str(fix or "")
     for path in reports or ():
         text = report.FORMATS[path.suffix.lower()](found)

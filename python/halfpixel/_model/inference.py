@@ -19,7 +19,7 @@ import onnx
 from onnx import helper, numpy_helper
 
 from halfpixel._limits import check_claimed_shape
-from halfpixel._model.graphs import Nest, Place
+from halfpixel._model.graphs import Nest, Place, names_read
 from halfpixel._native import resize_shape
 from halfpixel._onnx.operators import Call, Node, check_supported
 from halfpixel._onnx.schemas import OPENVINO, domain_name, find_schema
@@ -31,6 +31,10 @@ _SHAPE_LIKE = 64
 _LIGHT = 2**20
 _RANDOM = ("Random", "Bernoulli", "Multinomial")
 _DTYPES = frozenset(helper.get_all_tensor_dtypes())
+
+
+class Unreadable(ValueError):
+    """A constant's external data is missing or damaged."""
 
 
 @dataclass(frozen=True)
@@ -77,8 +81,9 @@ class Tensor:
             raise ValueError(f"its {name} is not known until the model runs")
         try:
             return self.value()
-        except Exception as error:  # From external data, or from any operator of onnx's evaluator.
-            raise ValueError(f"its {name} cannot be had: {error}") from error
+        except Exception as error:  # Any operator of onnx's evaluator may raise any type.
+            kind = Unreadable if isinstance(error, Unreadable) else ValueError
+            raise kind(f"its {name} cannot be had: {error}") from error
 
 
 @dataclass(frozen=True)
@@ -91,7 +96,7 @@ class Site:
     declared: list[int] | None  # The output's shape, as far as the model states it.
     nest: Nest = ()
     position: int = 0  # Among the nodes of its graph.
-    is_steady: bool = True  # False in a loop whose later turns may bring other shapes.
+    is_steady: bool = True  # False in a loop whose other turns may bring it other shapes or scales.
 
     @property
     def name(self) -> str:
@@ -108,6 +113,16 @@ class Site:
     @property
     def data(self) -> Tensor:
         return (self.inputs[0] if self.inputs else None) or Tensor()
+
+    @property
+    def is_resolved(self) -> bool:
+        """Whether all that its hazards depend on is known."""
+        parameters = [each for each in self.inputs[1:] if each]
+        if self.node.op_type == "DequantizeLinear":
+            is_typed = self.data.dtype is not None or len(parameters) > 1
+            return is_typed and all(each.shape is not None for each in parameters)
+        has_shape = self.data.shape is not None or not self.resizes
+        return has_shape and all(each.value for each in parameters)
 
     def parameters(self) -> dict[str, Array]:
         """The values of all inputs but the data, by their names in the graph."""
@@ -197,6 +212,16 @@ def _body_inputs(node: onnx.NodeProto, given: Sequence[onnx.TypeProto]) -> list[
     return []
 
 
+def _readers_of_carried_values(body: onnx.GraphProto) -> set[int]:
+    """The positions of a loop's nodes that depend on an earlier turn."""
+    names, positions = {info.name for info in body.input[2:]}, set()
+    for position, node in enumerate(body.node):
+        if names & names_read([node]):
+            names.update(node.output)
+            positions.add(position)
+    return positions
+
+
 class Inference:
     """The sites come in the same order whatever the inputs are. The model is not changed."""
 
@@ -220,9 +245,12 @@ class Inference:
             if not onnx.external_data_helper.uses_external_data(tensor):
                 return to_array(tensor)
             loaded = copy.deepcopy(tensor)
-            onnx.external_data_helper.load_external_data_for_tensor(loaded, str(self._folder))
-            loaded.data_location = onnx.TensorProto.DEFAULT
-            return to_array(loaded)
+            try:
+                onnx.external_data_helper.load_external_data_for_tensor(loaded, str(self._folder))
+                loaded.data_location = onnx.TensorProto.DEFAULT
+                return to_array(loaded)
+            except (OSError, ValueError, onnx.checker.ValidationError) as error:
+                raise Unreadable(str(error)) from error
 
         return Tensor(helper.make_tensor_type_proto(tensor.data_type, tensor.dims), cache(read))
 
@@ -307,7 +335,10 @@ class Inference:
             second = second[: len(given) - _attribute(node, "num_scan_inputs", 0)]
         pairs = list(zip(first, second, strict=False))
         if node.op_type == "Loop" and any(one.shape != other.shape for one, other in pairs):
-            self.sites[start:] = [replace(site, is_steady=False) for site in self.sites[start:]]
+            changing = _readers_of_carried_values(_attribute(node, "body"))
+            for index, site in enumerate(self.sites[start:], start):
+                if site.resizes and (*site.nest, (site.position, ""))[len(nest) + 1][0] in changing:
+                    self.sites[index] = replace(site, is_steady=False)
         return {
             name: Tensor(one.type if one.shape == other.shape else _without_shape(one))
             for name, (one, other) in zip(node.output, pairs, strict=False)

@@ -56,7 +56,7 @@ class Inputs:
 
     def __init__(self, graph: onnx.GraphProto, shapes: Mapping[str, Sequence[int]]) -> None:
         self._infos = copy.deepcopy(required_inputs(graph))
-        self._guessed = []
+        self.guessed: list[str] = []
         symbols: dict[str, int] = {}
         for name, shape in shapes.items():
             symbols |= _fix_shape(self._infos[input_named(graph, name).name], shape)
@@ -65,13 +65,13 @@ class Inputs:
                 if axis.dim_param in symbols:
                     axis.dim_value = symbols[axis.dim_param]
                 elif index == 0 and (not axis.HasField("dim_value") or axis.dim_value < 0):
-                    self._guessed.append(info.name)
+                    self.guessed.append(info.name)
                     axis.dim_value = 1
         self.types = [self._infos.get(info.name, info).type for info in graph.input]
         self.tensors = {name: Tensor(info.type) for name, info in self._infos.items()}
 
     def warn_of_guesses(self) -> None:
-        for name in self._guessed:
+        for name in self.guessed:
             notes.warning("the open first axis of %r was taken as 1; --shape sets it", name)
 
     @property

@@ -35,7 +35,18 @@ def _node(node: Node) -> dict[str, Any]:
         "output_shape": node.output_shape,
         "fragile": node.is_fragile,
         "hazards": [_hazard(hazard) for hazard in node.hazards],
-        "unmodelled": node.unmodelled,
+        "unjudged": [
+            {
+                "kind": it.kind,
+                "runtime": it.runtime or None,
+                "reason": it.reason,
+                "remedy": it.remedy,
+            }
+            for it in node.gaps
+        ],
+        "unmodelled": {
+            gap.runtime: gap.reason for gap in node.gaps if gap.kind in ("unmodelled", "refused")
+        },
         "skipped": node.skipped or None,
         "runs": [{"runtime": name, **case_fields(outcome)} for name, outcome in node.outcomes],
         "not_run": node.not_run or None,
@@ -49,6 +60,8 @@ def render(audit: Audit) -> str:
         "format_version": FORMAT_VERSION,
         "halfpixel_version": hp.__version__,
         "passed": audit.passed,
+        "unjudged": len(audit.unjudged),
+        "allow_unjudged": audit.allow_unjudged,
         "command": audit.command,
         "model": audit.model,
         "against": audit.against or None,

@@ -1,11 +1,12 @@
 """The sentences that an audit's text and page share. They are not yet escaped."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from halfpixel._audit.gaps import Gap
 from halfpixel._audit.results import OTHERS, Audit, Group, Node
 from halfpixel._check.results import JUDGED, Outcome, RuntimeResult
-from halfpixel._report.wording import NOTHING_JUDGED
 from halfpixel._text import count_of, runs_of, some_of
 
 
@@ -13,9 +14,13 @@ def runtimes_phrase(names: Sequence[str]) -> str:
     return ", ".join("other honest arithmetic" if name == OTHERS else name for name in names)
 
 
+def operators_phrase(nodes: Sequence[Node]) -> str:
+    counts = Counter(node.operator for node in nodes).most_common()
+    return ", ".join(f"{count:,} {operator}" for operator, count in counts)
+
+
 def contents(audit: Audit) -> str:
-    counts = Counter(node.operator for node in audit.nodes).most_common()
-    return ", ".join(f"{count:,} {operator}" for operator, count in counts) or "no node to audit"
+    return operators_phrase(audit.nodes) or "no node to audit"
 
 
 def question(audit: Audit) -> str:
@@ -54,15 +59,28 @@ def difference(outcome: Outcome) -> str:
 
 
 def alike_outcomes(result: RuntimeResult) -> list[list[Outcome]]:
-    """Those worth a line, by operator, verdict and cause. The worst of each comes first."""
+    """Those worth a line, by operator, verdict and cause. The worst of each comes first.
+
+    A refusal is left to the list of what is unjudged.
+    """
     groups = defaultdict(list)
     for each in result.outcomes:
-        if each.fails or each.verdict not in ("exact", "rounding"):
+        if each.fails or each.verdict in ("allowed", "wrong"):
             groups[not each.fails, each.operator, each.verdict, each.causes].append(each)
     return [
         sorted(groups[key], key=lambda each: -each.differing / max(each.total, 1))
         for key in sorted(groups)
     ]
+
+
+def alike_gaps(audit: Audit) -> list[tuple[Gap, list[Node]]]:
+    """The first of each sort, and its nodes. Runtimes put a node's lengths into their refusals."""
+    groups: dict[tuple[str, ...], tuple[Gap, list[Node]]] = {}
+    for node in audit.nodes:
+        for gap in node.gaps:
+            reason = re.sub(r"\d+", "0", gap.reason) if gap.kind == "refused" else gap.reason
+            groups.setdefault((gap.runtime, reason, gap.remedy), (gap, []))[1].append(node)
+    return sorted(groups.values(), key=lambda group: -len(group[1]))
 
 
 def _by_reason(
@@ -76,13 +94,9 @@ def _by_reason(
 
 
 def remarks(audit: Audit) -> list[tuple[str, str, list[str]]]:
-    """A label, a reason, and the nodes that it holds for."""
+    """What --fix did: a label, a reason, and the nodes that it holds for."""
     nodes = audit.nodes
-    unmodelled = ((node, reason) for node in nodes for reason in node.unmodelled.values())
     return [
-        *_by_reason("skipped", ((node, node.skipped) for node in nodes)),
-        *_by_reason("not run", ((node, node.not_run) for node in nodes if not node.skipped)),
-        *_by_reason("unknown", unmodelled),
         *_by_reason("rewrote", ((node, node.rewritten) for node in nodes)),
         *_by_reason("left", ((node, node.left_alone) for node in nodes)),
     ]
@@ -93,11 +107,16 @@ def conclusion(audit: Audit) -> str:
     if not audit.nodes:
         return "the model has no Resize, Upsample or quantization node"
     fragile = [node for node in audit.nodes if node.is_fragile]
-    skipped = sum(bool(node.skipped) for node in audit.nodes)
-    audited = count_of(len(audit.nodes) - skipped, "node")
-    parts = [f"{len(fragile) or 'none'} of {audited} {'are' if len(fragile) > 1 else 'is'} fragile"]
-    parts += [f"{skipped:,} more could not be audited"] * bool(skipped)
-    parts += [f"{NOTHING_JUDGED} in {result.name}" for result in audit.results if not result.judged]
+    audited = sum(node.is_fragile or not node.skipped for node in audit.nodes)
+    verb = "are" if len(fragile) > 1 else "is"
+    parts = []
+    if audited:
+        parts.append(f"{len(fragile) or 'none'} of {count_of(audited, 'node')} {verb} fragile")
+    if unjudged := len(audit.unjudged):
+        verb = "are" if unjudged > 1 else "is"
+        accepts = "accepts" if audit.allow_unjudged else "would accept"
+        share = f"{unjudged:,} of {count_of(len(audit.nodes), 'node')}"
+        parts.append(f"{share} {verb} unjudged, which --allow-unjudged {accepts}")
     if audit.fixed_model and fragile:
         mended = sum(bool(node.rewritten and not node.left_alone) for node in fragile)
         parts.append(f"{audit.fixed_model} mends {mended or 'none'}")

@@ -11,9 +11,10 @@ from halfpixel._check.results import RuntimeResult
 from halfpixel._report.audit import phrases
 from halfpixel._report.terminal import STYLES, brief, runtime_heading
 from halfpixel._report.wording import counts_phrase
-from halfpixel._text import one_line
+from halfpixel._text import one_line, some_of
 
 _LABEL_WIDTH = 9
+_MOST_GAPS = 8
 _MOST_REMARKS = 12
 
 
@@ -41,15 +42,21 @@ def _result_lines(result: RuntimeResult) -> Iterator[Text]:
         label, style = ("fragile", STYLES["fails"]) if worst.fails else ("passes", STYLES["passes"])
         detail = f"{worst.case}: " * (len(names) > 1) + phrases.difference(worst)
         title, rest = f"{worst.operator}: {worst.verdict}", f", {phrases.nodes_phrase(names)}"
-        is_refusal = worst.verdict == "unsupported"
-        yield from _entry(
-            "refused" if is_refusal else label,
-            STYLES["known"] if is_refusal else style,
-            title,
-            rest,
-            [brief(detail) if is_refusal else detail],
-        )
+        yield from _entry(label, style, title, rest, [detail])
     yield from (Text(f"note: {one_line(note)}") for note in result.notes)
+
+
+def _gap_lines(audit: Audit) -> Iterator[Text]:
+    groups = phrases.alike_gaps(audit)
+    style = STYLES["known" if audit.allow_unjudged else "fails"]
+    for gap, nodes in groups[:_MOST_GAPS]:
+        names = some_of([node.name for node in nodes])
+        details = [brief(gap.reason) if gap.kind == "refused" else gap.reason, gap.remedy]
+        yield from _entry(
+            "unjudged", style, phrases.operators_phrase(nodes), f" ({names})", details
+        )
+    if rest := len(groups[_MOST_GAPS:]):
+        yield Text(f"and {rest} more; --report FILE.html shows all")
 
 
 def _remark_lines(audit: Audit) -> Iterator[Text]:
@@ -71,6 +78,7 @@ def show(audit: Audit, written: Sequence[Path] = ()) -> None:
         ],
         [line for group in audit.groups for line in _group_lines(group)],
         *(list(_result_lines(result)) for result in audit.results),
+        list(_gap_lines(audit)),
         list(_remark_lines(audit)),
         [
             *(Text(one_line(f"wrote {path}")) for path in written),

@@ -1,0 +1,95 @@
+"""Finds the nodes that quantize or resample in ways for which halfpixel has no answer."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import onnx
+
+from halfpixel._audit.gaps import Gap
+from halfpixel._model.graphs import Nest, Place, subgraphs
+from halfpixel._model.inference import is_ours
+
+_NO_OPTION = "no option judges it; compare the model's outputs in the runtimes that you use"
+QUANTIZED_LAYER = Gap(
+    "operator",
+    "a runtime may compute a quantized layer in integers, with its own rounding and overflow",
+    _NO_OPTION,
+)
+_RESAMPLER = Gap("operator", "it resamples, by other rules than those of Resize", _NO_OPTION)
+
+# Runtimes and exporters keep adding such operators in their own domains, so they go by their names.
+_QUANTIZED_NAME = re.compile(
+    r"^Q[A-Z]|(?i:quant(?!ile))|Integer|NBits|Bnb4|FpQ4|Int[48]|^NhwcMaxPool$"
+)
+_RESAMPLER_NAME = re.compile(
+    r"resize|resampl|upsampl|downsampl|interp(?!ret)|grid_?sampl|roi_?(align|pool)|deform|warp|remap",
+    re.IGNORECASE,
+)
+
+_DEQUANTIZERS = {"DequantizeLinear", "FakeQuantize"}
+_QUANTIZERS = {"QuantizeLinear", "FakeQuantize"}
+# An optimiser moves a quantizer across these.
+_MOVERS = {
+    *("Identity", "Cast", "Reshape", "Flatten", "Transpose", "Squeeze", "Unsqueeze"),
+    *("Slice", "Split", "Gather", "Expand", "MaxPool"),
+}
+_CLAMPS = {"Relu", "Clip"}
+# These have integer kernels with a float output, if so many of their first inputs are quantized.
+_OPERANDS = {
+    **dict.fromkeys(["Conv", "ConvTranspose", "Add", "Sub", "Mul", "Einsum"], 2),
+    **dict.fromkeys(["AveragePool", "GlobalAveragePool"], 1),
+}
+# With quantized weights alone, ONNX Runtime may quantize their other input itself.
+_PRODUCTS = {"MatMul", "Gemm", "FusedMatMul"}
+
+
+def _gap_by_name(node: onnx.NodeProto) -> Gap | None:
+    name = node.op_type
+    if name == "ATen":  # PyTorch's fallback names its operator in an attribute.
+        name = "".join(
+            it.s.decode(errors="replace") for it in node.attribute if it.name == "operator"
+        )
+    if _QUANTIZED_NAME.search(name):
+        return QUANTIZED_LAYER
+    return _RESAMPLER if _RESAMPLER_NAME.search(name) else None
+
+
+def _to_be_quantized(nodes: Sequence[onnx.NodeProto]) -> set[str]:
+    names: set[str] = set()
+    for node in reversed(nodes):
+        passes_on = node.op_type in _MOVERS | _CLAMPS and names.intersection(node.output)
+        if node.op_type in _QUANTIZERS or passes_on:
+            names.update(node.input[:1])
+        for graph in subgraphs(node).values():
+            names |= _to_be_quantized(graph.node)
+    return names
+
+
+def _is_layer(node: onnx.NodeProto, dequantized: set[str], to_be_quantized: set[str]) -> bool:
+    if not dequantized.intersection(node.input):
+        return False
+    if node.op_type in _PRODUCTS or to_be_quantized.intersection(node.output):
+        return True
+    return node.op_type in _OPERANDS and dequantized.issuperset(
+        node.input[: _OPERANDS[node.op_type]]
+    )
+
+
+def unexamined(
+    nodes: Sequence[onnx.NodeProto], nest: Nest = (), outer: frozenset[str] = frozenset()
+) -> Iterator[tuple[Place, onnx.NodeProto, Gap]]:
+    """A Resize between quantizers is among them. `outer` has the dequantized tensors in scope."""
+    dequantized, to_be_quantized = set(outer), _to_be_quantized(nodes)
+    for position, node in enumerate(nodes):
+        gap = None if is_ours(node) else _gap_by_name(node)
+        is_quantizer = node.op_type.endswith(("uantizeLinear", "FakeQuantize"))
+        if not (gap or is_quantizer) and _is_layer(node, dequantized, to_be_quantized):
+            gap = QUANTIZED_LAYER
+        if gap:
+            yield (nest, position), node, gap
+        passes_on = node.op_type in _MOVERS and dequantized.intersection(node.input[:1])
+        if node.op_type in _DEQUANTIZERS or passes_on:
+            dequantized.update(filter(None, node.output))
+        for attribute, graph in subgraphs(node).items():
+            inner = (*nest, (position, attribute))
+            yield from unexamined(graph.node, inner, frozenset(dequantized))
