@@ -3,7 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <list>
 #include <numeric>
+#include <optional>
+#include <tuple>
+#include <utility>
 
 #include "conventions/axis_coordinates.h"
 #include "core/resize_spec.h"
@@ -20,6 +24,8 @@ using conventions::Precision;
 constexpr double kRoundings = 2 * 12;
 // Beyond this, a coordinate's error could span two of the points where nearest may switch.
 constexpr double kLargestUsefulError = 0.125;
+constexpr std::size_t kMostRemembered = 48;
+constexpr std::int64_t kLongestRemembered = 1 << 16;
 
 double unit_roundoff(Precision precision) {
   if (precision == Precision::float32) return 0x1p-24;
@@ -46,6 +52,64 @@ class HalfCells {
  private:
   std::array<std::int64_t, 2> offsets_;
 };
+
+// Appends the samples of the outputs that `samples` lacks. They may lie past the end of the axis.
+void extend(const AxisView& view, std::vector<std::int64_t>& samples) {
+  const AxisSpec& axis = view.spec.axes[view.axis];
+  if (std::ssize(samples) >= axis.output_length) return;
+  const AxisCoordinates coordinates(view.spec, view.axis, view.choices);
+  const CoordinateEstimate line(view);
+  const HalfCells cells(coordinates);
+  const double error = line.error + view.choices.coordinates.nearest_tolerance;
+  // Outside these, an output may be extrapolated, or the line is of no use.
+  const bool crops = view.spec.transformation == CoordinateTransformation::tf_crop_and_resize;
+  const double margin = crops ? error : -0.75;
+  const double lowest = error > kLargestUsefulError ? HUGE_VAL : margin;
+  const double highest = static_cast<double>(axis.input_length - 1) - margin;
+  // An exact coordinate is a multiple of ½, or at least 1/(2·denominator) from every such multiple.
+  const bool near_ties_are_ties = line.denominator != 0 && 8 * error * line.denominator < 1;
+
+  const auto sample_of = [&](std::int64_t j) -> std::optional<std::int64_t> {
+    if (const double c = line.at(j); c > lowest && c < highest) {
+      const std::int64_t sample = cells.sample(c - error);
+      if (sample == cells.sample(c + error)) return sample;
+      if (near_ties_are_ties) return coordinates.nearest({.binary = std::floor(2 * c + 0.5) / 2});
+    }
+    const auto coordinate = coordinates.inside(j);
+    return coordinate ? std::optional(coordinates.nearest(*coordinate)) : std::nullopt;
+  };
+  for (std::int64_t j = std::ssize(samples); j < axis.output_length; ++j) {
+    const auto sample = sample_of(j);
+    samples.push_back(sample ? std::max<std::int64_t>(*sample, 0) : kExtrapolated);
+  }
+}
+
+// Then a longer axis has the same coordinates, and some more.
+bool depends_on_scale_alone(const AxisView& view) {
+  using enum CoordinateTransformation;
+  const AxisSpec& axis = view.spec.axes[view.axis];
+  const CoordinateTransformation kind = view.spec.transformation;
+  return axis.scale != 1 && axis.output_length > 1 &&
+         (kind == half_pixel || kind == pytorch_half_pixel || kind == asymmetric ||
+          kind == tf_half_pixel_for_nn);
+}
+
+// A sweep asks for one scale at thousands of lengths, which would take time quadratic in them.
+std::vector<std::int64_t>& remembered_samples(const AxisView& view) {
+  using Key =
+      std::tuple<CoordinateTransformation, NearestMode, conventions::CoordinateChoices, Fraction>;
+  using Entry = std::pair<Key, std::vector<std::int64_t>>;
+  thread_local std::list<Entry> recent;
+  Key key{view.spec.transformation, view.spec.nearest_mode, view.choices.coordinates,
+          view.spec.axes[view.axis].scale};
+  if (const auto entry = std::ranges::find(recent, key, &Entry::first); entry != recent.end()) {
+    recent.splice(recent.begin(), recent, entry);
+  } else {
+    if (recent.size() == kMostRemembered) recent.pop_back();
+    recent.emplace_front(std::move(key), std::vector<std::int64_t>{});
+  }
+  return recent.front().second;
+}
 
 }  // namespace
 
@@ -74,40 +138,20 @@ CoordinateEstimate::CoordinateEstimate(const AxisView& view) {
 std::vector<std::int64_t> nearest_samples(const AxisView& view) {
   const AxisSpec& axis = view.spec.axes[view.axis];
   require_affordable_tables(static_cast<double>(axis.output_length) * sizeof(std::int64_t));
-  std::vector<std::int64_t> samples(static_cast<std::size_t>(axis.output_length));
+  std::vector<std::int64_t> samples;
   if (!axis.resized) {
+    samples.resize(static_cast<std::size_t>(axis.output_length));
     std::iota(samples.begin(), samples.end(), 0);
     return samples;
   }
-
-  const AxisCoordinates coordinates(view.spec, view.axis, view.choices);
-  const CoordinateEstimate line(view);
-  const HalfCells cells(coordinates);
-  const double error = line.error + view.choices.coordinates.nearest_tolerance;
-  const std::int64_t last = axis.input_length - 1;
-  // Outside these, an output may be extrapolated, or the line is of no use.
-  const bool crops = view.spec.transformation == CoordinateTransformation::tf_crop_and_resize;
-  const double lowest = error > kLargestUsefulError ? HUGE_VAL : crops ? error : -0.75;
-  const double highest = static_cast<double>(last) + (crops ? -error : 1);
-  // An exact coordinate is a multiple of ½, or at least 1/(2·denominator) from every such multiple.
-  const bool near_ties_are_ties = line.denominator != 0 && 8 * error * line.denominator < 1;
-
-  for (std::int64_t j = 0; j < axis.output_length; ++j) {
-    const double c = line.at(j);
-    const bool is_inside = c > lowest && c < highest;
-    std::int64_t sample = is_inside ? cells.sample(c - error) : 0;
-    if (is_inside && sample == cells.sample(c + error)) {
-      // The whole interval reads this sample.
-    } else if (is_inside && near_ties_are_ties) {
-      sample = coordinates.nearest({.binary = std::floor(2 * c + 0.5) / 2});
-    } else if (const auto coordinate = coordinates.inside(j)) {
-      sample = coordinates.nearest(*coordinate);
-    } else {
-      samples[static_cast<std::size_t>(j)] = kExtrapolated;
-      continue;
-    }
-    samples[static_cast<std::size_t>(j)] = std::clamp<std::int64_t>(sample, 0, last);
+  if (depends_on_scale_alone(view) && axis.output_length <= kLongestRemembered) {
+    std::vector<std::int64_t>& known = remembered_samples(view);
+    extend(view, known);
+    samples.assign(known.begin(), known.begin() + axis.output_length);
+  } else {
+    extend(view, samples);
   }
+  for (std::int64_t& sample : samples) sample = std::min(sample, axis.input_length - 1);
   return samples;
 }
 

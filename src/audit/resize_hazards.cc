@@ -1,7 +1,6 @@
 #include "audit/resize_hazards.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <string>
 
@@ -33,12 +32,12 @@ class Noise {
     const TypeFacts& type = values_.scalar();
     // Wider data would only show float32's last bits.
     const double low = std::max(cases::lowest_of(type), -128.0);
-    std::array<std::uint64_t, 256> levels{};
-    for (std::size_t i = 0; i < levels.size(); ++i) {
-      levels[i] = cases::encode(type, low + static_cast<double>(i));
+    for (std::int64_t i = 0; i < std::min(values_.size(), kPeriod); ++i) {
+      cases::set_value(values_, i, low + static_cast<double>(scatter(i) % 256));
     }
-    for (std::int64_t i = 0; i < values_.size(); ++i) {
-      values_.set_bits(i, levels[scatter(i) % levels.size()]);
+    for (std::int64_t i = kPeriod; i < values_.size(); i += kPeriod) {
+      std::copy_n(values_.data(), std::min(kPeriod, values_.size() - i) * type.bytes(),
+                  values_.data() + i * type.bytes());
     }
   }
 
@@ -46,6 +45,8 @@ class Noise {
   [[nodiscard]] const void* data() const { return values_.data(); }
 
  private:
+  static constexpr std::int64_t kPeriod = 1021;  // A prime, and well above the number of probes.
+
   // They differ, so that neighbours along two axes are not one element.
   static std::int64_t stride_of(std::size_t axis) {
     return 3 + 4 * static_cast<std::int64_t>(axis);

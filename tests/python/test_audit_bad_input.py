@@ -80,7 +80,7 @@ def test_a_bad_node_is_skipped_by_name(cli):
     nodes = [resize_node(target="bad", mode="fancy"), resize_node(target="good")]
     x = declare("x", np.float32, [1, 1, 8, 8])
     save(model_of(nodes, [x], ["good"], constants={"scales": np.float32([1, 1, 2, 2])}))
-    assert "unjudged 1 Resize (bad)\n         mode is 'fancy'" in cli.judges("audit model.onnx", 1)
+    assert "unjudged 1 Resize: bad\n         mode is 'fancy'" in cli.judges("audit model.onnx", 1)
     save_resize([1, 1, 8, 8], scales=HALVE, mode="fancy")
     cli.fails("audit model.onnx", "no node of model.onnx can be audited")
 

@@ -21,6 +21,7 @@ from audited import (
     unjudged,
 )
 from halfpixel._audit import optimised
+from halfpixel._cli import execute
 from networks import CHANNELS, NEAREST, convolutional, parsed
 
 ON_X = "--input x.npy --runtime onnxruntime"
@@ -106,7 +107,7 @@ def test_a_hundred_layers_give_a_short_report(cli):
     ]
     save_body(f"q0 = QuantizeLinear(x, s, z) {' '.join(layers)} y = Identity(q100)")
     lines = cli.judges("audit model.onnx", 1).splitlines()
-    assert len(lines) < 10 and "unjudged 75 Add, 25 Mul (n0, n1, n2 and 97 more)" in lines
+    assert len(lines) < 10 and "unjudged 75 Add, 25 Mul: n0, n1, n2 and 97 more" in lines
     assert "100 of 301 nodes are unjudged" in lines[-1]
 
 
@@ -274,13 +275,16 @@ def test_a_loop_counts_where_it_changes_the_node_s_input(cli, source, gaps):
     assert unjudged(audit(cli, status=len(gaps))) == gaps
 
 
-def test_an_open_first_axis_that_is_resized(cli):
+def test_an_open_first_axis_that_is_resized(cli, capfd):
     save_resize(["h", 8], scales=[2, 2])
-    assert unjudged(audit_unjudged(cli, "--runtime onnxruntime")) == {"y": {"sizes"}}
+    assert execute(["audit", "model.onnx", "--runtime", "onnxruntime"]) == 1
+    assert "it resizes an input's open first axis" in capfd.readouterr().out
     audit(cli, "--runtime onnxruntime --shape 5x8", 0)
     for lengths in ({"scales": DOUBLE}, {"sizes": [1, 1, 16, 16]}):
         save_resize(["n", 1, 8, 8], **lengths)
-        audit(cli, status=0)
+        cli.succeeds(
+            "audit model.onnx", "the open first axis of 'x' was taken as 1; --shape sets it"
+        )
 
 
 def test_sizes_of_a_range_at_which_a_node_has_no_shape(cli):

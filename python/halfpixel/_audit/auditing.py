@@ -16,7 +16,7 @@ from halfpixel._audit.results import Audit, Node
 from halfpixel._audit.subject import Subject
 from halfpixel._audit.sweeping import Sweeper
 from halfpixel._audit.trials import Excerpt, excerpts_of, not_run, run_trials
-from halfpixel._audit.unexamined import unexamined
+from halfpixel._audit.unexamined import gap_by_name, unexamined
 from halfpixel._check.checking import Progress
 from halfpixel._model.graphs import all_nodes
 from halfpixel._model.inference import Site, is_ours
@@ -80,6 +80,7 @@ def _custom_operators(model: onnx.ModelProto) -> list[str]:
             for node in all_nodes(model.graph.node)
             if not onnx.defs.has(node.op_type, domain_name(node.domain))
             and not is_ours(node)
+            and not gap_by_name(node)
             and (node.domain, node.op_type) not in functions
         }
     )
@@ -153,7 +154,9 @@ class Auditor:
         if missing := [str(file) for file in subject.missing]:
             audit.notes.append(f"the external data {some_of(missing)} is missing")
         if custom := _custom_operators(subject.model):
-            audit.notes.append(f"the model has operators that are not ONNX's: {', '.join(custom)}")
+            audit.notes.append(
+                f"operators that are not ONNX's were passed over: {', '.join(custom)}"
+            )
 
     def _doubt_guessed_lengths(self) -> None:
         """An open first axis was taken as 1, which does no harm unless a node resizes it."""

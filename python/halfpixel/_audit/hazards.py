@@ -18,7 +18,6 @@ from halfpixel._audit.stand_ins import quantizer_call, resize_at
 from halfpixel._model.excerpts import chains
 from halfpixel._model.graphs import Place
 from halfpixel._model.inference import Site, Unreadable
-from halfpixel._onnx import operators
 from halfpixel._onnx.judging import per_tensor
 from halfpixel._onnx.operators import Call
 
@@ -115,7 +114,7 @@ class Examiner:
         within = " / ".join(attribute for _, attribute in site.nest)
         node = Node(site.name, site.node.op_type, within, dtype and dtype.name, site.data.shape)
         try:
-            operators.Node(site.node, site.opset)  # It checks the node against its schema.
+            site.validate()
         except (TypeError, ValueError) as error:
             node.add_gap(_invalid(error))
             return node
@@ -138,7 +137,7 @@ class Examiner:
     def _examine(self, site: Site, units: _Units, question: _native.Question, node: Node) -> None:
         if site.resizes:
             alone = site.call()
-            node.output_shape = list(_native.resize_shape(*alone.arguments, **alone.keywords))
+            node.output_shape = site.resized_shape()
             whole = [_as_unit(unit, alone) for unit in units]
             node.is_examined_as_unit = bool(whole) and all(whole)
             calls = [call or alone for call in whole] or [alone]

@@ -16,7 +16,6 @@ from halfpixel._model.graphs import Namer
 from halfpixel._model.inference import Inference, Site
 from halfpixel._model.opsets import OPSET_WITH_COORDINATES
 from halfpixel._native import Convention
-from halfpixel._onnx.operators import Node
 from halfpixel._onnx.schemas import find_schema
 from halfpixel._onnx.tensors import Array
 
@@ -83,7 +82,7 @@ class Rewrite:
     def _respelled(self, nearest_mode: str | None) -> onnx.NodeProto:
         """An Upsample or a Resize-10, as the Resize of opset 11 that means the same (R3, R4)."""
         old = self.site.node
-        attributes = dict(Node(old, self.opset).attributes)
+        attributes = dict(self.site.validate().attributes)
         scales = (
             old.input[1] if len(old.input) > 1 else self._floats("scales", attributes.pop("scales"))
         )

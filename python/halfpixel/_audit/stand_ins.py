@@ -6,7 +6,6 @@ import numpy as np
 from onnx import helper
 
 from halfpixel._model.inference import Site, Tensor
-from halfpixel._onnx import operators
 from halfpixel._onnx.operators import Call
 from halfpixel._onnx.tensors import Array
 
@@ -19,7 +18,7 @@ def _shape_around(site: Site, parameters: list[Array]) -> list[int]:
     if site.node.op_type == "FakeQuantize":
         return list(np.broadcast_shapes(*(each.shape for each in parameters)))
     scale = parameters[0]
-    attributes = operators.Node(site.node, site.opset).attributes
+    attributes = site.validate().attributes
     axis, shape = attributes.get("axis", 1), list(scale.shape)
     if attributes.get("block_size") and -len(shape) <= axis < len(shape):
         shape[axis] *= attributes["block_size"]
@@ -54,7 +53,7 @@ def resize_at(site: Site, length: int) -> Site:
     Where it has sizes, or its scales are not known, it is taken to shrink its last two axes, or
     those that it names.
     """
-    node = operators.Node(site.node, site.opset)
+    node = site.validate()
     axes = node.attributes.get("axes")
     lengths = {
         index: tensor

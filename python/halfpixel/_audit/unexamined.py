@@ -43,7 +43,7 @@ _OPERANDS = {
 _PRODUCTS = {"MatMul", "Gemm", "FusedMatMul"}
 
 
-def _gap_by_name(node: onnx.NodeProto) -> Gap | None:
+def gap_by_name(node: onnx.NodeProto) -> Gap | None:
     name = node.op_type
     if name == "ATen":  # PyTorch's fallback names its operator in an attribute.
         name = "".join(
@@ -81,7 +81,7 @@ def unexamined(
     """A Resize between quantizers is among them. `outer` has the dequantized tensors in scope."""
     dequantized, to_be_quantized = set(outer), _to_be_quantized(nodes)
     for position, node in enumerate(nodes):
-        gap = None if is_ours(node) else _gap_by_name(node)
+        gap = None if is_ours(node) else gap_by_name(node)
         is_quantizer = node.op_type.endswith(("uantizeLinear", "FakeQuantize"))
         if not (gap or is_quantizer) and _is_layer(node, dequantized, to_be_quantized):
             gap = QUANTIZED_LAYER

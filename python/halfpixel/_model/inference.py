@@ -130,13 +130,27 @@ class Site:
         given = list(zip(self.node.input, self.inputs, formals, strict=False))[1:]
         return {name: tensor.known(formal.name) for name, tensor, formal in given if tensor}
 
+    @cached_property
+    def _checked(self) -> Node:
+        return Node(self.node, self.opset)
+
+    def validate(self) -> Node:
+        """Raises ValueError or TypeError if the node does not fit its schema."""
+        return self._checked
+
     def call(self, x: Array | None = None) -> Call:
         """On `x`, or else on a stand-in. Raises ValueError or TypeError if it cannot be made."""
-        node = Node(self.node, self.opset)
-        if x is None and self.data.shape is None:
+        if x is None:
+            return self._call_on_stand_in
+        node = self.validate()
+        return node.bind(self.parameters() | {node.inputs[0]: x}, self.declared)
+
+    @cached_property
+    def _call_on_stand_in(self) -> Call:
+        self.validate()
+        if self.data.shape is None:
             raise ValueError("its input's shape is not known")
-        values = self.parameters() | {node.inputs[0]: self.data.stand_in() if x is None else x}
-        return node.bind(values, self.declared)
+        return self.call(self.data.stand_in())
 
     def resized_shape(self) -> list[int]:
         call = self.call()

@@ -52,9 +52,7 @@ def _gap_lines(audit: Audit) -> Iterator[Text]:
     for gap, nodes in groups[:_MOST_GAPS]:
         names = some_of([node.name for node in nodes])
         details = [brief(gap.reason) if gap.kind == "refused" else gap.reason, gap.remedy]
-        yield from _entry(
-            "unjudged", style, phrases.operators_phrase(nodes), f" ({names})", details
-        )
+        yield from _entry("unjudged", style, phrases.operators_phrase(nodes), f": {names}", details)
     if rest := len(groups[_MOST_GAPS:]):
         yield Text(f"and {rest} more; --report FILE.html shows all")
 
