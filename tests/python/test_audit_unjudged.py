@@ -275,6 +275,28 @@ def test_a_loop_counts_where_it_changes_the_node_s_input(cli, source, gaps):
     assert unjudged(audit(cli, status=len(gaps))) == gaps
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        'n = Cast<to = 7>(high) sizes = Add(base, n) y = Resize(x, "", "", sizes)',
+        "rows = Expand(high, eight) keep = Not(rows) a = Compress<axis = 2>(x, keep) "
+        'y = Resize(a, "", by)',
+    ],
+)
+def test_a_shape_on_which_made_up_data_agrees_by_chance(cli, body):
+    save_body(
+        "q = QuantizeLinear(x, s, z) top = ReduceMax<keepdims = 0>(x) high = Greater(top, limit) "
+        + body,
+        limit=np.float32(1000),
+        base=np.int64([1, 4, 16, 16]),
+        eight=np.int64([8]),
+        by=DOUBLE,
+    )
+    assert unjudged(audit_unjudged(cli)) == {"y": {"skipped"}}
+    noise([1, 4, 8, 8], name="x.npy")
+    audit(cli, "--input x.npy", 0)
+
+
 def test_an_open_first_axis_that_is_resized(cli, capfd):
     save_resize(["h", 8], scales=[2, 2])
     assert execute(["audit", "model.onnx", "--runtime", "onnxruntime"]) == 1

@@ -10,14 +10,16 @@ import onnx
 from halfpixel._audit.gaps import GIVE_INPUT, Obstacle
 from halfpixel._audit.ranges import Shapes
 from halfpixel._audit.tapping import Taps
+from halfpixel._model.dependence import Dependence
 from halfpixel._model.graphs import Place
 from halfpixel._model.inference import Inference, Site, Tensor
-from halfpixel._model.inputs import Inputs
+from halfpixel._model.inputs import Inputs, required_inputs
 from halfpixel._model.reading import check_opset, data_files, read_inlined
 from halfpixel._onnx.tensors import Array
 
 # Weights above this are loaded only for a run that the user asked for.
 _MOST_PROBED_BYTES = 2**30
+_DATA_DEPENDENT = "it depends on the data"
 
 
 def _common(first: Site, second: Site) -> Site:
@@ -45,6 +47,7 @@ class Subject:
         self.missing = [file for file in self.data_files if not file.is_file()]
         self.obstacles: dict[Place, Obstacle] = {}  # Why running the model left a site open.
         self._taps: dict[tuple[Place, ...], Taps | Obstacle] = {}
+        self._dependence: dict[frozenset[str], Dependence] = {}  # By the inputs that have data.
 
     def require_data(self) -> None:
         if self.missing:
@@ -90,7 +93,7 @@ class Subject:
             repeats = any(name == "body" for _, name in site.nest)
             by_place[site.place] = replace(each, is_steady=False) if repeats else each
             if not each.is_resolved:
-                self.obstacles[site.place] = Obstacle("it depends on the data", GIVE_INPUT)
+                self.obstacles[site.place] = Obstacle(_DATA_DEPENDENT, GIVE_INPUT)
         return [by_place.get(site.place, site) for site in sites]
 
     def _probe(
@@ -109,11 +112,26 @@ class Subject:
             if obstacle.remedy != GIVE_INPUT:
                 raise
             raise Obstacle(f"on made-up data, {obstacle}", GIVE_INPUT) from None
-        return [
-            one
-            if isinstance(one, Obstacle)
-            else other
-            if isinstance(other, Obstacle)
-            else _common(one, other)
-            for one, other in zip(first, second, strict=True)
-        ]
+        found: list[Site | Obstacle] = []
+        for site, one, other in zip(sites, first, second, strict=True):
+            if isinstance(one, Obstacle) or isinstance(other, Obstacle):
+                found.append(one if isinstance(one, Obstacle) else other)
+            elif self._may_depend_on_data(site, frozenset(feeds)):
+                found.append(Obstacle(_DATA_DEPENDENT, GIVE_INPUT))
+            else:
+                found.append(_common(one, other))
+        return found
+
+    def _may_depend_on_data(self, site: Site, given: frozenset[str]) -> bool:
+        """Two runs on made-up data can agree by chance, as where both fall below a threshold."""
+        if given not in self._dependence:
+            graph = self.model.graph
+            self._dependence[given] = Dependence(graph, required_inputs(graph).keys() - given)
+        dependence, (data, *parameters) = self._dependence[given], site.node.input
+        if site.node.op_type == "DequantizeLinear":  # Only its parameters' shapes count.
+            return False
+        open_names = {
+            n for n, it in zip(parameters, site.inputs[1:], strict=True) if it and not it.value
+        }
+        needs_shape = site.resizes and site.data.shape is None
+        return bool(open_names & dependence.values) or (needs_shape and data in dependence.shapes)
