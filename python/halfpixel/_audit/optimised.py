@@ -110,11 +110,11 @@ class OptimisedGraph:
             if site.resizes
         }
         for private in self._private:
-            entry = replaced.get(private.name) if private.domain == BLOCKED else None
-            if entry is None:
+            original = replaced.get(private.name) if private.domain == BLOCKED else None
+            if original is None:
                 entry = Node(private.name or private.output[0], full_name(private), _WITHIN)
                 entry.add_gap(unseen(label, "it has a private layout, and no known original"))
                 made[id(entry)] = entry
-            elif id(entry) in alone:  # Or else it is unjudged already.
-                changed.append(_in_blocked_layout(private, alone[id(entry)]))
+            elif id(original) in alone:  # Or else it is unjudged already.
+                changed.append(_in_blocked_layout(private, alone[id(original)]))
         return changed, list(made.values())
