@@ -264,4 +264,6 @@ def test_the_plugin_has_only_the_hazards_of_its_host_s_lengths(cli):
     audit(cli, plugin, 0)
     assert "integer-interpolation" in hazards(audit(cli, f"{plugin},claim=unfused"))
     save_resize([1, 1, 9, 9], **options, coordinate_transformation_mode="align_corners")
-    assert set(hazards(audit(cli, plugin))) == {"scale-ratio"}
+    audit(cli, plugin, 0)
+    save_resize([1, 1, 100, 100], scales=[1, 1, 0.53, 0.53], mode="linear")  # Just under 53.
+    assert set(hazards(audit(cli, plugin))) == {"output-length"}
