@@ -84,11 +84,16 @@ Operation resize_past_16_bits(Draw& draw) {
   return finish(draft, draw);
 }
 
-// Scales along the long axis are many too.
-Operation quantization_past(int bits, ElementType type, Granularity granularity, Draw& draw) {
-  LinearDraft draft{.kind = draw.in_turn({Operator::quantize, Operator::dequantize}),
+constexpr std::array kLinearQuantizers{Operator::quantize, Operator::dequantize};
+constexpr std::array kGranularities{Granularity::per_tensor, Granularity::per_axis,
+                                    Granularity::blocked};
+
+// The scales lie along the long axis, so they are many too.
+Operation long_quantizer(Operator kind, ElementType type, Granularity granularity, int bits,
+                         Draw& draw) {
+  LinearDraft draft{.kind = kind,
                     .code_type = type,
-                    .shape = {1, length_past(bits, draw) + 1},
+                    .shape = {1, length_past(bits, draw) + 2},
                     .granularity = granularity};
   if (facts_of(type).is_small_float()) draft.zero_points = ZeroPoints::zero;
   return finish(draft, draw);
@@ -96,16 +101,19 @@ Operation quantization_past(int bits, ElementType type, Granularity granularity,
 
 Operation quantization_past_8_bits(Draw& draw) {
   const ElementType type = draw.in_turn(kCodeTypes);
-  const Granularity granularity =
-      draw.in_turn({Granularity::per_tensor, Granularity::per_axis, Granularity::blocked});
-  return quantization_past(8, type, granularity, draw);
+  const Granularity granularity = draw.in_turn(kGranularities);
+  return long_quantizer(draw.in_turn(kLinearQuantizers), type, granularity, 8, draw);
+}
+
+Operation int32_past_8_bits(Draw& draw) {
+  return long_quantizer(Operator::dequantize, int32, draw.in_turn(kGranularities), 8, draw);
 }
 
 Operation quantization_past_16_bits(Draw& draw) {
-  const auto [bits, granularity] = draw.in_turn<std::pair<int, Granularity>>(
-      {{12, Granularity::per_axis}, {16, Granularity::per_tensor}, {12, Granularity::blocked}});
+  const Granularity granularity = draw.in_turn(kGranularities);
   const ElementType type = draw.in_turn({uint8, int8});
-  return quantization_past(bits, type, granularity, draw);
+  const int bits = granularity == Granularity::per_tensor ? 16 : 12;
+  return long_quantizer(draw.in_turn(kLinearQuantizers), type, granularity, bits, draw);
 }
 
 Operation range_quantizers(Draw& draw) {
@@ -133,6 +141,7 @@ constexpr auto kFamilies = std::to_array<Family>({
     {"resize_quantized_counters", 18, quantized_resize_past_8_bits},
     {"resize_wide_counters", 48, resize_past_16_bits},
     {"quantization_counters", 90, quantization_past_8_bits},
+    {"dequantize_int32_counters", 3, int32_past_8_bits},
     {"quantization_wide_counters", 12, quantization_past_16_bits},
     {"range_counters", 6, range_quantizers},
 });

@@ -9,6 +9,7 @@
 #include <variant>
 
 #include "halfpixel/error.h"
+#include "halfpixel/resize.h"
 #include "reference/quantize.h"
 #include "reference/resize.h"
 
@@ -35,7 +36,7 @@ class Hash {
     add(tensor.shape());
     for (std::int64_t i = 0; i < tensor.size(); ++i) add(tensor.bits(i));
   }
-  void add(const Case& made) {
+  void add(const Case& made, const std::vector<Tensor>& outputs) {
     const Operation& operation = made.operation;
     add(made.name);
     add(operator_name(operation));
@@ -48,7 +49,7 @@ class Hash {
       add(name);
       add(tensor);
     }
-    add(answer(operation));
+    add(outputs);
   }
 
   [[nodiscard]] std::uint64_t value() const { return value_; }
@@ -59,7 +60,28 @@ class Hash {
 
 std::uint64_t hash_of_suite(std::uint64_t seed) {
   Hash hash;
-  for (std::int64_t index = 0; index < suite_size(); ++index) hash.add(case_at(index, seed));
+  for (std::int64_t index = 0; index < suite_size(); ++index) {
+    const Case made = case_at(index, seed);
+    hash.add(made, answer(made.operation));
+  }
+  return hash.value();
+}
+
+// Version 1 had no families for counters, and took the fractional length.
+std::uint64_t hash_as_version_1(std::uint64_t seed) {
+  Hash hash;
+  for (std::int64_t index = 0; index < suite_size(); ++index) {
+    const Case made = case_at(index, seed);
+    if (made.name.find("counters") != std::string::npos) continue;
+    std::vector<Tensor> outputs = answer(made.operation);
+    if (made.operation.kind == Operator::resize) {
+      ResizeOptions options = resize_options(made.operation);
+      options.like = Convention(std::vector<Choice>{{"integer_length", "false"}});
+      const Tensor& x = made.operation.data();
+      resize(x.data(), x.layout(), options, outputs[0].data());
+    }
+    hash.add(made, outputs);
+  }
   return hash.value();
 }
 
@@ -93,9 +115,14 @@ constexpr std::uint64_t kHashOfSeed0 = 0xeb000b75eea56e4a;
 constexpr std::uint64_t kHashOfSeed1 = 0x6420e65e32ba3690;
 
 TEST(Suite, HasTheFrozenBytes) {
-  ASSERT_EQ(kSuiteVersion, 1);
+  ASSERT_EQ(kSuiteVersion, 2);
   EXPECT_EQ(hash_of_suite(0), kHashOfSeed0);
   EXPECT_EQ(hash_of_suite(1), kHashOfSeed1);
+}
+
+TEST(Suite, KeepsTheCasesOfVersion1) {
+  EXPECT_EQ(hash_as_version_1(0), 0xeb000b75eea56e4a);
+  EXPECT_EQ(hash_as_version_1(1), 0x6420e65e32ba3690);
 }
 
 TEST(Suite, IgnoresTheHostsRoundingMode) {

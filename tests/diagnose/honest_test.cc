@@ -64,13 +64,12 @@ class HonestResizer {
       return formula_ == 1 ? std::fma(x, step, offset) : x * step + offset;
     };
     const Real half = 0.5;
-    const Real length = options_.scales.empty() ? m : std::max(n * scale, m);
     switch (options_.coordinate_transformation_mode) {
       case asymmetric: return scaled(j, 0);
       case tf_half_pixel_for_nn: return scaled(j + half, 0);
       case half_pixel_symmetric: return n / 2 * (1 - m / (n * scale)) + scaled(j + half, -half);
       case align_corners:
-        return formula_ == 0 ? j * (n - 1) / (length - 1) : j * ((n - 1) / (length - 1));
+        return formula_ == 0 ? j * (n - 1) / (m - 1) : j * ((n - 1) / (m - 1));
       default: return formula_ == 3 ? j * step + (step / 2 - half) : scaled(j + half, -half);
     }
   }

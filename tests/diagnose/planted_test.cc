@@ -257,8 +257,8 @@ TEST(Planted, OneToThreeCausesAreNamed) {
               << " named\n";
   }
   EXPECT_GE(100 * (found[1] + found[2] + found[3]), 99 * cases) << misses;
-  // All but unwritten-output and unexplained, which are not conventions.
-  EXPECT_EQ(planted.size(), cause_names().size() - 2);
+  // All but output-type, unwritten-output and unexplained, which are not conventions.
+  EXPECT_EQ(planted.size(), cause_names().size() - 3);
 }
 
 }  // namespace

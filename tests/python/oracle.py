@@ -76,11 +76,11 @@ class Axis:
             case "tf_half_pixel_for_nn":
                 return (j + HALF) / s
             case "align_corners":
-                return Fraction(0) if m == 1 else j * (n - 1) / (m - 1)
+                return Fraction(0) if m == 1 else Fraction(j * (n - 1), m - 1)
             case "tf_crop_and_resize":
                 if m == 1:
                     return (a + b) * (n - 1) * HALF
-                return a * (n - 1) + j * (b - a) * (n - 1) / (m - 1)
+                return a * (n - 1) + j * (b - a) * Fraction(n - 1, m - 1)
         raise ValueError(transformation)
 
 

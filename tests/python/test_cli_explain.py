@@ -127,21 +127,20 @@ def test_several_outputs(cli):
     assert verdict(cli, f"{COMMAND} scale=five.txt -o y.txt", 1)["verdict"] == "wrong"
 
 
-def test_the_separating_input_is_written_and_overwrites_nothing(cli):
+def test_the_separating_input_is_written_only_where_it_is_asked_for(cli):
     constants = {"s": np.array(0.039215686, np.float32), "z": np.array(23, np.int8)}
     node = make_node("QuantizeLinear", ["X", "s", "z"], ["Y"])
     onnx.save(model_of([node], constants=constants), "m.onnx")
     x, y = np.float32([0, 2, 3, 5, 6, -2, -5, -6]), [23, 74, 100, 127, 127, -28, -104, -128]
     np.save("x.npy", x)
     Path("y.txt").write_text(str(y))
-    Path("separating_input.npy").write_text("mine")
-    for _ in range(2):
-        assert verdict(cli, f"{COMMAND} y.txt", 1)["separating_input"] == "separating_input_2.npy"
-    assert Path("separating_input.npy").read_text() == "mine"
-    assert "wrote next.npy" in cli.judges(f"{COMMAND} y.txt --separating-input next.npy", 1)
+    before = sorted(Path().iterdir())
+    assert verdict(cli, f"{COMMAND} y.txt", 1)["separating_input"] is None
+    assert sorted(Path().iterdir()) == before
+    result = verdict(cli, f"{COMMAND} y.txt --separating-input next.npy", 1)
+    assert result["separating_input"] == "next.npy"
     expected = hp.explain_quantize(x, y, *constants.values()).separating_input
-    for name in ("separating_input_2.npy", "next.npy"):
-        np.testing.assert_array_equal(np.load(name), expected, strict=True)
+    np.testing.assert_array_equal(np.load("next.npy"), expected, strict=True)
 
 
 @pytest.mark.parametrize(

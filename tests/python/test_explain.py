@@ -108,7 +108,7 @@ def test_a_quantized_model_with_float_ends_is_judged_by_its_codes():
     assert hp.explain(model, x, right).verdict == "exact"
     codes = hp.resize(BYTES, **LINEAR, **R8, like={"rounding": "floor"})
     result = hp.explain(model, x, hp.dequantize_linear(codes, 0.07, -3))
-    assert (result.verdict, result.causes[0]) == ("allowed", "truncation")
+    assert (result.verdict, result.causes[0]) == ("wrong", "truncation")
     assert result.differences.max_error == 1
     assert hp.explain(model, x, right + np.float32(0.03)).verdict == "wrong"
 
@@ -217,7 +217,7 @@ def test_a_profile_that_fits_is_named():
         (lambda: hp.explain(resize_model(**LINEAR), X, [X, X]), ValueError, "y is a list of 2"),
         (lambda: hp.explain(resize_model(**LINEAR), X, None), TypeError, "not NoneType"),
         (
-            lambda: hp.explain(resize_model(**LINEAR), BYTES, X),
+            lambda: hp.explain(resize_model(**LINEAR), BYTES, X.astype(np.float64)),
             TypeError,
             "where uint8 is expected",
         ),

@@ -131,7 +131,7 @@ RESIZES = {
     "a fractional length": (
         floats([1, 2, 3, 4]),
         {"scales": [0.6], **ALIGN_CORNERS},
-        floats([1, 3]),
+        floats([1, 22 / 7]),
         "allowed",
         "fractional-length",
     ),

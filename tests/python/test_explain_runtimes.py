@@ -159,21 +159,21 @@ def test_dynamic_quantize_by_reciprocals():
 
 
 @pytest.mark.parametrize(
-    ("first", "y", "scale", "zero", "verdict"),
+    ("first", "y", "scale", "zero"),
     [
-        (np.nan, 0, np.nan, 255, "wrong"),
-        (np.nan, 0, np.nan, 0, "wrong"),
-        (0, 0, 0, 0, "allowed"),
-        (0, 255, 0, 255, "allowed"),
-        (0, 0, 1 / 255, 0, "allowed"),
+        (np.nan, 0, np.nan, 255),
+        (np.nan, 0, np.nan, 0),
+        (0, 0, 0, 0),
+        (0, 255, 0, 255),
+        (0, 0, 1 / 255, 0),
     ],
 )
-def test_dynamic_quantize_without_a_range(first, y, scale, zero, verdict):
+def test_dynamic_quantize_without_a_range(first, y, scale, zero):
     x = noise(40) if np.isnan(first) else np.zeros(40, F32)
     x[0] = first
     y = np.full(40, y, np.uint8)
     explanation = hp.explain_dynamic_quantize(x, y, F32(scale), np.uint8(zero))
-    assert explanation.verdict == verdict
+    assert explanation.verdict == "wrong"
     assert {cause.name for cause in explanation.fits[0].causes} == {"nan-handling"}
 
 

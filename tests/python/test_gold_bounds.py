@@ -32,7 +32,7 @@ CALLS = [
     resize(noise(np.float32), sizes=[3, 7], mode="cubic", cubic_coeff_a=-0.6),
     resize(noise(np.uint8), sizes=[4, 7], mode="linear"),
     resize(-noise(np.int64), sizes=[4, 7], mode="cubic"),
-    resize(noise(np.int8), sizes=[4, 7], mode="linear", x_scale=0.1, y_scale=0.3, y_zero_point=5),
+    resize(noise(np.int8), sizes=[4, 7], mode="linear", x_scale=0.25, y_scale=0.5, y_zero_point=5),
     Call(hp.dequantize_linear, (noise(np.int8), np.float32(0.1), np.int8(3)), {}),
     Call(hp.dequantize_linear, (noise(np.uint8), noise(np.float16, 3)), {"axis": 0}),
     Call(hp.fake_quantize, (noise(np.float32), 0.0, 100.0, 1.0, 7.0), {"levels": 16}),
@@ -48,14 +48,27 @@ def test_each_end_passes_and_the_next_value_is_wrong(call, direction):
     least, greatest = bounds_of(call)
     assert ((least <= answer) & (answer <= greatest)).all()
     assert (least < greatest).any()
-    assert "wrong" not in (verdict(least), verdict(greatest))
+    for end in (least, greatest):
+        # In a 16-bit type, errors that are all at their worst are not rounding.
+        is_narrow = answer.dtype in FLOATS[:2]
+        y = np.where(np.arange(answer.size).reshape(answer.shape) == 5, end, answer)
+        assert verdict(y if is_narrow else end) != "wrong"
     # A search that ends in `wrong` is slow, so each call tries one end.
-    beyond = greatest if direction > 0 else least
+    beyond = answer.copy()
+    beyond.flat[5] = (greatest if direction > 0 else least).flat[5]
     if answer.dtype.kind in "iu":
         beyond.flat[5] = int(beyond.flat[5]) + direction
     else:
         beyond.flat[5] = np.nextafter(beyond.flat[5], answer.dtype.type(direction * np.inf))
     assert verdict(beyond) == "wrong"
+
+
+def test_a_quantized_resize_has_room_only_at_its_ties():
+    options = {"sizes": [5], "mode": "linear", "coordinate_transformation_mode": "align_corners"}
+    least, greatest = bounds_of(resize(np.int8([0, 2]), x_scale=1, y_scale=1.6, **options))
+    assert least.tolist() == greatest.tolist() == [0, 0, 1, 1, 1]
+    least, greatest = bounds_of(resize(np.int8([0, 2]), x_scale=1, y_scale=1, **options))
+    assert (least.tolist(), greatest.tolist()) == ([0, 0, 1, 1, 2], [0, 1, 1, 2, 2])
 
 
 def test_integers_lie_between_the_floor_and_the_ceiling_of_the_sum():

@@ -2,6 +2,7 @@
 
 import hashlib
 import pickle
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -50,10 +51,18 @@ def test_every_model_is_valid_and_halfpixel_is_exact_on_it(cases):
         assert hp.explain(case.model, case.inputs, case.expected).verdict == "exact", case.name
 
 
+def digest_of(cases):
+    models = b"".join(case.model.SerializeToString() for case in cases)
+    return hashlib.sha256(models).hexdigest()[:16]
+
+
 def test_the_models_have_the_frozen_bytes(cases):
     """tests/cases freezes the tensors. To change this, raise the suite's version."""
-    digest = hashlib.sha256(b"".join(case.model.SerializeToString() for case in cases))
-    assert (suite.SUITE_VERSION, digest.hexdigest()[:16]) == (1, "f0d93680e15d5151")
+    assert (suite.SUITE_VERSION, digest_of(cases)) == (2, "NEW")
+
+
+def test_the_models_of_version_1_are_unchanged(cases):
+    assert digest_of(case for case in cases if "counters" not in case.name) == "f0d93680e15d5151"
 
 
 def test_a_case_survives_its_model_and_pickling(cases):
@@ -125,8 +134,39 @@ def test_a_case_that_an_open_choice_changes_says_so(choice, reason, applies):
 
 
 def test_most_cases_are_small_and_fixed_by_onnx(cases):
-    assert sum(max(case.data.size, first_output(case).size) > 2000 for case in cases) < 60
+    ordinary = [case for case in cases if "counters" not in case.name]
+    assert sum(max(case.data.size, first_output(case).size) > 2000 for case in ordinary) < 60
     assert sum(not case.left_open for case in cases) > len(cases) / 2
+
+
+def shows_a_short_counter(case, bits):
+    """Whether an index that wraps round, on an axis that is long in and out, changes the output."""
+    y = first_output(case)
+    axis = int(np.argmax(y.shape))
+    wrapped = np.take(y, np.arange(y.shape[axis]) % 2**bits, axis)
+    return case.data.shape[axis] > 2**bits and (wrapped != y).any()
+
+
+@pytest.mark.parametrize("mode", ["nearest", "linear", "cubic"])
+def test_each_type_and_mode_has_long_axes(cases, mode):
+    resizes = [case for case in cases if f"Resize: mode {mode}" in case.features]
+    for dtype in {case.data.dtype for case in resizes}:
+        own = [case for case in resizes if case.data.dtype == dtype and first_output(case).size]
+        is_common = dtype.name in ("uint8", "int8", "float16", "float32")
+        for bits in (8, 12, 16) if is_common else (8,):
+            # One for rows and one for columns.
+            assert sum(shows_a_short_counter(case, bits) for case in own) >= 2, (dtype, bits)
+
+
+def test_each_quantized_type_and_granularity_has_a_long_axis(cases):
+    def kinds(cases):
+        return {
+            tuple(name for name in case.features if re.search(": (type|per-|blocked)", name))
+            for case in cases
+            if case.operator in ("QuantizeLinear", "DequantizeLinear")
+        }
+
+    assert kinds(case for case in cases if max(case.data.shape, default=0) > 2**8) == kinds(cases)
 
 
 def test_another_seed_gives_other_cases_and_a_bad_one_is_refused():

@@ -261,11 +261,10 @@ def test_printed_digits_must_show_each_quantized_level(cli, form, verdict):
     assert report.startswith(verdict)
 
 
-@pytest.mark.parametrize(("mode", "y"), [("linear", [0, 1, 3]), ("nearest", [0, 3, 3])])
-def test_explain_writes_nothing_unasked(cli, mode, y):
-    onnx.save(resize_model(sizes=[3], mode=mode), "m.onnx")
+def test_a_passing_explain_writes_nothing(cli):
+    onnx.save(resize_model(sizes=[3], mode="linear"), "m.onnx")
     np.save("x.npy", np.uint8([0, 3]))
-    np.save("y.npy", np.uint8(y))
+    np.save("y.npy", np.uint8([0, 1, 3]))
     before = sorted(Path().iterdir())
     assert "--separating-input" in cli.judges("explain m.onnx -i x.npy -o y.npy", 0)
     assert sorted(Path().iterdir()) == before

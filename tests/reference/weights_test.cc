@@ -37,8 +37,8 @@ TEST(R3, EachTransformation) {
   EXPECT_EQ(last_coordinate(pytorch_half_pixel, 0.6), "2");
   EXPECT_EQ(last_coordinate(asymmetric, 0.6), "5/3");
   EXPECT_EQ(last_coordinate(tf_half_pixel_for_nn, 0.6), "5/2");
-  EXPECT_EQ(last_coordinate(align_corners, 0.6), "15/7");
-  EXPECT_EQ(last_coordinate(tf_crop_and_resize, 0.6), "51/28");
+  EXPECT_EQ(last_coordinate(align_corners, 0.6), "3");
+  EXPECT_EQ(last_coordinate(tf_crop_and_resize, 0.6), "9/4");
 
   EXPECT_EQ(last_coordinate(half_pixel, 0.25), "3/2");
   EXPECT_EQ(last_coordinate(pytorch_half_pixel, 0.25), "0");
