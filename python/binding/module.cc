@@ -13,6 +13,7 @@
 #include "halfpixel/error.h"
 #include "halfpixel/execution.h"
 #include "numpy_api.h"
+#include "pictures.h"
 #include "plan_cache.h"
 #include "quantize.h"
 #include "resize.h"
@@ -82,6 +83,7 @@ void define_module(nb::module_& module) {
   define_quantize(module);
   define_fake_quantize(module);
   define_cuda_hooks(module);
+  define_pictures(module);
   define_studies(module);
   define_suite(module);
   define_diagnosis(module);

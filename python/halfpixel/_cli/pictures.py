@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 import halfpixel as hp
-from halfpixel._files.picture import COLOUR_CHANNELS, Array, Picture, notes, rounded, to_full_range
+from halfpixel._files.picture import COLOUR_CHANNELS, Array, Picture, notes, to_full_range
+from halfpixel._native import weight_by_alpha
 
 
 def height_and_width(picture: Picture, options: dict[str, Any]) -> dict[str, Any]:
@@ -29,20 +30,10 @@ def _weight_by_alpha(picture: Picture, result: Array, options: dict[str, Any]) -
 
     Where no visible pixel contributes, and outside a crop, the plain result stays.
     """
-    count = COLOUR_CHANNELS[picture.colour]
-    pixels = picture.pixels
-    alpha = pixels[..., count]
-    if alpha.min() == alpha.max():
-        return
-    # Products of samples of up to 16 bits, or of float32, are exact in these types.
-    wider = {"uint8": np.uint16, "uint16": np.uint32}.get(pixels.dtype.name, np.float64)
-    premultiplied = pixels.astype(wider)
-    premultiplied[..., :count] *= alpha[..., None]
-    sums = hp.resize(premultiplied, **{**options, "dtype": np.float64, "extrapolation_value": 0.0})
-    for row, row_sums in zip(result, sums, strict=True):  # A row at a time, to spare memory.
-        visible = row_sums[:, count, None] > 0
-        colours = row_sums[:, :count] / np.where(visible, row_sums[:, count, None], 1)
-        np.copyto(row[:, :count], rounded(colours, result.dtype), where=visible)
+    channel = COLOUR_CHANNELS[picture.colour]
+    alpha = picture.pixels[..., channel]
+    if alpha.min() != alpha.max():
+        weight_by_alpha(result, channel, picture.pixels, **options)
 
 
 def _for_picture(picture: Picture, options: dict[str, Any]) -> dict[str, Any]:
