@@ -181,7 +181,8 @@ class Diagnosis {
       text += " The number of elements is right, so check the order of the axes.";
     }
     if (errors_are_unusual_) {
-      text += " Rounding could take any one element this far, but not so many.";
+      text +=
+          " Each element is within the worst case of rounding, but together they are too far off.";
     } else if (findings_.answer_is_honest()) {
       text += " Each element is within what float32 arithmetic could give.";
     }

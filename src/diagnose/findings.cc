@@ -102,6 +102,8 @@ Findings::Findings(Judge& judge)
       answer_misses_(score({}).misses),
       telling_(tells(answer_misses_)) {}
 
+bool Findings::all_are_far_fetched() const { return std::ranges::all_of(found_, is_far_fetched); }
+
 bool Findings::implied(const std::vector<Variant>& variants, Tolerance tolerance) const {
   if (answer_is_honest_ && tolerance == Tolerance::honest) return true;
   return std::ranges::any_of(found_, [&](const Finding& finding) {
@@ -270,10 +272,13 @@ std::vector<Finding> Findings::best() const {
     };
     if (std::ranges::none_of(found_, beats)) kept.push_back(finding);
   }
-  std::ranges::stable_sort(kept, {}, [](const Finding& finding) {
+  std::ranges::stable_sort(kept, {}, [&](const Finding& finding) {
     // An odd setting is as much of a coincidence as one more cause.
     const bool odd = is_far_fetched(finding) && !finding.allowed;
-    return std::tuple(finding.variants.size() + (odd ? 1 : 0), odd, !finding.allowed,
+    const auto open = std::ranges::count_if(finding.variants, [&](const Variant& variant) {
+      return licence_of(variant, call_) == Licence::open;
+    });
+    return std::tuple(finding.variants.size() + (odd ? 1 : 0), odd, !finding.allowed, -open,
                       ranks_of(finding), finding.tolerance);
   });
   return kept;

@@ -27,6 +27,9 @@ class Findings {
   [[nodiscard]] bool is_telling() const { return telling_; }
   [[nodiscard]] const std::vector<Finding>& all() const { return found_; }
 
+  // True also where there is none.
+  [[nodiscard]] bool all_are_far_fetched() const;
+
   // Whether these variants include a known finding at least as close.
   [[nodiscard]] bool implied(const std::vector<Variant>& variants, Tolerance tolerance) const;
 

@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "core/fraction.h"
 #include "diagnose/profile_trials.h"
 #include "diagnose/trial.h"
 
@@ -23,6 +24,7 @@ constexpr double kSetback = 0.1;
 constexpr int kExpansionsForRivals = 2;
 // Once a float output is explained to within rounding, only its last bits are left to explain.
 constexpr int kExpansionsForLastBits = 3;
+constexpr int kExpansionsForStoredScale = 8;
 constexpr std::size_t kFirstLook = 10;  // Witnesses.
 constexpr std::size_t kLastLook = 32;
 constexpr std::size_t kSecondLook = 6;  // Children of each slot.
@@ -47,9 +49,10 @@ class Search {
     if (has(Tolerance::exact) ? seeks_rivals() : !floats_are_explained()) {
       try_plain_sets(2);
     }
-    follow_frontier();
-    const bool explained = has(Tolerance::honest) || findings_.answer_is_honest();
-    if (!explained || (!call_.is_resize() && seeks_rivals())) try_plain_sets(kMostCauses);
+    follow_frontier(kExpansions);
+    if (!has(Tolerance::honest) && !findings_.answer_is_honest()) start_from_stored_scale();
+    const bool plausible = findings_.answer_is_honest() || !findings_.all_are_far_fetched();
+    if (!plausible || (!call_.is_resize() && seeks_rivals())) try_plain_sets(kMostCauses);
     try_every_last_cause();
     // Nearest is right or wrong, never near, so its losses are a poor guide. But it has few
     // variants.
@@ -184,8 +187,21 @@ class Search {
     }
   }
 
-  void follow_frontier() {
-    int left = kExpansions;
+  // A stored scale alone moves only last bits, so no loss leads to it. But it tips a coarse
+  // coordinate over a whole step, and that hides the causes beside it.
+  void start_from_stored_scale() {
+    const auto is_rounded = [](double scale) {
+      return simplest_fraction(scale) != stored_value(scale);
+    };
+    if (!judge_.same_shape() || std::ranges::none_of(call_.options.scales, is_rounded)) return;
+    Variant stored{Slot::scale};
+    stored.change.choices.geometry.scale = conventions::ScaleReading::stored;
+    frontier_.clear();
+    expand({id_of(stored)});
+    follow_frontier(kExpansionsForStoredScale);
+  }
+
+  void follow_frontier(int left) {
     while (!frontier_.empty() && !judge_.exhausted()) {
       if (has(Tolerance::exact)) {
         left = std::min(left, seeks_rivals() ? kExpansionsForRivals : 0);

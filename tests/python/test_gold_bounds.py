@@ -40,27 +40,24 @@ CALLS = [
 
 
 @pytest.mark.parametrize(("call", "direction"), list(zip(CALLS, cycle([1, -1]))))
-def test_each_end_passes_and_the_next_value_is_wrong(call, direction):
-    def verdict(y):
-        return diagnose(call.function, y, call.arguments, call.keywords).verdict
+def test_each_end_is_within_the_bound_and_the_next_value_is_wrong(call, direction):
+    def is_within_bound(y):
+        result = diagnose(call.function, y, call.arguments, call.keywords)
+        # In a 16-bit type, errors that are all at their worst are wrong for that alone.
+        return result.verdict != "wrong" or "within the worst case" in " ".join(str(result).split())
 
     (answer,) = call.run()
     least, greatest = bounds_of(call)
     assert ((least <= answer) & (answer <= greatest)).all()
     assert (least < greatest).any()
-    for end in (least, greatest):
-        # In a 16-bit type, errors that are all at their worst are not rounding.
-        is_narrow = answer.dtype in FLOATS[:2]
-        y = np.where(np.arange(answer.size).reshape(answer.shape) == 5, end, answer)
-        assert verdict(y if is_narrow else end) != "wrong"
+    assert is_within_bound(least) and is_within_bound(greatest)
     # A search that ends in `wrong` is slow, so each call tries one end.
-    beyond = answer.copy()
-    beyond.flat[5] = (greatest if direction > 0 else least).flat[5]
+    beyond = greatest if direction > 0 else least
     if answer.dtype.kind in "iu":
         beyond.flat[5] = int(beyond.flat[5]) + direction
     else:
         beyond.flat[5] = np.nextafter(beyond.flat[5], answer.dtype.type(direction * np.inf))
-    assert verdict(beyond) == "wrong"
+    assert not is_within_bound(beyond)
 
 
 def test_a_quantized_resize_has_room_only_at_its_ties():

@@ -58,7 +58,7 @@ def digest_of(cases):
 
 def test_the_models_have_the_frozen_bytes(cases):
     """tests/cases freezes the tensors. To change this, raise the suite's version."""
-    assert (suite.SUITE_VERSION, digest_of(cases)) == (2, "NEW")
+    assert (suite.SUITE_VERSION, digest_of(cases)) == (2, "6cf29860eea5a140")
 
 
 def test_the_models_of_version_1_are_unchanged(cases):

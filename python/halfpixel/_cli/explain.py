@@ -29,7 +29,10 @@ EXAMPLES = examples(
     "explain cases/resize_0 y.txt --fail-on truncation --json",
 )
 
-_FORMAT_HELP = "decimal, hex, base2, raw or raw-big-endian, if the file leaves it open."
+_FORMAT_HELP = (
+    "decimal, hex, base2, raw, raw-big-endian, raw-packed, raw-unpacked or pb, if the file leaves "
+    "it open."
+)
 
 
 def _input_files(case: Case, words: list[str], graph: "Graph") -> dict[str, Path]:
@@ -55,7 +58,7 @@ def _read_inputs(
         dtype, declared = graph.declared(name)
         known = None if declared is None else tuple(declared)
         given = shape if name == graph.input_names[0] else None
-        dumps[name] = read_dump(path, Expected("input", dtype, given or known, form))
+        dumps[name] = read_dump(path, Expected("input", dtype, given or known, form, name=name))
     return dumps
 
 
@@ -169,7 +172,7 @@ def explain(
     for name, path in output_paths.items():
         answer = np.asarray(run.answer(name))
         own_shape = (shape if answer.ndim else None) or answer.shape
-        expected = Expected("output", answer.dtype, own_shape, output_format)
+        expected = Expected("output", answer.dtype, own_shape, output_format, name=name)
         observed[name] = read_dump(path, expected)
     uncertainty = next(iter(observed.values())).uncertainty
     arrays = {name: dump.array for name, dump in observed.items()}

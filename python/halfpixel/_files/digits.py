@@ -57,6 +57,8 @@ def lost_digits(items: list[str], elements: Array) -> tuple[int, Uncertainty] | 
     fixed = all(each.places == places for each in numbers)
     scientific = all(each.is_scientific and each.significant == significant for each in numbers)
     formatted = ((fixed and places > 0) or scientific) and len(numbers) >= _FEWEST_IN_A_FORMAT
+    # A number that is meant may end in ".0", but only a format writes 0.10 or 0.00.
+    formatted |= fixed and places > 1 and any(each.is_padded for each in numbers)
     if max(significant, places + 1) < _FEWEST_ROUNDED_DIGITS and not formatted:
         return None
     # Rounded decimals are hardly ever all binary fractions, as 7.5 and 0.90625 are. But where all
