@@ -56,7 +56,7 @@ TEST(Audit, EstimatedSamplesAreThoseThatTheConventionCopies) {
       {{"coordinate_precision", "float32"}, {"nearest_tolerance", "0.00001"}},
       {{"coordinate_precision", "float32"}, {"coordinate_formula", "multiply"}},
       {{"coordinate_precision", "float64"}, {"coordinate_stored_as", "float32"}},
-      {{"coordinate_precision", "float16"}},
+      {{"coordinate_precision", "bfloat16"}},
       {{"nearest_ties", "half_even"}},
       {{"nearest_tolerance", "0.01"}},
       {{"step_bits", "8"}},

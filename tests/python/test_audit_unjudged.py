@@ -99,6 +99,18 @@ def test_float_operators_beside_a_quantizer_are_no_layers(cli):
     assert audit(cli, status=0)["unjudged"] == 0
 
 
+def test_two_pairs_of_quantizers_that_the_optimiser_merges(cli):
+    body = """q = QuantizeLinear(x, s, z) d = DequantizeLinear(q, s, z)
+        r = QuantizeLinear(d, t, z) y = DequantizeLinear(r, t, z)"""
+    save_body(body, t=np.float32(0.01))
+    noise([1, 4, 8, 8], name="x.npy")
+    report = audit_unjudged(cli, ON_X)
+    assert unjudged(report) == {"r": {"operator"}} and report["nodes"][2]["runs"]
+    audit(cli, "--runtime onnxruntime:optimization=none", 0)
+    save_body(body, t=QUANTIZER["s"])
+    audit(cli, status=0)
+
+
 def test_a_hundred_layers_give_a_short_report(cli):
     layers = [
         f"d{i} = DequantizeLinear(q{i}, s, z) n{i} = {'Add' if i % 4 else 'Mul'}(d{i}, d{i}) "

@@ -16,7 +16,7 @@ from halfpixel._audit.results import Audit, Node
 from halfpixel._audit.subject import Subject
 from halfpixel._audit.sweeping import Sweeper
 from halfpixel._audit.trials import Excerpt, excerpts_of, not_run, run_trials
-from halfpixel._audit.unexamined import gap_by_name, unexamined
+from halfpixel._audit.unexamined import MERGED_PAIRS, gap_by_name, requantizers, unexamined
 from halfpixel._check.checking import Progress
 from halfpixel._model.graphs import all_nodes
 from halfpixel._model.inference import Site, is_ours
@@ -49,7 +49,7 @@ def _name_uniquely(nodes: Sequence[Node]) -> None:
 
 def _entry(node: onnx.NodeProto, within: str, gap: Gap) -> Node:
     name = node.name or next(iter(node.output), node.op_type)
-    return Node(name, node.op_type, within, gaps=[gap])
+    return Node(name, node.op_type, within, gaps=[gap], is_known=False)
 
 
 def _left_in_functions(model: onnx.ModelProto) -> list[Node]:
@@ -182,6 +182,9 @@ class Auditor:
                 nodes.append(_entry(node, " / ".join(name for _, name in place[0]), gap))
             elif not (examined[place].is_examined_as_unit or examined[place].skipped):
                 examined[place].add_gap(gap)
+        if self._question.has_optimiser:
+            for site in requantizers(self._sites):
+                examined[site.place].add_gap(MERGED_PAIRS)
 
     def try_runtimes(self, progress: Progress) -> None:
         """With no runtime named, or no input, there is nothing to try."""

@@ -112,7 +112,9 @@ class OptimisedGraph:
         for private in self._private:
             original = replaced.get(private.name) if private.domain == BLOCKED else None
             if original is None:
-                entry = Node(private.name or private.output[0], full_name(private), _WITHIN)
+                entry = Node(
+                    private.name or private.output[0], full_name(private), _WITHIN, is_known=False
+                )
                 entry.add_gap(unseen(label, "it has a private layout, and no known original"))
                 made[id(entry)] = entry
             elif id(original) in alone:  # Or else it is unjudged already.

@@ -78,5 +78,6 @@ class Pinning:
                     axes.add()
                 if axis >= min(self._first_axes):
                     axes[axis].dim_value = length
-            changed += [text_of(info)] * (text_of(info) != before)
+            if text_of(info) != before:
+                changed.append(text_of(info))
         return changed

@@ -82,6 +82,7 @@ class Question:
         targets = self.named or [_target(name) for name in _USUAL]
         self._known = [target for target in targets if target.is_known]
         self.unknown = [target.label for target in targets if not target.is_known]
+        self.has_optimiser = any(target.optimization != "none" for target in targets)
         self._any_runtime = bool(self.unknown) or not self.named
         self.runtimes = [target.label for target in self._known] + [OTHERS] * self._any_runtime
 

@@ -38,6 +38,7 @@ class Node:
     output_shape: list[int] | None = None  # Of a Resize.
     hazards: list[Hazard] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)  # It is unjudged if it has any.
+    is_known: bool = True  # Whether halfpixel has an answer for its operator.
     is_examined_as_unit: bool = False  # Of a Resize between quantizers.
     # On its real input, by runtime. One fails if it makes the node fragile.
     outcomes: list[tuple[str, Outcome]] = field(default_factory=list)
@@ -66,8 +67,7 @@ class Node:
     @property
     def skipped(self) -> str:
         """Why it was not audited at all."""
-        is_examined = self.output_shape is not None
-        return self._reason("invalid", "skipped", *([] if is_examined else ["operator"]))
+        return self._reason("invalid", "skipped") if self.is_known else self.gaps[0].reason
 
     @property
     def not_run(self) -> str:

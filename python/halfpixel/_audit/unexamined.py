@@ -7,13 +7,19 @@ import onnx
 
 from halfpixel._audit.gaps import Gap
 from halfpixel._model.graphs import Nest, Place, subgraphs
-from halfpixel._model.inference import is_ours
+from halfpixel._model.inference import Site, is_ours
 
 _NO_OPTION = "no option judges it; compare the model's outputs in the runtimes that you use"
 QUANTIZED_LAYER = Gap(
     "operator",
     "a runtime may compute a quantized layer in integers, with its own rounding and overflow",
     _NO_OPTION,
+)
+MERGED_PAIRS = Gap(
+    "operator",
+    "it quantizes again what was just quantized, and ONNX Runtime's optimiser may merge the two "
+    "steps into one with another scale",
+    "turn the optimiser off, here with --runtime onnxruntime:optimization=none",
 )
 _RESAMPLER = Gap("operator", "it resamples, by other rules than those of Resize", _NO_OPTION)
 
@@ -73,6 +79,26 @@ def _is_layer(node: onnx.NodeProto, dequantized: set[str], to_be_quantized: set[
     return node.op_type in _OPERANDS and dequantized.issuperset(
         node.input[: _OPERANDS[node.op_type]]
     )
+
+
+def _quantization(site: Site) -> list[list[float]] | None:
+    try:
+        return [each.ravel().tolist() for each in site.parameters().values()]
+    except ValueError:  # The node is unjudged for that already.
+        return None
+
+
+def requantizers(sites: Sequence[Site]) -> Iterator[Site]:
+    """Each QuantizeLinear that directly follows a pair of quantizers with other parameters."""
+    by_place = {site.place: site for site in sites}
+    for last in sites:
+        chain = [last]
+        while len(chain) < 3 and (writer := chain[0].data.writer):
+            chain.insert(0, by_place[writer])
+        operators = [site.node.op_type for site in chain]
+        is_doubled = operators == ["QuantizeLinear", "DequantizeLinear", "QuantizeLinear"]
+        if is_doubled and _quantization(chain[0]) != _quantization(last):
+            yield last
 
 
 def unexamined(

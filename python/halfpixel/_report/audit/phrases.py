@@ -49,7 +49,7 @@ def difference(outcome: Outcome) -> str:
     """What a runtime did with a node."""
     if outcome.verdict not in JUDGED:
         return outcome.message.strip().partition("\n")[0]
-    parts = [" + ".join(outcome.causes)] * bool(outcome.causes)
+    parts = [" + ".join(outcome.causes)] if outcome.causes else []
     if outcome.differing:
         parts.append(
             f"{outcome.differing:,} of {outcome.total:,} outputs are not the answer, "

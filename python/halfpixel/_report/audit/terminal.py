@@ -40,7 +40,9 @@ def _result_lines(result: RuntimeResult) -> Iterator[Text]:
     for outcomes in phrases.alike_outcomes(result):
         worst, names = outcomes[0], [each.case for each in outcomes]
         label, style = ("fragile", STYLES["fails"]) if worst.fails else ("passes", STYLES["passes"])
-        detail = f"{worst.case}: " * (len(names) > 1) + phrases.difference(worst)
+        detail = phrases.difference(worst)
+        if len(names) > 1:
+            detail = f"{worst.case}: {detail}"
         title, rest = f"{worst.operator}: {worst.verdict}", f", {phrases.nodes_phrase(names)}"
         yield from _entry(label, style, title, rest, [detail])
     yield from (Text(f"note: {one_line(note)}") for note in result.notes)
