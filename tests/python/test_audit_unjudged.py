@@ -222,6 +222,7 @@ def test_a_model_that_onnxruntime_will_not_load(cli):
     noise([1, 4, 8, 8], name="x.npy")
     (node,) = audit_unjudged(cli, ON_X)["nodes"]
     assert "onnxruntime cannot load the model" in node["not_run"]
+    audit(cli, "--input x.npy --runtime halfpixel", 0)
 
 
 def test_a_parameter_in_missing_external_data(cli):

@@ -197,8 +197,11 @@ class Auditor:
         choices = {target.label: find(target.runner) for target in question.named}
         sites = subject.infer(self._shapes)
         nodes = audit.nodes[: len(sites)]
+        is_on_trial = any(
+            target.runner.partition(":")[0] == "onnxruntime" for target in question.named
+        )
         try:
-            tapped = subject.run(sites, self._feeds)
+            tapped = subject.run(sites, self._feeds, whole=is_on_trial)
         except Obstacle as obstacle:
             for node in nodes:
                 node.add_gap(not_run(obstacle))

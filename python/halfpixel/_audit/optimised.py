@@ -74,7 +74,7 @@ class OptimisedGraph:
             optimised = Subject(path)
             sites = optimised.infer({name: list(x.shape) for name, x in feeds.items()})
             self._nodes = [Node(site.name, site.node.op_type, _WITHIN) for site in sites]
-            tapped = optimised.run(sites, feeds)
+            tapped = optimised.run(sites, feeds, whole=True)
             self._excerpts = excerpts_of(sites, tapped, self._nodes, optimised.model.ir_version)
         self._private = [
             node

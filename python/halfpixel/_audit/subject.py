@@ -46,7 +46,7 @@ class Subject:
         self.data_files = data_files(self.model, path)
         self.missing = [file for file in self.data_files if not file.is_file()]
         self.obstacles: dict[Place, Obstacle] = {}  # Why running the model left a site open.
-        self._taps: dict[tuple[Place, ...], Taps | Obstacle] = {}
+        self._taps: dict[tuple[object, ...], Taps | Obstacle] = {}
         self._dependence: dict[frozenset[str], Dependence] = {}  # By the inputs that have data.
 
     def require_data(self) -> None:
@@ -60,15 +60,18 @@ class Subject:
         """Without running the model."""
         return Inference(self.model, self.path.parent, Inputs(self.model.graph, shapes).types).sites
 
-    def run(self, sites: Sequence[Site], feeds: Mapping[str, Array]) -> list[Site | Obstacle]:
-        places = tuple(site.place for site in sites)
+    def run(
+        self, sites: Sequence[Site], feeds: Mapping[str, Array], whole: bool = False
+    ) -> list[Site | Obstacle]:
+        """With `whole`, ONNX Runtime must also run the nodes that no site depends on."""
+        key = whole, *(site.place for site in sites)
         self.require_data()
-        if places not in self._taps:
+        if key not in self._taps:
             try:
-                self._taps[places] = Taps(self.model, self.path.parent, sites)
+                self._taps[key] = Taps(self.model, self.path.parent, sites, whole)
             except Obstacle as obstacle:
-                self._taps[places] = obstacle
-        if isinstance(taps := self._taps[places], Obstacle):
+                self._taps[key] = obstacle
+        if isinstance(taps := self._taps[key], Obstacle):
             raise Obstacle(str(taps), taps.remedy)
         return taps.run(feeds, sites)
 

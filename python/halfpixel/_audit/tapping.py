@@ -84,6 +84,18 @@ def _drop_unknown_operators(model: onnx.ModelProto) -> dict[int, str]:
     return dropped
 
 
+def _keep_only(graph: onnx.GraphProto, outputs: Sequence[str]) -> None:
+    """And the nodes that they come from."""
+    del graph.output[:]
+    graph.output.extend(onnx.ValueInfoProto(name=name) for name in outputs)
+    needed = set(outputs)
+    for position in reversed(range(len(graph.node))):
+        if needed.intersection(graph.node[position].output):
+            needed |= names_read([graph.node[position]])
+        else:
+            del graph.node[position]
+
+
 def save_optimised(model: onnx.ModelProto, folder: Path, level: str, path: Path) -> None:
     """The graph that ONNX Runtime really runs. Its weights are written beside it."""
     _drop_unknown_operators(runnable := copy.deepcopy(model))
@@ -93,7 +105,10 @@ def save_optimised(model: onnx.ModelProto, folder: Path, level: str, path: Path)
 class Taps:
     """The model, with the inputs of some sites as its outputs, and nothing optimised."""
 
-    def __init__(self, model: onnx.ModelProto, folder: Path, sites: Sequence[Site]) -> None:
+    def __init__(
+        self, model: onnx.ModelProto, folder: Path, sites: Sequence[Site], whole: bool
+    ) -> None:
+        """Unless it is to be `whole`, what follows the taps is left out, lest it stop the run."""
         tapped = copy.deepcopy(model)
         self._model, self._graph, self._fresh = tapped, tapped.graph, Namer(tapped.graph)
         self._obstacles: dict[int, Obstacle] = {}
@@ -115,6 +130,8 @@ class Taps:
                 )
                 del self._outputs[index]
         self._names = [name for each in self._outputs.values() for name in each.values()]
+        if not whole:
+            _keep_only(tapped.graph, self._names)
         self._session = _session(tapped, folder, "none") if self._names else None
 
     def run(self, feeds: Mapping[str, Array], sites: Sequence[Site]) -> list[Site | Obstacle]:
