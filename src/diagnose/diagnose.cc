@@ -79,9 +79,9 @@ class Diagnosis {
 
   Verdict verdict_of(const std::vector<Finding>& best) {
     if (std::ranges::any_of(best, &Finding::allowed)) return Verdict::allowed;
-    const auto is_excusable = [&](const Finding& each) { return !findings_.is_fault(each); };
-    const bool may_pass = best.empty() || std::ranges::any_of(best, is_excusable);
-    return may_pass && is_rounding() ? Verdict::rounding : Verdict::wrong;
+    const auto is_fault = [&](const Finding& each) { return findings_.is_fault(each); };
+    return std::ranges::none_of(best, is_fault) && is_rounding() ? Verdict::rounding
+                                                                 : Verdict::wrong;
   }
 
   // A bound admits much that is not rounding. `best` becomes what shows that the output is wrong.

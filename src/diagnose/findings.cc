@@ -62,6 +62,20 @@ bool is_far_likelier(const Finding& other, const Finding& finding) {
          other.tolerance <= finding.tolerance && other.variants.size() <= finding.variants.size();
 }
 
+bool has_chosen_bits(const Finding& finding) {
+  const conventions::Choices choices = combine(finding.variants).choices;
+  return choices.coordinates.step_bits || choices.coordinates.phase_bits || choices.weights.bits ||
+         choices.sums.between_bits.value_or(0) > 0;
+}
+
+// Of the hundreds of fixed-point settings, some fit any few differences, and a coarse one may equal
+// another attribute. Neither excuses a plain fault that fits as well.
+bool only_mimics(const Finding& finding, const Finding& fault, bool telling) {
+  return has_chosen_bits(finding) && !finding.from_profile && (!telling || is_coarse(finding)) &&
+         !has_chosen_bits(fault) && !is_far_fetched(fault) &&
+         fault.tolerance <= finding.tolerance && fault.variants.size() <= finding.variants.size();
+}
+
 bool adds_half(const Finding& finding) {
   return combine(finding.variants).choices.output.plus_half;
 }
@@ -80,10 +94,8 @@ bool outdoes(const Finding& other, const Finding& finding, bool telling) {
       std::ranges::equal(other.variants, finding.variants, same_cause)) {
     return true;
   }
-  const bool is_outranked = !telling && is_far_likelier(other, finding);
-  // A few bits of weight or phase can mimic any small fault on a few elements, and excuse none.
-  if (finding.allowed && !other.allowed) return is_outranked && is_coarse(finding);
-  if (is_outranked) return true;
+  if (finding.allowed && !other.allowed) return only_mimics(finding, other, telling);
+  if (!telling && is_far_likelier(other, finding)) return true;
   // Where no negative value shows the truncation, (int)(v + 0.5f) is only a tie rule.
   if (adds_half(finding) && !adds_half(other) && other.tolerance <= finding.tolerance &&
       other.variants.size() <= finding.variants.size()) {

@@ -355,8 +355,9 @@ Cause describe_formula(const Variant& variant, const Call& call, const char* las
 
 Cause describe(const Variant& variant, const Call& call) {
   constexpr std::array kLastRules{"R6", "Q2", "Q4", "Q5", "Q6"};
-  const char* const rule =
-      call.output.is_small_float() ? "Q3" : kLastRules.at(static_cast<std::size_t>(call.kind));
+  const char* rule = kLastRules.at(static_cast<std::size_t>(call.kind));
+  if (call.output.is_small_float()) rule = "Q3";
+  if (call.ends_in_quantizer()) rule = "R8";
   Cause cause;
   if (is_attribute(variant.slot)) {
     cause = describe_attribute(variant, call);

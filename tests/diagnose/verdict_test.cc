@@ -210,7 +210,7 @@ TEST(Verdicts, DequantizeResizeAndQuantizeAreOneUnit) {
   options.output_quantization = options.input_quantization;
   const Tensor dropped =
       output_under(input, bilinear(), {.output = {.rounding = Rounding::toward_zero}});
-  EXPECT_TRUE(is(explain(input, options, dropped), allowed, "truncation"));
+  EXPECT_TRUE(is(explain(input, options, dropped), wrong, "truncation"));
 }
 
 TEST(Verdicts, AnOutputOfAnotherShape) {

@@ -32,7 +32,7 @@ CALLS = [
     resize(noise(np.float32), sizes=[3, 7], mode="cubic", cubic_coeff_a=-0.6),
     resize(noise(np.uint8), sizes=[4, 7], mode="linear"),
     resize(-noise(np.int64), sizes=[4, 7], mode="cubic"),
-    resize(noise(np.int8), sizes=[4, 7], mode="linear", x_scale=0.25, y_scale=0.5, y_zero_point=5),
+    resize(noise(np.int8), sizes=[6, 10], mode="linear", x_scale=0.25, y_scale=0.5, y_zero_point=5),
     Call(hp.dequantize_linear, (noise(np.int8), np.float32(0.1), np.int8(3)), {}),
     Call(hp.dequantize_linear, (noise(np.uint8), noise(np.float16, 3)), {"axis": 0}),
     Call(hp.fake_quantize, (noise(np.float32), 0.0, 100.0, 1.0, 7.0), {"levels": 16}),

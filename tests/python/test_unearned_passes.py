@@ -75,6 +75,15 @@ def test_a_forbidden_cause_is_wrong_though_each_integer_is_next_to_its_sum():
     assert (result.verdict, result.causes[0]) == ("wrong", "other-attribute")
 
 
+@pytest.mark.parametrize("dtype", [bfloat16, np.float16, np.uint8])
+def test_a_coarse_step_that_gives_the_same_output_does_not_excuse_it(dtype):
+    """From 8 to 9, align_corners steps by 7/8, which is 8/9 in three bits."""
+    x = (noise((8, 8), 8) + 200).astype(dtype)
+    y = hp.resize(x, sizes=[9, 9], mode="linear", **ALIGN_CORNERS)
+    result = hp.explain_resize(x, y, mode="linear")
+    assert (result.verdict, result.causes[0]) == ("wrong", "other-attribute")
+
+
 @pytest.mark.parametrize(
     ("dtype", "gain"), [(bfloat16, 1.15), (bfloat16, 1.06), (bfloat16, 0.92), (np.float16, 1.015)]
 )
