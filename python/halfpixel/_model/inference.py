@@ -9,7 +9,7 @@ import math
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -29,6 +29,7 @@ from halfpixel._onnx.tensors import Array, declared_shape, element_type, sparse_
 _SHAPE_LIKE = 64
 # And they are not computed from a tensor above this, as the norm of some weights is.
 _LIGHT = 2**20
+_REMEMBERED_NODES = 1024
 _RANDOM = ("Random", "Bernoulli", "Multinomial")
 _DTYPES = frozenset(helper.get_all_tensor_dtypes())
 
@@ -56,9 +57,11 @@ class Tensor:
     @cached_property
     def shape(self) -> list[int] | None:
         """None unless the type and every length are known."""
-        shape = declared_shape(onnx.ValueInfoProto(type=self.type))
-        is_typed = self.type.tensor_type.elem_type in _DTYPES
-        return shape if is_typed and shape is not None and -1 not in shape else None
+        tensor = self.type.tensor_type
+        if tensor.elem_type not in _DTYPES or not tensor.HasField("shape"):
+            return None
+        shape = [axis.dim_value if axis.HasField("dim_value") else -1 for axis in tensor.shape.dim]
+        return shape if min(shape, default=0) >= 0 else None
 
     @property
     def size(self) -> int:
@@ -84,6 +87,18 @@ class Tensor:
         except Exception as error:  # Any operator of onnx's evaluator may raise any type.
             kind = Unreadable if isinstance(error, Unreadable) else ValueError
             raise kind(f"its {name} cannot be had: {error}") from error
+
+
+# A sweep follows one model thousands of times, and onnx is slow to look up a schema.
+@lru_cache(maxsize=_REMEMBERED_NODES)
+def _checked(serialized: bytes, opset: int) -> Node:
+    return Node(onnx.NodeProto.FromString(serialized), opset)
+
+
+@cache
+def _input_names(operator: str, domain: str, opset: int) -> list[str]:
+    schema = find_schema(onnx.NodeProto(op_type=operator, domain=domain), opset)
+    return [formal.name for formal in schema.inputs]
 
 
 @dataclass(frozen=True)
@@ -126,17 +141,13 @@ class Site:
 
     def parameters(self) -> dict[str, Array]:
         """The values of all inputs but the data, by their names in the graph."""
-        formals = find_schema(self.node, self.opset).inputs
+        formals = _input_names(self.node.op_type, self.node.domain, self.opset)
         given = list(zip(self.node.input, self.inputs, formals, strict=False))[1:]
-        return {name: tensor.known(formal.name) for name, tensor, formal in given if tensor}
-
-    @cached_property
-    def _checked(self) -> Node:
-        return Node(self.node, self.opset)
+        return {name: tensor.known(formal) for name, tensor, formal in given if tensor}
 
     def validate(self) -> Node:
         """Raises ValueError or TypeError if the node does not fit its schema."""
-        return self._checked
+        return _checked(self.node.SerializeToString(), self.opset)
 
     def call(self, x: Array | None = None) -> Call:
         """On `x`, or else on a stand-in. Raises ValueError or TypeError if it cannot be made."""
