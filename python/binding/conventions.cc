@@ -45,13 +45,12 @@ nb::object reader() { return nb::module_::import_("halfpixel._conventions").attr
 
 // Only a profile reads a node otherwise than a program's call. Each is made once, since plans are
 // cached by its number.
-nb::object for_nodes(nb::handle like, bool exported) {
-  using conventions::Caller;
-  static std::map<std::pair<std::string, Caller>, Numbered> made;  // The GIL guards it.
+nb::object for_nodes(nb::handle like) {
+  static std::map<std::string, Numbered> made;  // The GIL guards it.
   const Convention given = nb::cast<Numbered>(reader()(like)).convention;
   if (given.definition().profile == nullptr) return nb::borrow(like);
-  const Caller caller = exported ? Caller::exporter : Caller::node;
-  const auto entry = made.try_emplace({given.name(), caller}, called_by(caller, given)).first;
+  const auto entry =
+      made.try_emplace(given.name(), called_by(conventions::Caller::node, given)).first;
   return nb::cast(entry->second, nb::rv_policy::copy);
 }
 
@@ -101,7 +100,7 @@ void define_conventions(nb::module_& module) {
       .def("__repr__",
            [](const Numbered& self) { return "<Convention " + self.convention.name() + ">"; });
   module.def("make_convention", from_choices);
-  module.def("for_nodes", for_nodes, nb::arg("like"), nb::arg("exported"));
+  module.def("for_nodes", for_nodes, nb::arg("like"));
   module.def("profiles", [] { return profiles(); });
   module.def("choice_keys", [] {
     nb::list keys;

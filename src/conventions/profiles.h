@@ -46,9 +46,6 @@ enum class Caller : std::uint8_t {
   program,
   // The same, but the mode and the transformation default to ONNX's, and no channel is alpha.
   node,
-  // A node that was exported from the package. Exporters spell ONNX's defaults out whatever the
-  // package does, so those count as left out.
-  exporter,
 };
 
 // What a Convention holds: a profile, or one row of choices for every call.
@@ -69,8 +66,9 @@ Choices choices_of_call(const TensorLayout& input, const ResizeOptions& options)
 ResizeOptions options_of_answer(const TensorLayout& input, const ResizeOptions& options);
 
 // Each throws Error, with the reason, where a profile does not model the call. `options.like` is
-// not read, and a Resize is an exporter's. `dynamic` tells DynamicQuantizeLinear from the
-// QuantizeLinear that it ends with.
+// not read. A Resize is taken as exported from the package: exporters spell ONNX's defaults out
+// whatever the package does, so those count as left out. `dynamic` tells DynamicQuantizeLinear from
+// the QuantizeLinear that it ends with.
 Choices choices_for(const Convention& convention, const TensorLayout& input,
                     const ResizeOptions& options, Fidelity fidelity = Fidelity::vouched);
 Choices choices_for(const Convention& convention, const QuantizeSpec& spec, bool dynamic = false,

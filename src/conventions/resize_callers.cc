@@ -86,7 +86,7 @@ Choices choices_of_call(const TensorLayout& input, const ResizeOptions& options)
   if (!options.like) return {};
   const Definition& definition = options.like->definition();
   const Profile* profile = definition.profile;
-  if (profile == nullptr || !profile->defaults || definition.caller == Caller::exporter) {
+  if (profile == nullptr || !profile->defaults) {
     return choices_for(*options.like, input, options);
   }
   if (definition.caller == Caller::node) {

@@ -27,13 +27,13 @@ EXAMPLES = examples(
 
 def _read_feeds(subject: "Subject", words: list[str]) -> tuple[dict[str, Array], list[Path]]:
     from halfpixel._model.inputs import required_inputs
-    from halfpixel._onnx.tensors import check_declaration
+    from halfpixel._onnx.tensors import check_declaration, declared_shape
 
     inputs = required_inputs(subject.model.graph)
     paths = by_name(words, list(inputs), "input")
     feeds = {}
     for name, path in paths.items():
-        x = files.as_array(files.read(path))
+        x = files.read_array(path, name, declared_shape(inputs[name]))
         check_declaration(inputs[name], x)
         feeds[name] = x.astype(x.dtype.newbyteorder("="), order="C", copy=False)
     return feeds, list(paths.values())

@@ -26,10 +26,9 @@ class Call:
     keywords: Values
 
     def run(
-        self, threads: int | None = None, like: hp.Convention | None = None, exported: bool = False
+        self, threads: int | None = None, like: hp.Convention | None = None
     ) -> tuple[Array, ...]:
-        """`exported` asks what the package of `like` gave before it exported this node."""
-        like = None if like is None else for_nodes(like, exported)
+        like = None if like is None else for_nodes(like)
         result = self.function(*self.arguments, **self.keywords, threads=threads, like=like)
         return result if isinstance(result, tuple) else (result,)
 
