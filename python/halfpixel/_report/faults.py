@@ -15,7 +15,7 @@ def fault_by_case(runtime: RuntimeResult) -> dict[str, str]:
     """
     faulty = [finding for finding in runtime.findings if finding.verdict in ("wrong", "crashed")]
     faulty.sort(key=lambda finding: (len(_marks(finding)), -len(finding.outcomes)))
-    faults = {}
+    faults: dict[str, str] = {}
     for finding in faulty:
         simplest = next(other for other in faulty if _marks(other) <= _marks(finding))
         faults |= {outcome.case: simplest.name for outcome in finding.outcomes}
