@@ -14,7 +14,6 @@ FAULTS = {
             ("Resize", "allowed", "truncation"),
             ("Resize", "allowed", "float-coordinate"),
             ("Resize", "allowed", "output-length"),
-            ("Resize", "allowed", "integer-length"),
             ("Resize", "wrong", "same-shape-copy"),
             ("Resize", "wrong", "saturation-range"),
         ],
@@ -31,13 +30,13 @@ FAULTS = {
     "openvino": (
         None,
         [
-            ("QuantizeLinear", "wrong", "zero-point-before-rounding"),
+            ("Resize", "wrong", "unwritten-output"),
             ("QuantizeLinear", "wrong", "fake-quantize-lowering"),
         ],
     ),
     # It compiles each case, which is slow.
     "tvm": (400, [("Resize", "wrong", "scale-from-sizes")]),
-    "pytorch": (None, [("Resize", "allowed", "integer-length")]),
+    "pytorch": (None, [("QuantizeLinear", "wrong", "reciprocal-scale")]),
 }
 MOSTLY_NAMED = ("onnxruntime", "openvino", "tvm", "pytorch")
 
@@ -46,7 +45,7 @@ MOSTLY_NAMED = ("onnxruntime", "openvino", "tvm", "pytorch")
 def test_known_faults_are_found_and_named(name, heavy):
     heavy(f"the suite in {name}")
     limit, faults = FAULTS[name]
-    command = [sys.executable, "-m", "halfpixel", "check", name, "--json", "--no-scripts"]
+    command = [sys.executable, "-m", "halfpixel", "check", name, "--json"]
     command += ["--once", "--no-shrink", *(["--limit", str(limit)] if limit else [])]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     assert result.returncode == 1, result.stderr
