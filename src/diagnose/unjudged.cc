@@ -10,14 +10,22 @@
 namespace halfpixel::diagnose {
 namespace {
 
-// With enough bits, arithmetic comes as near the answer as any digits could tell. So the 8 bits of
-// bfloat16 stand for all of a Resize's arithmetic.
+// The finest weights that packages commonly have: OpenCV's.
+constexpr int kUsualWeightBits = 11;
+
+// With enough bits, arithmetic comes as near the answer as any digits could tell. So 16-bit floats
+// and the usual fixed-point weights stand for all of a Resize's arithmetic.
 bool must_be_ruled_out(const Entry& entry, const Call& call) {
+  using conventions::Precision;
   const Licence licence = licence_of(entry.variant, call);
   if (licence != Licence::none) return licence == Licence::forbidden;
-  return !call.is_resize() ||
-         (entry.leads && entry.variant.slot == Slot::precision &&
-          entry.variant.change.choices.sums.precision == conventions::Precision::bfloat16);
+  if (!call.is_resize()) return true;
+  if (!entry.leads) return false;
+  const conventions::Choices& choices = entry.variant.change.choices;
+  if (entry.variant.slot == Slot::weight_bits) return choices.weights.bits <= kUsualWeightBits;
+  const Precision sums = choices.sums.precision;
+  return entry.variant.slot == Slot::precision &&
+         (sums == Precision::bfloat16 || sums == Precision::float16);
 }
 
 // Whether the rival's output would be wrong, if it were seen with all its digits.
@@ -32,16 +40,34 @@ bool is_beyond_rounding(Judge& judge, Model& accepted, const Hypothesis& rival) 
   return false;
 }
 
+// Whether the rival's output would pass if it were printed alike. That does not depend on what was
+// observed, so a further error cannot earn a pass by ruling the rival out.
+bool would_pass(Judge& judge, Model& accepted, const Hypothesis& rival) {
+  const auto admits = [&](std::int64_t position, std::uint64_t bits) {
+    const std::uint64_t own = accepted.bits_at(position);
+    return judge.observed().same(own, bits) ||
+           accepted.admits(position, own, bits, Tolerance::honest);
+  };
+  const auto sample = judge.on_pool(rival);
+  if (!sample) return false;
+  for (std::size_t i = 0; i < sample->size(); ++i) {
+    if (!admits(judge.pool()[i], (*sample)[i])) return false;
+  }
+  const Elements& output = judge.output_of(rival, *judge.model(rival));
+  for (std::int64_t position = 0; position < output.size(); ++position) {
+    if (!admits(position, output.bits(position))) return false;
+  }
+  return true;
+}
+
 std::string hidden_by_digits(Judge& judge, const Hypothesis& accepted, Model& model) {
   const Call& call = judge.problem().call();
   for (const Entry& entry : catalogue(call)) {
     if (!must_be_ruled_out(entry, call) || !may_matter(entry.variant, accepted, call)) continue;
     Hypothesis rival = accepted;
     apply(entry.variant, rival);
-    if (!judge.screens(rival, Tolerance::honest) || !is_beyond_rounding(judge, model, rival) ||
-        !judge.reproduces(rival, Tolerance::honest)) {
-      continue;
-    }
+    if (!is_beyond_rounding(judge, model, rival)) continue;
+    if (!would_pass(judge, model, rival) && !judge.reproduces(rival, Tolerance::honest)) continue;
     const Cause cause = describe(entry.variant, call);
     const std::string setting =
         cause.attribute.empty() ? "" : " (" + cause.attribute + "=" + cause.value + ")";

@@ -237,3 +237,13 @@ def test_what_follows_a_custom_operator_is_skipped_by_name(cli):
     before, after = audit_unjudged(cli, ON_X)["nodes"]
     assert before["runs"] and "com.example.Mystery" in after["skipped"]
     assert "1 of 2 nodes is unjudged" in cli.judges("audit model.onnx", 1)
+
+
+def test_a_custom_operator_after_every_node_still_keeps_the_model_from_loading(cli):
+    nodes = [resize_node("x", "y"), helper.make_node("Mystery", ["y"], ["m"], domain="com.example")]
+    model = model_of(nodes, [X], ["m"], constants={"scales": HALVE})
+    model.opset_import.append(helper.make_opsetid("com.example", 1))
+    save(model)
+    noise([1, 1, 9, 9], name="x.npy")
+    (node,) = audit_unjudged(cli, ON_X)["nodes"]
+    assert node["runs"] and "no operator com.example.Mystery" in node["unjudged"][0]["reason"]

@@ -67,7 +67,9 @@ def test_a_convolution_between_quantizers(cli):
         "t = Transpose(d) n = Sigmoid(t) u = Transpose(n) y = QuantizeLinear(u, s, z)",
         "n = MatMul(d, d) y = Neg(n)",
         "n = Conv(d, d) y = Neg(n)",
-        'n = Resize<mode = "linear">(d, "", double) c = Relu(n) y = QuantizeLinear(c, s, z)',
+        "c = Concat<axis = 0>(w, d) n = Conv(c, w) y = Neg(n)",
+        "r = Relu(d) p = DepthToSpace<blocksize = 2>(r) n = Add(p, p) y = Neg(n)",
+        "e = Exp(d) n = ConvTranspose(e, d) y = Neg(n)",
         'n = Resize<mode = "linear">(d, "", double) y = QuantizeLinear(n, many)',
         "n = QLinearMatMul(x, s, z, x, s, z, s, z) y = Identity(n)",
         "n = ConvInteger(x, x) y = Identity(n)",
@@ -92,6 +94,13 @@ def test_layers_and_resamplers_that_have_no_answer(cli, body):
         double=DOUBLE,
     )
     assert unjudged(audit_unjudged(cli)) == {"n": {"operator"}}
+
+
+def test_a_resize_and_a_clamp_between_quantizers_are_no_unit(cli):
+    body = """d = DequantizeLinear(x, s, z) n = Resize<mode = "linear">(d, "", double)
+        c = Relu(n) y = QuantizeLinear(c, s, z)"""
+    save_body(body, "uint8[1, 4, 8, 8] x", double=DOUBLE)
+    assert unjudged(audit_unjudged(cli)) == {"n": {"operator"}, "c": {"operator"}}
 
 
 def test_float_operators_beside_a_quantizer_are_no_layers(cli):

@@ -221,6 +221,8 @@ def test_a_strict_baseline_sees_other_bits_of_one_verdict_and_cause(cli, dtype):
     np.save("case.npy", up.astype(dtype))
     before = checked(cli, f"{arguments} --write-baseline known.json", 0)["cases"]["case"]
     checked(cli, f"{arguments} --baseline known.json", 0)
+    checked(cli, "--cases cases --outputs . --write-baseline known.json", 0)
+    checked(cli, f"{arguments} --baseline known.json", 0)
     np.save("case.npy", down.astype(dtype))
     after = checked(cli, f"{arguments} --baseline known.json", 1)["cases"]["case"]
     assert (after["verdict"], after["causes"]) == (before["verdict"], before["causes"])

@@ -101,7 +101,7 @@ def test_filters_narrow_the_suite(cli):
 
 
 def test_like_gives_a_conventions_bits_within_the_answers_bounds(cli):
-    Path("hw.json").write_text(json.dumps({"format_version": 1, "rounding": "floor"}))
+    Path("hw.json").write_text(json.dumps({"format_version": 2, "rounding": "floor"}))
     cli.succeeds(f"gold v {SMALL} --like hw.json")
     fields = manifest("v")
     assert (fields["like"], fields["like_choices"]) == ("hw", {"rounding": "floor"})

@@ -247,6 +247,27 @@ def test_too_few_digits_never_pass(cli, fault, high, form):
     assert explain_printed(*call, "%.4e", 1 if fault else 0).startswith(("wrong", "rounding"))
 
 
+@pytest.mark.parametrize(
+    ("form", "fault"),
+    [
+        ("%.2f", lambda y: y + np.float32(0.004)),
+        ("%.2f", lambda y: y * np.float32(1.004)),
+        ("%.3f", lambda y: y.astype(np.float16).astype(np.float32)),
+    ],
+)
+def test_an_error_below_the_last_digit_earns_no_pass(cli, form, fault):
+    x, options = noise((16, 16), 1), {"sizes": [23, 23], "mode": "linear"}
+    printed = cli, resize_model(**options), x, fault(hp.resize(x, **options)), form
+    assert explain_printed(*printed, 1).startswith("unjudged")
+
+
+@pytest.mark.parametrize("form", ["%.10f", "%f", "%g"])
+def test_a_printed_float64_has_lost_digits_too(cli, form):
+    x, options = np.float64([0.1, 0.7, 0.3]), {"sizes": [7], "mode": "linear"}
+    model = resize_model(**options)
+    assert explain_printed(cli, model, x, hp.resize(x, **options), form, 0).startswith("rounding")
+
+
 def test_the_last_line_counts_what_is_unjudged(cli):
     x, options = noise((4, 4), 5e-4), {"sizes": [6, 6], "mode": "linear"}
     call = cli, resize_model(**options), x, hp.resize(x, **options), "%.4f"

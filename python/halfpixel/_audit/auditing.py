@@ -15,6 +15,7 @@ from halfpixel._audit.ranges import Shapes, at_roundest, plan_sweeps
 from halfpixel._audit.results import Audit, Node
 from halfpixel._audit.subject import Subject
 from halfpixel._audit.sweeping import Sweeper
+from halfpixel._audit.tapping import unknown_operators
 from halfpixel._audit.trials import Excerpt, excerpts_of, not_run, run_trials
 from halfpixel._audit.unexamined import MERGED_PAIRS, gap_by_name, requantizers, unexamined
 from halfpixel._check.checking import Progress
@@ -206,6 +207,10 @@ class Auditor:
             for node in nodes:
                 node.add_gap(not_run(obstacle))
             return
+        if is_on_trial and (unknown := unknown_operators(subject.model, subject.model.graph.node)):
+            reason = f"onnxruntime cannot load the model, since it has no operator {unknown[0]}"
+            for node in nodes:
+                node.add_gap(Gap("not-run", reason, "audit the parts around that operator apart"))
         excerpts = excerpts_of(sites, tapped, nodes, subject.model.ir_version)
         audit.results += run_trials(choices, excerpts, question.against, progress)
         for target in question.named:

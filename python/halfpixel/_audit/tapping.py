@@ -61,18 +61,24 @@ def _run(session: Any, names: list[str], feeds: Mapping[str, Array]) -> Any:
             options.terminate = True
 
 
+def unknown_operators(model: onnx.ModelProto, nodes: Sequence[onnx.NodeProto]) -> list[str]:
+    """Those of some of the model's nodes that ONNX Runtime cannot have."""
+    functions = {(function.domain, function.name) for function in model.functions}
+    return [
+        full_name(each)
+        for each in all_nodes(nodes)
+        if each.domain not in _ITS_DOMAINS
+        and (each.domain, each.op_type) not in functions
+        and not onnx.defs.has(each.op_type, domain_name(each.domain))
+    ]
+
+
 def _drop_unknown_operators(model: onnx.ModelProto) -> dict[int, str]:
     """And all that depends on them. Returns the operator at fault, for each position dropped."""
-    functions = {(function.domain, function.name) for function in model.functions}
     graph, lost, dropped = model.graph, dict[str, str](), {}
     for position, node in enumerate(graph.node):
-        unknown = [lost[name] for name in sorted(names_read([node]) & lost.keys())] + [
-            full_name(each)
-            for each in all_nodes([node])
-            if each.domain not in _ITS_DOMAINS
-            and (each.domain, each.op_type) not in functions
-            and not onnx.defs.has(each.op_type, domain_name(each.domain))
-        ]
+        unknown = [lost[name] for name in sorted(names_read([node]) & lost.keys())]
+        unknown += unknown_operators(model, [node])
         if unknown:
             dropped[position] = unknown[0]
             lost |= dict.fromkeys(node.output, unknown[0])

@@ -36,17 +36,19 @@ _DEQUANTIZERS = {"DequantizeLinear", "FakeQuantize"}
 _QUANTIZERS = {"QuantizeLinear", "FakeQuantize"}
 # An optimiser moves a quantizer across these.
 _MOVERS = {
-    *("Identity", "Cast", "Reshape", "Flatten", "Transpose", "Squeeze", "Unsqueeze"),
-    *("Slice", "Split", "Gather", "Expand", "MaxPool"),
+    *("Identity", "Cast", "Reshape", "Flatten", "Transpose", "Squeeze", "Unsqueeze", "Dropout"),
+    *("Slice", "Split", "Gather", "Expand", "Tile", "Concat", "Pad", "Resize", "Upsample"),
+    *("DepthToSpace", "SpaceToDepth", "MaxPool", "GlobalMaxPool", "ReduceMax", "ReduceMin"),
+    *("Relu", "Clip"),
 }
-_CLAMPS = {"Relu", "Clip"}
 # These have integer kernels with a float output, if so many of their first inputs are quantized.
 _OPERANDS = {
-    **dict.fromkeys(["Conv", "ConvTranspose", "Add", "Sub", "Mul", "Einsum"], 2),
-    **dict.fromkeys(["AveragePool", "GlobalAveragePool"], 1),
+    **dict.fromkeys(["Add", "Sub", "Mul"], 2),
+    **dict.fromkeys(["AveragePool", "GlobalAveragePool", "ReduceMean", "ReduceSum"], 1),
 }
-# With quantized weights alone, ONNX Runtime may quantize their other input itself.
-_PRODUCTS = {"MatMul", "Gemm", "FusedMatMul"}
+# One quantized input is enough: a runtime may quantize the other itself, or fetch its quantizer
+# from across operators that are not listed here.
+_PRODUCTS = {"MatMul", "Gemm", "FusedMatMul", "Conv", "ConvTranspose", "Einsum"}
 
 
 def gap_by_name(node: onnx.NodeProto) -> Gap | None:
@@ -60,12 +62,17 @@ def gap_by_name(node: onnx.NodeProto) -> Gap | None:
     return _RESAMPLER if _RESAMPLER_NAME.search(name) else None
 
 
+def _moved(node: onnx.NodeProto) -> Sequence[str]:
+    """The inputs whose values a mover or a quantizer passes on."""
+    return node.input if node.op_type == "Concat" else node.input[:1]
+
+
 def _to_be_quantized(nodes: Sequence[onnx.NodeProto]) -> set[str]:
     names: set[str] = set()
     for node in reversed(nodes):
-        passes_on = node.op_type in _MOVERS | _CLAMPS and names.intersection(node.output)
+        passes_on = node.op_type in _MOVERS and names.intersection(node.output)
         if node.op_type in _QUANTIZERS or passes_on:
-            names.update(node.input[:1])
+            names.update(_moved(node))
         for graph in subgraphs(node).values():
             names |= _to_be_quantized(graph.node)
     return names
@@ -113,7 +120,7 @@ def unexamined(
             gap = QUANTIZED_LAYER
         if gap:
             yield (nest, position), node, gap
-        passes_on = node.op_type in _MOVERS and dequantized.intersection(node.input[:1])
+        passes_on = node.op_type in _MOVERS and dequantized.intersection(_moved(node))
         if node.op_type in _DEQUANTIZERS or passes_on:
             dequantized.update(filter(None, node.output))
         for attribute, graph in subgraphs(node).items():

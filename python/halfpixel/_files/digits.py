@@ -1,6 +1,7 @@
 """How well a file's decimals pin down the floats that were printed."""
 
 import re
+from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ _FEWEST_IN_A_FORMAT = 16
 
 
 class _Number(NamedTuple):
-    magnitude: float
+    magnitude: Decimal
     significant: int  # The count of digits from the first that is not zero.
     places: int  # The last digit's unit is 10 ** -places.
     is_scientific: bool
@@ -30,7 +31,7 @@ class _Number(NamedTuple):
     def of(match: re.Match[str]) -> "_Number":
         whole, fraction, exponent = match.groups()
         return _Number(
-            abs(float(match[0].removesuffix("f"))),
+            Decimal(match[0].removesuffix("f")).copy_abs(),
             len((whole + fraction).lstrip("0")),
             len(fraction) - int(exponent or 0),
             exponent is not None,
@@ -53,7 +54,7 @@ def lost_digits(items: list[str], elements: Array) -> tuple[int, Uncertainty] | 
     # Nor does a zero that is shorter than the other words, as in "0. 0.25", show the format.
     numbers = [each for each in numbers if each.significant or each.places == places]
     significant = max(1, *(each.significant for each in numbers))
-    values = np.array([each.magnitude for each in numbers])
+    values = np.array([float(each.magnitude) for each in numbers])
     fixed = all(each.places == places for each in numbers)
     scientific = all(each.is_scientific and each.significant == significant for each in numbers)
     formatted = ((fixed and places > 0) or scientific) and len(numbers) >= _FEWEST_IN_A_FORMAT
@@ -64,6 +65,8 @@ def lost_digits(items: list[str], elements: Array) -> tuple[int, Uncertainty] | 
     # Rounded decimals are hardly ever all binary fractions, as 7.5 and 0.90625 are. But where all
     # are one number, such as 0.0000 or 1.0000, the format may have hidden how they differ.
     is_exact = np.array_equal(values.astype(elements.dtype).astype(np.float64), values)
+    if finfo(elements.dtype).bits == 64:  # Every word has a nearest float64.
+        is_exact = all(each.magnitude == float(each.magnitude) for each in numbers)
     if is_exact and not (values.min() == values.max() and numbers[0].is_padded):
         return None
     # The format was fixed or scientific, and may have dropped zeros, so the coarser of the two

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from halfpixel._files.access import reading
+from halfpixel._text import decode
 
 CHECKSUMS = "SHA256SUMS"
 
@@ -34,5 +35,5 @@ def read_checksums(folder: Path) -> dict[str, str]:
     """By each file's path within the folder."""
     path = folder / CHECKSUMS
     with reading(path):
-        rows = [line.split() for line in path.read_text("utf-8-sig").splitlines()]
+        rows = [line.split() for line in decode(path.read_bytes()).splitlines()]
     return {row[1]: row[0] for row in rows if len(row) == 2}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from halfpixel._check.results import JUDGED, Budget, Check, Finding, Outcome, RuntimeResult
 from halfpixel._report.baseline_entries import covers, entry_of
-from halfpixel._report.baseline_file import Section, read_sections, text_of
+from halfpixel._report.baseline_file import ANY_BITS, Section, read_sections, text_of
 from halfpixel._text import count_of, some_of
 
 # Pairs of suite versions of which the later has all the cases of the earlier, with their inputs.
@@ -24,6 +24,13 @@ def _mismatch(section: Section, check: Check) -> str:
     return ""
 
 
+def _has_listed_bits(section: Section, outcome: Outcome) -> bool:
+    bits = section.cases[outcome.case].bits if outcome.case in section.cases else ""
+    if bits == ANY_BITS:
+        return bool(outcome.failures)
+    return bool(bits) and bits == outcome.digest
+
+
 def _updated(section: Section, runtime: RuntimeResult, budget: Budget) -> Section:
     """A case that was not judged tells nothing new, and keeps its entry."""
     cases, passed = dict(section.cases), set(section.passed)
@@ -32,7 +39,10 @@ def _updated(section: Section, runtime: RuntimeResult, budget: Budget) -> Sectio
     for outcome in ran:
         cases.pop(outcome.case, None)
         passed.discard(outcome.case)
-        if outcome.failures:
+        # A job with a milder budget must not take from a strict one the bits that still hold.
+        if _has_listed_bits(section, outcome):
+            cases[outcome.case] = entry_of(outcome, strict=True)
+        elif outcome.failures:
             cases[outcome.case] = entry_of(outcome, budget.strict)
         elif outcome.verdict in JUDGED:
             passed.add(outcome.case)
@@ -95,7 +105,8 @@ def _findings(runtime: RuntimeResult, outcomes: Sequence[Outcome]) -> Iterator[F
 
 def _notes(section: Section, outcomes: Sequence[Outcome], budget: Budget) -> Iterator[str]:
     listed = [outcome for outcome in outcomes if outcome.case in section.cases]
-    stale = [outcome for outcome in listed if not outcome.failures and not outcome.is_unjudged]
+    passing = [outcome for outcome in listed if not outcome.failures and not outcome.is_unjudged]
+    stale = [outcome for outcome in passing if not _has_listed_bits(section, outcome)]
     refused = sum(outcome.verdict == "unsupported" for outcome in stale)
     if mended := len(stale) - refused:
         yield f"{count_of(mended, 'case')} of the baseline passed; --write-baseline updates it"
