@@ -22,8 +22,8 @@ endif()
 
 # Tests spend their time in these. Elsewhere, optimising takes longer than it saves.
 function(halfpixel_optimise_hot_code)
-  foreach(name core reference geometry cpu kernels_SCALAR kernels_AVX2 kernels_AVX3_DL kernels_NEON
-      test_support)
+  foreach(name core reference geometry cpu kernels_SCALAR kernels_AVX2 kernels_AVX3 kernels_AVX3_DL
+      kernels_NEON test_support)
     if(TARGET halfpixel_${name})
       target_compile_options(halfpixel_${name} PRIVATE ${HALFPIXEL_HOT_FLAGS})
     endif()

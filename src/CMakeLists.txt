@@ -24,7 +24,7 @@ target_compile_definitions(halfpixel_api PRIVATE HALFPIXEL_VERSION="${PROJECT_VE
 # function, so no -m flag can leak its instructions into inline code that is shared at link time.
 set(kernel_targets SCALAR)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  list(APPEND kernel_targets AVX2 AVX3_DL)
+  list(APPEND kernel_targets AVX2 AVX3 AVX3_DL)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   list(APPEND kernel_targets NEON)
 endif()

@@ -62,6 +62,10 @@ gtest_discover_tests(halfpixel_allocation_tests DISCOVERY_MODE PRE_TEST NO_PRETT
 add_executable(halfpixel_sweep sweep/main.cc)
 target_link_libraries(halfpixel_sweep PRIVATE halfpixel halfpixel_internal)
 
+# For `make refit`.
+add_executable(halfpixel_time_methods ${PROJECT_SOURCE_DIR}/bench/time_methods.cc)
+target_link_libraries(halfpixel_time_methods PRIVATE halfpixel halfpixel_internal)
+
 # test_installed.py runs the examples against the installed package. Here they are compiled for
 # their warnings, and so that clang-tidy sees them.
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples examples)

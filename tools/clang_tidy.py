@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 OWN_FOLDERS = ("src", "python", "plugins", "tests", "examples", "bench")
 
 # A kernel has one command for each instruction set. The widest and the plain one cover its code.
-SKIPPED_TARGET = re.compile(r"-DHWY_BASELINE_TARGETS=HWY_AVX2\b")
+SKIPPED_TARGET = re.compile(r"-DHWY_BASELINE_TARGETS=HWY_(AVX2|AVX3)\b")
 
 # The analyzer spends its whole budget inside each test macro, and tests run on every change anyway.
 TEST_CHECKS = "--checks=-clang-analyzer-*"

@@ -32,11 +32,12 @@ double Planning::scrambled(double value, int octaves) {
   return value * std::exp2(-octaves * static_cast<double>(scramble_ >> 40) * 0x1p-24);
 }
 
-ScopedTarget::ScopedTarget(const Target& target, std::uint64_t scramble)
+ScopedTarget::ScopedTarget(const Target& target, std::uint64_t scramble, const Reviewer* reviewer)
     : previous_(scoped_planning) {
   scoped_planning.target_ = &target;
   scoped_planning.under_test_ = true;
   scoped_planning.scramble_ = scramble;
+  scoped_planning.reviewer_ = reviewer;
 }
 
 ScopedTarget::~ScopedTarget() { scoped_planning = previous_; }

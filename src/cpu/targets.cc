@@ -17,12 +17,13 @@
   const ResizeKernels* resize_kernels();     \
   const QuantizeKernels* quantize_kernels(); \
   }
-#define HALFPIXEL_TARGET(name, space) \
-  Target { name, space::resize_kernels(), space::quantize_kernels() }
+#define HALFPIXEL_TARGET(name, space, for_bytes) \
+  Target { name, space::resize_kernels(), for_bytes::resize_kernels(), space::quantize_kernels() }
 
 namespace halfpixel::cpu {
 
 HALFPIXEL_DECLARE_KERNELS(on_AVX3_DL)
+HALFPIXEL_DECLARE_KERNELS(on_AVX3)
 HALFPIXEL_DECLARE_KERNELS(on_AVX2)
 HALFPIXEL_DECLARE_KERNELS(on_NEON)
 HALFPIXEL_DECLARE_KERNELS(on_SCALAR)
@@ -42,10 +43,15 @@ bool runs_avx2() {
          __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") && has_f16c();
 }
 
+// Skylake-X and Cascade Lake.
+bool runs_avx512bw() {
+  return runs_avx2() && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+         __builtin_cpu_supports("avx512bw");
+}
+
 // Ice Lake, Zen 4 and later.
 [[maybe_unused]] bool runs_avx512() {
-  return runs_avx2() && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
-         __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi") &&
+  return runs_avx512bw() && __builtin_cpu_supports("avx512vbmi") &&
          __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512vnni") &&
          __builtin_cpu_supports("avx512bitalg") && __builtin_cpu_supports("avx512vpopcntdq");
 }
@@ -54,15 +60,18 @@ bool runs_avx2() {
 std::vector<Target> find_targets() {
   std::vector<Target> targets;
 #ifdef HALFPIXEL_HAS_AVX3_DL
-  if (runs_avx512()) targets.push_back(HALFPIXEL_TARGET("avx512", on_AVX3_DL));
+  if (runs_avx512()) targets.push_back(HALFPIXEL_TARGET("avx512", on_AVX3_DL, on_AVX3_DL));
+#endif
+#if defined(HALFPIXEL_HAS_AVX3) && defined(HALFPIXEL_HAS_AVX2)
+  if (runs_avx512bw()) targets.push_back(HALFPIXEL_TARGET("avx512bw", on_AVX3, on_AVX2));
 #endif
 #ifdef HALFPIXEL_HAS_AVX2
-  if (runs_avx2()) targets.push_back(HALFPIXEL_TARGET("avx2", on_AVX2));
+  if (runs_avx2()) targets.push_back(HALFPIXEL_TARGET("avx2", on_AVX2, on_AVX2));
 #endif
 #ifdef HALFPIXEL_HAS_NEON
-  targets.push_back(HALFPIXEL_TARGET("neon", on_NEON));
+  targets.push_back(HALFPIXEL_TARGET("neon", on_NEON, on_NEON));
 #endif
-  targets.push_back(HALFPIXEL_TARGET("plain", on_SCALAR));
+  targets.push_back(HALFPIXEL_TARGET("plain", on_SCALAR, on_SCALAR));
   return targets;
 }
 

@@ -12,6 +12,7 @@ struct ResizeKernels;
 struct Target {
   std::string_view name;
   const ResizeKernels* resize;
+  const ResizeKernels* resize_bytes;  // For copies, and for 8-bit samples.
   const QuantizeKernels* quantize;
 };
 

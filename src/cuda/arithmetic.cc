@@ -10,13 +10,13 @@ namespace {
 // Beyond any difference of two float32 exponents, and of zero's.
 constexpr int kAnySpread = 1000;
 
-cpu::Strategy strategy_for(const cpu::Nest& nest, cpu::WeightType precision) {
-  cpu::Strategy strategy;
-  strategy.precision = precision;
-  strategy.denominators = cpu::choose_denominators(nest, precision);
-  // That order has no centred sums, which the kernels do not make. It changes no other bound.
-  strategy.vertical_first = true;
-  return strategy;
+cpu::Sums sums_for(const cpu::Nest& nest, cpu::WeightType precision) {
+  cpu::Sums sums{.precision = precision, .denominators = cpu::choose_denominators(nest, precision)};
+  sums.roundings =
+      cpu::slice_roundings(nest) +
+      cpu::float_pass_roundings(nest.x, sums.denominators.x, precision, /*fused=*/true) +
+      cpu::float_pass_roundings(nest.y, sums.denominators.y, precision, /*fused=*/true);
+  return sums;
 }
 
 // A whole number over the denominator, or with none, the weight to within one rounding.
@@ -94,8 +94,8 @@ std::vector<Window> windows_of(const AxisTaps& taps) {
 Arithmetic::Arithmetic(const cpu::Nest& nest, const OutputMap& map, cpu::WeightType precision)
     : nest_(nest),
       map_(map),
-      strategy_(strategy_for(nest, precision)),
-      bounds_(nest, strategy_, map, /*fused=*/true) {}
+      sums_(sums_for(nest, precision)),
+      bounds_(nest, sums_, map, /*fused=*/true) {}
 
 std::optional<SingleRounding> Arithmetic::single_rounding() const {
   const cpu::SampleRange range = cpu::range_before_scan(nest_.input_type);
@@ -148,10 +148,11 @@ DoubleRounding Arithmetic::double_rounding() const {
 void Arithmetic::add_filters(ResizeJob& job, Filter ResizedAxis::* filter, int depth,
                              Tables& tables) const {
   const auto add =
-      strategy_.precision == cpu::WeightType::float32 ? add_filter<float> : add_filter<double>;
-  const auto& [x, y, outer] = strategy_.denominators;
+      sums_.precision == cpu::WeightType::float32 ? add_filter<float> : add_filter<double>;
+  const auto& [x, y, outer] = sums_.denominators;
   add({taps_of(nest_.x), x, 1, depth}, job.x.*filter, tables);
-  add({taps_of(nest_.y), y, bounds_.factor(), depth}, job.y.*filter, tables);
+  add({taps_of(nest_.y), y, cpu::pass_factor(sums_.denominators, map_), depth}, job.y.*filter,
+      tables);
   add({taps_of(z_of(nest_)), outer.empty() ? 1 : outer.front(), 1, 0}, job.z.*filter, tables);
 }
 

@@ -27,7 +27,7 @@ class Arithmetic {
  private:
   const cpu::Nest& nest_;
   OutputMap map_;
-  cpu::Strategy strategy_;
+  cpu::Sums sums_;
   cpu::EstimateBounds bounds_;
 };
 

@@ -43,7 +43,9 @@ ResizeCase with_neighbours(ElementType type, std::int64_t rows, std::int64_t col
 class Ties : public OnTarget {
  protected:
   ResizeStatistics checked_run(const ResizeCase& resize) {
-    EXPECT_TRUE(target_gives(target(), resize, reference_resize(resize.input, resize.options)));
+    const Tensor answer = reference_resize(resize.input, resize.options);
+    EXPECT_TRUE(target_gives(target(), resize, answer));
+    EXPECT_TRUE(every_method_gives(target(), resize, answer));
     return run_on(target(), resize).statistics;
   }
 };

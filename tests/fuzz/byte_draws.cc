@@ -67,7 +67,8 @@ RunSetting draw_setting() {
   return {.threads = static_cast<int>(between(1, 8)),
           .edge = up_to(Edge::start),
           .scramble = one_in(2) ? static_cast<int>(between(1, 255)) : 0,
-          .host_executor = true};
+          .host_executor = true,
+          .proposal = one_in(2) ? static_cast<int>(between(0, 63)) : -1};
 }
 
 }  // namespace halfpixel::test

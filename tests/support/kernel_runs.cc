@@ -4,6 +4,7 @@
 
 #include "core/layout.h"
 #include "cpu/planning.h"
+#include "cpu/resize/proposal.h"
 #include "support/executors.h"
 
 namespace halfpixel::test {
@@ -12,9 +13,10 @@ namespace {
 // An element left unwritten cannot match both. All ones is a NaN in every float type.
 std::byte poison_for(Edge edge) { return edge == Edge::end ? std::byte{0xff} : std::byte{0x5a}; }
 
-ResizePlan plan_for(const cpu::Target& target, const ResizeCase& resize, int scramble = 0) {
+ResizePlan plan_for(const cpu::Target& target, const ResizeCase& resize, int scramble = 0,
+                    const cpu::Reviewer* reviewer = nullptr) {
   // The size varies the choices from case to case.
-  const cpu::ScopedTarget scope(target, scramble * (resize.input.bytes.size() + 1000));
+  const cpu::ScopedTarget scope(target, scramble * (resize.input.bytes.size() + 1000), reviewer);
   return {{resize.input.type, resize.input.shape, resize.input_strides},
           resize.options,
           resize.output_strides};
@@ -73,7 +75,34 @@ testing::AssertionResult kernels_refuse(const ResizeCase& resize, const Error& r
 }  // namespace
 
 Outcome run_on(const cpu::Target& target, const ResizeCase& resize, const RunSetting& setting) {
-  return run_plan(plan_for(target, resize, setting.scramble), resize, setting);
+  const cpu::Reviewer take = [&](std::span<const cpu::Proposal> proposals, std::size_t cheapest) {
+    return setting.proposal < 0 ? cheapest : setting.proposal % proposals.size();
+  };
+  return run_plan(plan_for(target, resize, setting.scramble, &take), resize, setting);
+}
+
+std::vector<std::string> proposed_methods(const cpu::Target& target, const ResizeCase& resize) {
+  std::vector<std::string> names;
+  const cpu::Reviewer list = [&](std::span<const cpu::Proposal> proposals, std::size_t cheapest) {
+    for (const cpu::Proposal& each : proposals) names.push_back(each.name());
+    return cheapest;
+  };
+  plan_for(target, resize, 0, &list);
+  return names;
+}
+
+testing::AssertionResult every_method_gives(const cpu::Target& target, const ResizeCase& resize,
+                                            const Tensor& expected) {
+  const std::vector<std::string> names = proposed_methods(target, resize);
+  // A copy has no proposals, and nor has double-double.
+  if (names.empty()) return target_gives(target, resize, expected);
+  for (int index = 0; index < std::ssize(names); ++index) {
+    const std::array settings{RunSetting{.proposal = index},
+                              RunSetting{.edge = Edge::start, .scramble = 1, .proposal = index}};
+    testing::AssertionResult result = target_gives(target, resize, expected, settings);
+    if (!result) return result << "\nby " << names[index];
+  }
+  return testing::AssertionSuccess();
 }
 
 testing::AssertionResult target_gives(const cpu::Target& target, const ResizeCase& resize,
@@ -87,8 +116,9 @@ testing::AssertionResult target_gives(const cpu::Target& target, const ResizeCas
       return testing::AssertionFailure()
              << "on " << target.name << " with " << setting.threads << " threads"
              << (setting.host_executor ? " of a host" : "") << ", scramble " << setting.scramble
-             << ":" << (outcome.wrote_elsewhere ? " it wrote outside its buffers" : "")
-             << result.message() << reproducer(resize);
+             << ", proposal " << setting.proposal << ":"
+             << (outcome.wrote_elsewhere ? " it wrote outside its buffers" : "") << result.message()
+             << reproducer(resize);
     }
   } catch (const Error& error) {
     return testing::AssertionFailure()

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "cpu/targets.h"
 #include "halfpixel/resize.h"
@@ -21,6 +22,7 @@ struct RunSetting {
   Edge edge = Edge::end;
   int scramble = 0;  // If not 0, the plan takes arbitrary methods and tile sizes.
   bool host_executor = false;
+  int proposal = -1;  // If not negative, the plan takes that one, counting around.
 };
 
 inline constexpr std::array kAllSettings{
@@ -39,6 +41,13 @@ testing::AssertionResult target_gives(const cpu::Target& target, const ResizeCas
                                       const Tensor& expected,
                                       std::span<const RunSetting> settings = kAllSettings);
 
+// The names of the methods that propose themselves, in order.
+std::vector<std::string> proposed_methods(const cpu::Target& target, const ResizeCase& resize);
+
+// By each of those, with the usual tiles and with arbitrary ones.
+testing::AssertionResult every_method_gives(const cpu::Target& target, const ResizeCase& resize,
+                                            const Tensor& expected);
+
 // On every target that this CPU runs.
 testing::AssertionResult kernels_give(const ResizeCase& resize, const Tensor& expected,
                                       std::span<const RunSetting> settings = kAllSettings);
@@ -50,7 +59,7 @@ testing::AssertionResult kernels_match_reference(
 // For tests that take a target's name. It skips a target that this CPU or build lacks.
 class OnTarget : public testing::TestWithParam<std::string> {
  public:
-  static auto names() { return testing::Values("avx512", "avx2", "neon", "plain"); }
+  static auto names() { return testing::Values("avx512", "avx512bw", "avx2", "neon", "plain"); }
   static std::string label(const testing::TestParamInfo<std::string>& info) { return info.param; }
 
  protected:

@@ -1,4 +1,5 @@
 // Weighted sums of whole rows, into a buffer.
+#include "cpu/kernels/byte_intrinsics.h"
 #include "cpu/kernels/table.h"
 #include "cpu/kernels/weighted_sum.h"
 
@@ -31,6 +32,56 @@ void filter_rows(const RowFilter& job, Rows target) {
 }
 
 #if !HALFPIXEL_PLAIN
+// Several outputs at once, since one has too few sums to hide the latency of its multiply-adds.
+template <class T, std::size_t kVectors>
+void filter_together(const RowFilter& job, Rows target) {
+  constexpr std::size_t kOutputs = kVectors == 1 ? 6 : 12 / kVectors;
+  constexpr std::ptrdiff_t kStride = kVectors * kVectorBytes<T>;
+  const RowFilter filter = job;
+  if (filter.outputs < static_cast<int>(kOutputs)) {
+    filter_rows<T>(filter, target);
+    return;
+  }
+  for (std::ptrdiff_t next = 0; next < filter.outputs; next += kOutputs) {
+    const auto output = std::min<std::ptrdiff_t>(next, filter.outputs - kOutputs);
+    const T* weights = static_cast<const T*>(filter.weights) + output * filter.weight_stride;
+    std::array<const std::byte*, kOutputs> from;
+    std::array<Vecs<T, kVectors>, kOutputs> sums;
+    HALFPIXEL_UNROLL
+    for (std::size_t j = 0; j < kOutputs; ++j) {
+      from[j] = filter.data + (filter.first[output + j] - filter.origin) * kStride;
+      HALFPIXEL_UNROLL
+      for (auto& sum : sums[j]) sum = splat<T>(0);
+    }
+    std::ptrdiff_t tap = 0;
+    do {
+      HALFPIXEL_UNROLL
+      for (std::size_t j = 0; j < kOutputs; ++j) {
+        const auto weight = splat(weights[j * filter.weight_stride + tap]);
+        HALFPIXEL_UNROLL
+        for (std::size_t i = 0; i < kVectors; ++i) {
+          const auto samples = load<T>(from[j] + tap * kStride + i * kVectorBytes<T>);
+          sums[j][i] = hn::MulAdd(weight, samples, sums[j][i]);
+        }
+      }
+    } while (++tap < filter.most_taps);
+    HALFPIXEL_UNROLL
+    for (std::size_t j = 0; j < kOutputs; ++j) {
+      store_sums<T>(sums[j], 0, target.data + (output + j) * kStride);
+    }
+  }
+}
+
+// The rows follow each other with no gap, in the input and in the target.
+template <class T>
+void filter_narrow(const RowFilter& filter, Rows target) {
+  static constexpr std::array<FilterKernel*, kMostNarrowVectors> kKernels{
+      filter_together<T, 1>, filter_together<T, 2>, filter_together<T, 3>, filter_together<T, 4>};
+  kKernels.at(filter.width / kLanes<T> - 1)(filter, target);
+}
+#endif
+
+#if HALFPIXEL_PICKS_BYTES
 // The exact sums of one cache line of columns, taken two rows at a time.
 template <bool kSigned>
 class ByteSums {
@@ -59,13 +110,13 @@ class ByteSums {
     }
   }
 
-  HWY_INLINE void store_scaled(Vec<float> scale, std::byte* to) const {
+  HWY_INLINE void store_floats(std::byte* to) const {
     HALFPIXEL_UNROLL
     for (const auto& mixed : sums_) {
       const Vecs<std::int32_t, 4> sums = BytePairs::restore_order(mixed);
       HALFPIXEL_UNROLL
       for (std::size_t i = 0; i < 4; ++i, to += kVectorBytes<float>) {
-        store<float>(hn::Mul(hn::ConvertTo(Tag<float>(), sums[i]), scale), to);
+        store<float>(hn::ConvertTo(Tag<float>(), sums[i]), to);
       }
     }
   }
@@ -83,7 +134,6 @@ void filter_bytes(const RowFilter& job, Rows target) {
   const BytePairs pair_up;
   for (int row = 0; row < filter.outputs; ++row) {
     const RowTaps<std::int16_t> taps(filter, row);
-    const auto scale = splat(filter.scales[row]);
     std::int32_t start = 0;
     for (int tap = 0; kSigned && tap < taps.count; ++tap) start -= 128 * taps.weights[tap];
     for (std::ptrdiff_t x = 0; x < filter.width; x += ByteSums<kSigned>::kColumns) {
@@ -95,7 +145,7 @@ void filter_bytes(const RowFilter& job, Rows target) {
         prefetch(next, filter.ahead);
         sums.add(pair_up, from, next, taps.weights + tap);
       }
-      sums.store_scaled(scale, target[row] + x * sizeof(float));
+      sums.store_floats(target[row] + x * sizeof(float));
     }
   }
 }
@@ -119,6 +169,10 @@ void add_filter_kernels(ResizeKernels& kernels) {
   kernels.magnitudes.filter = filter_rows<double, ElementType::float64, true>;
   for_each_real_type([&]<ElementType kType>() HWY_ATTR { add_type<kType>(kernels); });
 #if !HALFPIXEL_PLAIN
+  kernels.float32.filter_narrow = filter_narrow<float>;
+  kernels.float64.filter_narrow = filter_narrow<double>;
+#endif
+#if HALFPIXEL_PICKS_BYTES
   kernels.filter_bytes[ElementType::uint8] = filter_bytes<false>;
   kernels.filter_bytes[ElementType::int8] = filter_bytes<true>;
 #endif

@@ -1,5 +1,5 @@
 // Operations that Highway 1.0.3 lacks, or defines differently from one target to the next. All raw
-// intrinsics are here and in shuffle.h.
+// intrinsics are here, in byte_intrinsics.h and in shuffle.h.
 #pragma once
 
 #include "cpu/kernels/simd.h"
@@ -62,6 +62,26 @@ HWY_INLINE Vec<std::int32_t> nearest_int(Vec<float> value) {
 #endif
 }
 
+// Bit i is lane i.
+template <class T>
+HWY_INLINE std::uint64_t lane_bits(Mask<T> mask) {
+#if HALFPIXEL_AVX512
+  return mask.raw;
+#elif HALFPIXEL_AVX2
+  // StoreMaskBits would pass through memory in pieces, which stalls the load.
+  static_assert(sizeof(T) != 2);
+  const auto lanes = hn::VecFromMask(Tag<T>(), mask);
+  if (sizeof(T) == 1)
+    return static_cast<unsigned>(_mm256_movemask_epi8(bits_as<std::int8_t>(lanes).raw));
+  return static_cast<unsigned>(sizeof(T) == 4 ? _mm256_movemask_ps(bits_as<float>(lanes).raw)
+                                              : _mm256_movemask_pd(bits_as<double>(lanes).raw));
+#else
+  std::array<std::uint8_t, 8> bits{};
+  hn::StoreMaskBits(Tag<T>(), mask, bits.data());
+  return std::bit_cast<std::uint64_t>(bits);
+#endif
+}
+
 // Stores the first `count` bytes: none if it is not positive, and at most the whole vector.
 template <class D>
 HWY_INLINE void store_first(hn::Vec<D> vector, D tag, std::byte* to, std::ptrdiff_t count) {
@@ -83,6 +103,24 @@ HWY_INLINE void store_first(hn::Vec<D> vector, D tag, std::byte* to, std::ptrdif
 
 #if !HALFPIXEL_PLAIN
 
+// 16 bytes, in every 128-bit block.
+template <class T>
+HWY_INLINE Vec<T> load_block(const std::byte* from) {
+  return bits_as<T>(
+      hn::LoadDup128(Tag<std::uint8_t>(), reinterpret_cast<const std::uint8_t*>(from)));
+}
+
+// The value times −1, 0 or 1, as `other` is negative, zero or positive.
+HWY_INLINE Vec<std::int32_t> times_sign(Vec<std::int32_t> value, Vec<std::int32_t> other) {
+#if HALFPIXEL_AVX2
+  return {_mm256_sign_epi32(value.raw, other.raw)};
+#else
+  const auto zero = splat<std::int32_t>(0);
+  return hn::IfThenElse(hn::Lt(other, zero), hn::Neg(value),
+                        hn::IfThenElseZero(hn::Gt(other, zero), value));
+#endif
+}
+
 // Rounds both to nearest, into one vector. Highway's Combine spends a move on clearing a half.
 HWY_INLINE Vec<float> to_floats(Vec<double> low, Vec<double> high) {
   const hn::Half<Tag<float> > half;
@@ -96,79 +134,6 @@ HWY_INLINE Vec<float> to_floats(Vec<double> low, Vec<double> high) {
   return hn::Combine(Tag<float>(), upper, lower);
 #endif
 }
-
-// In each lane, the sum of the two products of its 16-bit halves.
-HWY_INLINE Vec<std::int32_t> pair_products(Vec<std::int16_t> a, Vec<std::int16_t> b) {
-#if HALFPIXEL_AVX512
-  return {_mm512_madd_epi16(a.raw, b.raw)};
-#elif HALFPIXEL_AVX2
-  return {_mm256_madd_epi16(a.raw, b.raw)};
-#else
-  const int32x4_t low = vmull_s16(vget_low_s16(a.raw), vget_low_s16(b.raw));
-  return Vec<std::int32_t>(vpaddq_s32(low, vmull_high_s16(a.raw, b.raw)));
-#endif
-}
-
-HWY_INLINE Vec<std::int32_t> add_pair_products(Vec<std::int32_t> sum, Vec<std::int16_t> a,
-                                               Vec<std::int16_t> b) {
-#if HALFPIXEL_AVX512
-  // Highway 1.0.3 does not enable AVX-512 VNNI, so its intrinsic can't be inlined here.
-  asm("vpdpwssd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
-  return sum;
-#else
-  return hn::Add(sum, pair_products(a, b));
-#endif
-}
-
-// Pairs byte i of `a` with byte i of `b`, each widened with zeros to 16 bits. The 32-bit lanes of
-// the four results are in an order of their own, which restore_order() undoes.
-class BytePairs {
- public:
-#if HALFPIXEL_AVX512
-  HWY_INLINE BytePairs() {
-    HALFPIXEL_UNROLL
-    for (std::size_t i = 0; i < 4; ++i) {
-      const auto place = hn::Iota(Tag<std::int32_t>(), static_cast<std::int32_t>(16 * i));
-      indices_[i] = hn::Or(place, hn::ShiftLeft<16>(hn::Add(place, splat(64))));
-    }
-  }
-
-  HWY_INLINE Vecs<std::int16_t, 4> operator()(Vec<std::uint8_t> a, Vec<std::uint8_t> b) const {
-    Vecs<std::int16_t, 4> pairs;
-    HALFPIXEL_UNROLL
-    for (std::size_t i = 0; i < 4; ++i) {
-      pairs[i].raw =
-          _mm512_maskz_permutex2var_epi8(0x5555555555555555, a.raw, indices_[i].raw, b.raw);
-    }
-    return pairs;
-  }
-#else
-  HWY_INLINE Vecs<std::int16_t, 4> operator()(Vec<std::uint8_t> a, Vec<std::uint8_t> b) const {
-    const Tag<std::uint8_t> d;
-    const auto lower = hn::InterleaveLower(d, a, b);
-    const auto upper = hn::InterleaveUpper(d, a, b);
-    return {bits_as<std::int16_t>(hn::InterleaveLower(d, lower, hn::Zero(d))),
-            bits_as<std::int16_t>(hn::InterleaveUpper(d, lower, hn::Zero(d))),
-            bits_as<std::int16_t>(hn::InterleaveLower(d, upper, hn::Zero(d))),
-            bits_as<std::int16_t>(hn::InterleaveUpper(d, upper, hn::Zero(d)))};
-  }
-#endif
-
-  static HWY_INLINE Vecs<std::int32_t, 4> restore_order(const Vecs<std::int32_t, 4>& v) {
-#if HALFPIXEL_AVX2
-    const Tag<std::int32_t> d;
-    return {hn::ConcatLowerLower(d, v[1], v[0]), hn::ConcatLowerLower(d, v[3], v[2]),
-            hn::ConcatUpperUpper(d, v[1], v[0]), hn::ConcatUpperUpper(d, v[3], v[2])};
-#else
-    return v;
-#endif
-  }
-
-#if HALFPIXEL_AVX512
- private:
-  Vecs<std::int32_t, 4> indices_;
-#endif
-};
 
 // Saturates four vectors to one of bytes.
 template <class Byte>

@@ -3,7 +3,8 @@
 // vectors.
 #pragma once
 
-#include "cpu/kernels/simd.h"
+#include "cpu/kernels/intrinsics.h"
+#include "cpu/resize_kernels.h"
 
 #if !HALFPIXEL_PLAIN
 
@@ -25,6 +26,8 @@ class Window {
   HWY_INLINE explicit Window(const std::byte* from) : low_(part(from)), high_(low_) {
     if constexpr (kDouble) high_ = part(from + (kOfBytes ? kByteWindow : kLaneWindow));
   }
+
+  HWY_INLINE Window(Bytes low, Bytes high) : low_(low), high_(high) {}
 
   // With kLowHalves, the odd indices are 0xFF and give zeros.
   template <bool kLowHalves = false>
@@ -62,17 +65,37 @@ class Window {
   static constexpr bool kOfBytes = sizeof(Index) == 1;
 
   static HWY_INLINE Bytes part(const std::byte* from) {
-#if HALFPIXEL_AVX2
-    if constexpr (kOfBytes) {
-      return {_mm256_broadcastsi128_si256(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from)))};
-    }
-#endif
+    if constexpr (kOfBytes && kByteWindow == 16) return load_block<std::uint8_t>(from);
     return load<std::uint8_t>(from);
   }
 
   Bytes low_;
   Bytes high_;
 };
+
+// The window of a filter's group. AVX2 shuffles bytes within each half of a vector, so there a
+// double window of bytes is cheapest as one for each half.
+inline constexpr bool kSplitsByteWindows = HALFPIXEL_AVX2;
+
+// Where windows are not split, it is the lower one alone.
+HWY_INLINE Bytes split_window(const std::byte* lower, [[maybe_unused]] const std::byte* upper) {
+#if HALFPIXEL_AVX2
+  return {_mm256_loadu2_m128i(reinterpret_cast<const __m128i*>(upper),
+                              reinterpret_cast<const __m128i*>(lower))};
+#else
+  return load<std::uint8_t>(lower);
+#endif
+}
+
+template <class Index, bool kDouble>
+HWY_INLINE auto window_of(const ShuffleGroup& group, const std::byte* row) {
+  if constexpr (kSplitsByteWindows && kDouble && sizeof(Index) == 1) {
+    const Bytes halves = split_window(row + group.source, row + group.upper_source);
+    return Window<Index, false>(halves, halves);
+  } else {
+    return Window<Index, kDouble>(row + group.source);
+  }
+}
 
 // NOLINTEND(portability-simd-intrinsics)
 }  // namespace halfpixel::cpu::HALFPIXEL_KERNELS

@@ -1,7 +1,7 @@
 // One step of a filter along a row, in which each lane picks its own samples from a window.
 #pragma once
 
-#include "cpu/kernels/intrinsics.h"
+#include "cpu/kernels/byte_intrinsics.h"
 #include "cpu/kernels/shuffle.h"
 
 #if !HALFPIXEL_PLAIN
@@ -13,13 +13,26 @@ inline constexpr std::ptrdiff_t kRecordStep = kVectorBytes<float>;
 
 enum class Care : std::uint8_t { none, skip_zeros, sizes };
 
-// One step of a filter over working values. With kInOrder, lane i picks sample i.
-template <class T, Care kCare, bool kInOrder = false>
+// One step of a filter over working values.
+template <class T, Care kCare, Picks kPicks = Picks::any>
 struct LaneStep {
   using Index = LaneIndex;
   using Sum = T;
   using Value = T;
   static constexpr int kTaps = 1;
+  static constexpr bool kIsCommon = kCare == Care::none;
+  static constexpr bool kMayFold = !kIsCommon || kPicks == Picks::in_order;
+
+  template <bool kDouble>
+  static HWY_INLINE auto window(const ShuffleGroup& group, const std::byte* row) {
+    if constexpr (kPicks == Picks::first) {
+      const Bytes all =
+          bits_as<std::uint8_t>(splat(*reinterpret_cast<const T*>(row + group.source)));
+      return Window<Index, false>(all, all);
+    } else {
+      return window_of<Index, kDouble>(group, row);
+    }
+  }
 
   static HWY_INLINE Vec<Index> advance(int bytes) {
     return splat(static_cast<Index>(bytes / int{sizeof(Index)}));
@@ -27,7 +40,7 @@ struct LaneStep {
 
   template <class W>
   static HWY_INLINE Vec<T> add(Vec<T> sum, const W& window, Vec<Index> indices, Bytes weights) {
-    auto samples = bits_as<T>(kInOrder ? window.start() : window.pick(indices));
+    auto samples = bits_as<T>(kPicks == Picks::any ? window.pick(indices) : window.start());
     const auto weight = bits_as<T>(weights);
     if constexpr (kCare != Care::none) {
       samples = hn::IfThenElseZero(hn::Ne(weight, splat<T>(0)), samples);
@@ -43,6 +56,7 @@ struct LaneStep {
   static HWY_INLINE Vec<T> value(Vec<T> sum) { return sum; }
 };
 
+#if HALFPIXEL_PICKS_BYTES
 // One step, of two taps, over 8-bit samples.
 template <bool kSigned>
 struct ByteStep {
@@ -50,6 +64,13 @@ struct ByteStep {
   using Sum = std::int32_t;
   using Value = float;
   static constexpr int kTaps = 2;
+  static constexpr bool kIsCommon = true;
+  static constexpr bool kMayFold = false;
+
+  template <bool kDouble>
+  static HWY_INLINE auto window(const ShuffleGroup& group, const std::byte* row) {
+    return window_of<Index, kDouble>(group, row);
+  }
 
   static HWY_INLINE Bytes advance(int bytes) {
     return bits_as<Index>(splat(static_cast<std::uint16_t>(bytes & 0xFF)));
@@ -73,6 +94,7 @@ struct ByteStep {
 
   static HWY_INLINE Vec<float> value(Vec<Sum> sum) { return hn::ConvertTo(Tag<float>(), sum); }
 };
+#endif
 
 }  // namespace halfpixel::cpu::HALFPIXEL_KERNELS
 HWY_AFTER_NAMESPACE();

@@ -21,8 +21,10 @@
 
 #define HALFPIXEL_PLAIN (HWY_TARGET == HWY_SCALAR)
 #define HALFPIXEL_AVX2 (HWY_TARGET == HWY_AVX2)
-#define HALFPIXEL_AVX512 (HWY_TARGET == HWY_AVX3_DL)
+#define HALFPIXEL_AVX512 (HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX3_DL)
 #define HALFPIXEL_NEON (!HALFPIXEL_PLAIN && HWY_ARCH_ARM)
+// Without VBMI, AVX-512 picks bytes more slowly than AVX2 does, and leaves that work to it.
+#define HALFPIXEL_PICKS_BYTES (!HALFPIXEL_PLAIN && HWY_TARGET != HWY_AVX3)
 
 // Loops over a few vectors must be unrolled, or the vectors live in memory.
 #define HALFPIXEL_UNROLL _Pragma("GCC unroll 16")
@@ -93,14 +95,6 @@ HWY_INLINE Vec<T> load(const std::byte* from) {
 template <class T>
 HWY_INLINE void store(Vec<T> vector, std::byte* to) {
   store_lanes(vector, Tag<T>(), to);
-}
-
-// Bit i is lane i.
-template <class T>
-HWY_INLINE std::uint64_t lane_bits(Mask<T> mask) {
-  std::array<std::uint8_t, 8> bits{};
-  hn::StoreMaskBits(Tag<T>(), mask, bits.data());
-  return std::bit_cast<std::uint64_t>(bits);
 }
 
 }  // namespace halfpixel::cpu::HALFPIXEL_KERNELS

@@ -7,14 +7,15 @@
 HWY_BEFORE_NAMESPACE();
 namespace halfpixel::cpu::HALFPIXEL_KERNELS {
 
-#if HALFPIXEL_PLAIN
+// With narrower vectors or fewer registers, separate passes are faster.
+#if !HALFPIXEL_AVX512 || !HALFPIXEL_PICKS_BYTES
 void add_sliding_kernels(ResizeKernels& /*kernels*/) {}
 #else
 namespace {
 
 // A kernel whose rows and weights do not fit the registers is slower than separate passes.
 template <class Step>
-constexpr std::size_t kDeepest = Step::kTaps * kVectorRegisters / 16;
+constexpr std::size_t kDeepest = 2 * Step::kTaps;
 
 // The last kDepth input rows, filtered along the row, over a few groups of columns.
 template <class Step, bool kDouble, std::size_t kDepth>
@@ -36,20 +37,20 @@ class RecentRows {
         weights_[step][i] = load<std::uint8_t>(record + (step + 1) * kRecordStep);
       }
       scales_[i] = scaled_ ? load<T>(record + (kSteps + 1) * kRecordStep) : splat<T>(1);
-      offsets_[i] = run.groups[g].source;
+      groups_[i] = run.groups[g];
       HALFPIXEL_UNROLL
       for (auto& row : rows_) row[i] = splat<T>(0);
     }
   }
 
   HWY_INLINE void push(const std::byte* from) {
-    if (Step::kTaps == 2) prefetch(from + offsets_[kCount - 1], 128);
+    if (Step::kTaps == 2) prefetch(from + groups_[kCount - 1].source, 128);
     Vecs<typename Step::Sum, kCount> sums;
     HALFPIXEL_UNROLL
     for (std::size_t step = 0; step < kSteps; ++step, from += step_bytes_) {
       HALFPIXEL_UNROLL
       for (std::size_t i = 0; i < kCount; ++i) {
-        const Window<Index, kDouble> window(from + offsets_[i]);
+        const auto window = window_of<Index, kDouble>(groups_[i], from);
         sums[i] = step == 0 ? Step::first(window, indices_[i], weights_[step][i])
                             : Step::add(sums[i], window, indices_[i], weights_[step][i]);
       }
@@ -68,14 +69,15 @@ class RecentRows {
     }
   }
 
-  [[nodiscard]] HWY_INLINE Vecs<T, kCount> sum(const T* weights, Vec<T> start) const {
+  template <class Round>
+  [[nodiscard]] HWY_INLINE Vecs<T, kCount> sum(const T* weights, const Round& round) const {
     Vecs<T, kCount> sums;
     HALFPIXEL_UNROLL
-    for (std::size_t i = 0; i < kCount; ++i) {
-      sums[i] = start;
+    for (std::size_t row = 0; row < kDepth; ++row) {
+      const auto weight = round.weight(weights[row]);
       HALFPIXEL_UNROLL
-      for (std::size_t row = 0; row < kDepth; ++row) {
-        sums[i] = hn::MulAdd(splat(weights[row]), rows_[row][i], sums[i]);
+      for (std::size_t i = 0; i < kCount; ++i) {
+        sums[i] = hn::MulAdd(weight, rows_[row][i], row == 0 ? round.start() : sums[i]);
       }
     }
     return sums;
@@ -89,7 +91,7 @@ class RecentRows {
   Vecs<Index, kCount> indices_;
   std::array<Vecs<std::uint8_t, kCount>, kSteps> weights_;
   Vecs<T, kCount> scales_;
-  std::array<std::ptrdiff_t, kCount> offsets_;
+  std::array<ShuffleGroup, kCount> groups_;
   std::ptrdiff_t step_bytes_;
   bool scaled_;
 };
@@ -99,15 +101,14 @@ HWY_NOINLINE void slide(const ShuffleRun& run, const RowStream& job, const Sourc
                         const Rounding& rounding, Rows target, int width, Doubts& doubts) {
   using T = typename Step::Value;
   using Recent = RecentRows<Step, kDouble, kDepth>;
-  constexpr std::ptrdiff_t kBytes = kFactsOf<kType>.bytes();
-  constexpr std::ptrdiff_t kColumnBytes = Recent::kCount * kLanes<T> * kBytes;
   const RowStream stream = job;  // A copy, which the stores can't alias.
   // Looked up once, since the loops below are short of registers.
   std::array<const std::byte*, kMostSlidingRows + kDepth> source;
   for (int row = 0; row <= stream.last[stream.outputs - 1] - stream.origin; ++row) {
     source[row] = rows[std::min(row, rows.count - 1)];
   }
-  const Rounder<T, kType, kMethod, true> round(rounding, target, width, doubts);
+  const Rounder<T, kType, kMethod, true> round(rounding, target, width);
+  const RareDoubts list(doubts, width);
   for (int group = 0; group < run.group_count; group += Recent::kCount) {
     Recent recent(run, group);
     const std::ptrdiff_t x = group * kLanes<T>;
@@ -116,11 +117,8 @@ HWY_NOINLINE void slide(const ShuffleRun& run, const RowStream& job, const Sourc
       for (const int last = stream.last[output] - stream.origin; row <= last; ++row) {
         recent.push(source[row]);
       }
-      HALFPIXEL_UNROLL
-      for (std::ptrdiff_t at = 0; at < kColumnBytes; at += 64) {
-        prefetch(target[output] + x * kBytes + at, 256);
-      }
-      if (!round.write(recent.sum(weights, round.start()), output, x)) return;
+      round.prefetch_outputs(output, x + 256);
+      if (!round.write(recent.sum(weights, round), output, x, list)) return;
     }
   }
 }
@@ -138,18 +136,10 @@ SlidingKernel* choose(int depth, Method method) {
 template <class Step, ElementType kType, class InOrderStep = Step>
 void slide_rows(const ShuffleRun& run, const RowStream& stream, const SourceRows& source,
                 const Rounding& rounding, Rows target, int width, Doubts& doubts) {
-  auto* const chooser = run.double_window ? choose<Step, true, kType>
-                        : run.in_order    ? choose<InOrderStep, false, kType>
-                                          : choose<Step, false, kType>;
+  auto* const chooser = run.double_window              ? choose<Step, true, kType>
+                        : run.picks == Picks::in_order ? choose<InOrderStep, false, kType>
+                                                       : choose<Step, false, kType>;
   chooser(stream.depth, rounding.method)(run, stream, source, rounding, target, width, doubts);
-}
-
-template <class T, ElementType... kTypes>
-void add_types([[maybe_unused]] Arithmetic& arithmetic) {
-  using Step = LaneStep<T, Care::none>;
-  if constexpr (kDeepest<Step> >= 2) {
-    ((arithmetic.slide[kTypes] = slide_rows<Step, kTypes, LaneStep<T, Care::none, true> >), ...);
-  }
 }
 
 }  // namespace
@@ -158,9 +148,10 @@ void add_sliding_kernels(ResizeKernels& kernels) {
   using enum ElementType;
   kernels.slide_bytes[uint8] = slide_rows<ByteStep<false>, uint8>;
   kernels.slide_bytes[int8] = slide_rows<ByteStep<true>, int8>;
-  kernels.deepest_slide = kDeepest<ByteStep<false> >;
-  add_types<float, uint8, int8>(kernels.float32);
-  add_types<double, float32, float16, bfloat16>(kernels.float64);
+  using Picked = LaneStep<float, Care::none>;
+  using InOrder = LaneStep<float, Care::none, Picks::in_order>;
+  kernels.slide_floats[uint8] = slide_rows<Picked, uint8, InOrder>;
+  kernels.slide_floats[int8] = slide_rows<Picked, int8, InOrder>;
 }
 #endif
 

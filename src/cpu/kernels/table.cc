@@ -23,6 +23,12 @@ ResizeKernels make_resize_kernels() {
   add_rounding_kernels(kernels);
   add_scatter_kernels(kernels);
   add_sliding_kernels(kernels);
+  add_copy_kernels(kernels);
+  add_cell_kernels(kernels);
+  add_pair_kernels(kernels);
+  add_short_cell_kernels(kernels);
+  add_moment_kernels(kernels);
+  add_refining_kernels(kernels);
   add_wide_kernels(kernels);
   return kernels;
 }

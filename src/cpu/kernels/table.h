@@ -13,6 +13,12 @@ void add_transpose_kernels(ResizeKernels& kernels);
 void add_rounding_kernels(ResizeKernels& kernels);
 void add_scatter_kernels(ResizeKernels& kernels);
 void add_sliding_kernels(ResizeKernels& kernels);
+void add_copy_kernels(ResizeKernels& kernels);
+void add_cell_kernels(ResizeKernels& kernels);
+void add_pair_kernels(ResizeKernels& kernels);
+void add_short_cell_kernels(ResizeKernels& kernels);
+void add_moment_kernels(ResizeKernels& kernels);
+void add_refining_kernels(ResizeKernels& kernels);
 void add_wide_kernels(ResizeKernels& kernels);
 
 void add_quantize_kernels(QuantizeKernels& kernels);

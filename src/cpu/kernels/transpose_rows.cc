@@ -9,7 +9,8 @@ namespace {
 template <class T>
 using Square = Vecs<T, kLanes<T>>;
 
-template <class T>
+// With kByBlocks, its 128-bit blocks are in place already.
+template <class T, bool kByBlocks>
 HWY_INLINE void transpose([[maybe_unused]] Square<T>& v) {
 #if !HALFPIXEL_PLAIN
   constexpr std::size_t kSide = kLanes<T>;
@@ -30,7 +31,7 @@ HWY_INLINE void transpose([[maybe_unused]] Square<T>& v) {
   }
   // Among blocks: its inverse, on rows that are kBlock apart.
   HALFPIXEL_UNROLL
-  for (std::size_t done = kBlock; done < kSide; done *= 2) {
+  for (std::size_t done = kBlock; !kByBlocks && done < kSide; done *= 2) {
     HALFPIXEL_UNROLL
     for (std::size_t i = 0; i < kSide / 2; ++i) {
       const std::size_t a = i / kBlock * 2 * kBlock + i % kBlock;
@@ -50,12 +51,22 @@ HWY_INLINE void move_block(Rows rows, int count, int width, std::byte* vectors) 
     Square<T> square;
     std::byte* const column = vectors + x * kVectorBytes<T>;
     const Rows part{rows.data + x * sizeof(T), rows.stride};
+    const auto line = [&](int i) {
+      return kToVectors ? part[kWhole ? i : std::min(i, count - 1)] : column + i * kVectorBytes<T>;
+    };
     HALFPIXEL_UNROLL
     for (int i = 0; i < kLanes<T>; ++i) {
-      square[i] = load<T>(kToVectors ? part[kWhole ? i : std::min(i, count - 1)]
-                                     : column + i * kVectorBytes<T>);
+#if HALFPIXEL_AVX2
+      // Loads and a blend swap the blocks, and leave the shuffle units to the rest.
+      constexpr int kHalf = kLanes<T> / 2;
+      const std::ptrdiff_t block = i / kHalf * 16;
+      square[i] = hn::ConcatUpperLower(Tag<T>(), load_block<T>(line(i % kHalf + kHalf) + block),
+                                       load_block<T>(line(i % kHalf) + block));
+#else
+      square[i] = load<T>(line(i));
+#endif
     }
-    transpose<T>(square);
+    transpose<T, HALFPIXEL_AVX2>(square);
     HALFPIXEL_UNROLL
     for (int i = 0; i < kLanes<T>; ++i) {
       if (kToVectors || kWhole || i < count) {

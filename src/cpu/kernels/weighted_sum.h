@@ -64,17 +64,24 @@ HWY_INLINE Vecs<T, kCount> weighted_sum(const RowTaps<T>& taps, std::ptrdiff_t c
 
 // Four vectors of the same sums over working values. Unless kTaps is 0, a row has weights for that
 // many taps, and they stay in registers. Zero weights are then not skipped, as R7 needs where a
-// sample is not finite.
-template <class T, std::size_t kTaps>
+// sample is not finite. With kFromProduct, they start from their first term.
+template <class T, std::size_t kTaps, bool kFromProduct = false>
 class RowSum {
  public:
-  HWY_INLINE explicit RowSum(const RowTaps<T>& taps, Vec<T> start = splat<T>(0))
-      : taps_(taps), start_(start) {
+  // What a Rounder is to a sum that is rounded.
+  struct AsItIs {
+    [[nodiscard]] HWY_INLINE Vec<T> start() const { return splat<T>(0); }
+    [[nodiscard]] HWY_INLINE Vec<T> weight(T value) const { return splat(value); }
+  };
+
+  template <class Use = AsItIs>
+  HWY_INLINE explicit RowSum(const RowTaps<T>& taps, const Use& use = {})
+      : taps_(taps), start_(use.start()) {
     HALFPIXEL_UNROLL
     for (std::ptrdiff_t tap = 0; tap < std::ptrdiff_t{kTaps}; ++tap) {
       // What lies past the last tap may not be finite.
       rows_[tap] = taps.first + (tap == 0 || tap < taps.count ? tap * taps.stride : 0);
-      weights_[tap] = splat(taps.weights[tap]);
+      weights_[tap] = use.weight(taps.weights[tap]);
     }
   }
 
@@ -87,7 +94,8 @@ class RowSum {
       HALFPIXEL_UNROLL
       for (std::size_t tap = 0; tap != kTaps; ++tap) {
         const auto samples = load<T>(rows_[tap] + (column + i * kLanes<T>)*sizeof(T));
-        sums[i] = hn::MulAdd(weights_[tap], samples, sums[i]);
+        sums[i] = kFromProduct && tap == 0 ? hn::Mul(weights_[tap], samples)
+                                           : hn::MulAdd(weights_[tap], samples, sums[i]);
       }
     }
     return sums;
@@ -105,16 +113,6 @@ HWY_INLINE void store_sums(const Vecs<T, kCount>& sums, std::ptrdiff_t column, s
   HALFPIXEL_UNROLL
   for (std::size_t i = 0; i < kCount; ++i) {
     store<T>(sums[i], row + (column + i * kLanes<T>)*sizeof(T));
-  }
-}
-
-// Notes the lanes of `doubtful`, whose bit 0 is `column`, that lie within the row.
-HWY_INLINE void note_doubts(Doubts& doubts, std::uint64_t doubtful, int row, std::ptrdiff_t column,
-                            std::ptrdiff_t width) {
-  for (; doubtful != 0; doubtful &= doubtful - 1) {
-    const std::ptrdiff_t place = column + std::countr_zero(doubtful);
-    if (place >= width) return;
-    doubts.places[doubts.count++] = static_cast<std::uint32_t>((std::ptrdiff_t{row} << 16) + place);
   }
 }
 

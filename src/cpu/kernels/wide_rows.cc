@@ -1,5 +1,6 @@
 // Double-double arithmetic: for 64-bit types, and for tiles that are full of ties. Each value is a
 // high part, a low part and a magnitude, Σ|weight · sample|, on which its error bound rests.
+#include "cpu/kernels/doubt_lists.h"
 #include "cpu/kernels/table.h"
 #include "cpu/kernels/weighted_sum.h"
 

@@ -16,7 +16,7 @@ double plain_cycles(const Nest& nest) {
 
 std::optional<ShuffleShape> useful_shuffle(const Nest& nest, Planning& planning) {
   if (nest.x.taps == nullptr) return std::nullopt;
-  const ResizeKernels& kernels = *planning.target().resize;
+  const ResizeKernels& kernels = *planning.target().resize_bytes;
   const auto shape = choose_shuffle(nest.x, {.channels = nest.channels() * nest.input_bytes(),
                                              .vector_bytes = kernels.vector_bytes,
                                              .taps_per_step = 0,
@@ -40,7 +40,7 @@ class CopyMethod final : public Method {
  public:
   CopyMethod(const Nest& nest, Planning& planning, WorkspaceLayout& layout)
       : nest_(nest),
-        kernels_(*planning.target().resize),
+        kernels_(*planning.target().resize_bytes),
         tiling_(nest, choose_tile_shape(nest, wishes_for(nest, planning))),
         row_cycles_(plain_cycles(nest)) {
     if (const auto shape = useful_shuffle(nest, planning)) {

@@ -18,19 +18,19 @@ double mean_slices(const Nest& nest) {
 
 }  // namespace
 
-double tile_cycles(const Nest& nest, const ResizeKernels& kernels, const Strategy& strategy,
+double tile_cycles(const Nest& nest, const ResizeKernels& kernels, const Sums& sums,
                    const TileExtent& extent) {
   constexpr double kEachSlice = 100;
-  const double lanes = arithmetic_of(kernels, strategy.precision).lanes;
-  const double each_vector = strategy.precision == WeightType::wide ? 8 : 1;
+  const double lanes = arithmetic_of(kernels, sums.precision).lanes;
+  const double each_vector = sums.precision == WeightType::wide ? 8 : 1;
   const auto row = [&](int width) { return 2 + std::ceil(width / lanes) * each_vector; };
   const double rows = extent.rows;
   const double reading =
       mean_slices(nest) * (kEachSlice + 2.0 * extent.source_rows * row(extent.source_width));
   const double along =
-      (strategy.vertical_first ? rows : extent.source_rows) * nest.x.width() * row(extent.width);
+      (sums.ends_down_columns ? extent.source_rows : rows) * nest.x.width() * row(extent.width);
   const double down =
-      rows * nest.y.width() * row(strategy.vertical_first ? extent.source_width : extent.width);
+      rows * nest.y.width() * row(sums.ends_down_columns ? extent.width : extent.source_width);
   return (reading + along + down) / (rows * extent.width);
 }
 

@@ -2,7 +2,8 @@
 // them and ExactPasses, so it needs to be right only to within a small factor.
 #pragma once
 
-#include "cpu/resize/strategy.h"
+#include "cpu/resize/sums.h"
+#include "cpu/resize/tiling.h"
 #include "halfpixel/resize.h"
 
 namespace halfpixel::cpu {
@@ -21,7 +22,7 @@ struct Effort {
 };
 
 // For each output, in tiles of this extent.
-double tile_cycles(const Nest& nest, const ResizeKernels& kernels, const Strategy& strategy,
+double tile_cycles(const Nest& nest, const ResizeKernels& kernels, const Sums& sums,
                    const TileExtent& extent);
 
 }  // namespace halfpixel::cpu

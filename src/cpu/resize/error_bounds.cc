@@ -19,30 +19,13 @@ double ratio_of(const OutputMap& map) {
                     map.exponent);
 }
 
-// The roundings that a term meets in one pass.
-double pass_roundings(const Dimension& dimension, std::int64_t denominator, WeightType type,
-                      bool fused) {
-  if (dimension.taps == nullptr) return 0;
-  if (type == WeightType::int16) {
-    // An integer sum is exact. It may round on becoming a float, and then meet a rounded scale.
-    if (denominator != 0) return 0;
-    return dimension.taps->weight_bits <= 16 ? 2 : 3;
-  }
-  // A float64 weight is a rounded numerator times the rounded inverse of a rounded sum. A float32
-  // weight is that, rounded once more. Each addition rounds, and without FMA so does each product.
-  const double in_weight = denominator != 0 ? 0 : type == WeightType::float32 ? 1 : 4;
-  return in_weight + dimension.width() + (fused ? 0 : 1);
-}
-
-double all_roundings(const Nest& nest, const Strategy& strategy, bool fused) {
-  const auto type = [&](bool is_first) {
-    return strategy.from_bytes && is_first ? WeightType::int16 : strategy.precision;
-  };
-  // The slices' weights round to float64 and to the working type, and each product rounds.
-  const double outer = nest.outer.empty() ? 0 : nest.outer_taps() + 2;
-  return outer +
-         pass_roundings(nest.x, strategy.denominators.x, type(!strategy.vertical_first), fused) +
-         pass_roundings(nest.y, strategy.denominators.y, type(strategy.vertical_first), fused);
+// Of the dimensions that have one.
+std::uint64_t product_of(const Denominators& denominators) {
+  std::uint64_t product = 1;
+  denominators.for_each([&](std::int64_t each) {
+    product *= static_cast<std::uint64_t>(std::max<std::int64_t>(each, 1));
+  });
+  return product;
 }
 
 // In units of u² times the magnitude. A product of pairs errs by 14, and leaves a low part below
@@ -71,41 +54,43 @@ bool can_be_estimated(const Nest& nest, const OutputMap& map) {
          std::abs(map.exponent) <= 200;
 }
 
-EstimateBounds::EstimateBounds(const Nest& nest, const Strategy& strategy, const OutputMap& map,
-                               bool fused)
+double pass_factor(const Denominators& denominators, const OutputMap& map) {
+  return std::ldexp(1.0, map.exponent - std::countr_zero(product_of(denominators)));
+}
+
+EstimateBounds::EstimateBounds(const Nest& nest, const Sums& sums, const OutputMap& map, bool fused)
     : output_(facts_of(nest.output_type)),
       map_(map),
-      precision_(strategy.precision == WeightType::float32 ? 24 : 53),
+      precision_(sums.precision == WeightType::float32 ? 24 : 53),
+      whole_(sums.denominators.are_whole()),
+      factor_(pass_factor(sums.denominators, map)),
       ratio_(ratio_of(map)) {
   for (const AxisTaps* taps : nest.all_taps()) {
     gain_ *= taps->gain;
     negative_weights_ = negative_weights_ || taps->has_negative_weights;
   }
-  std::uint64_t product = 1;
-  const auto include = [&](std::int64_t denominator) {
-    whole_ = whole_ && denominator != 0;
-    product *= static_cast<std::uint64_t>(std::max<std::int64_t>(denominator, 1));
-  };
-  include(strategy.denominators.x);
-  include(strategy.denominators.y);
-  std::ranges::for_each(strategy.denominators.outer, include);
-  const int twos = std::countr_zero(product);
+  if (sums.weight_error != 0) {
+    // The weights' errors sum to zero, so they act on each sample's distance from the middle of its
+    // 8-bit range. The other pass then magnifies that by its gain.
+    const double own_gain = (sums.ends_down_columns ? nest.x : nest.y).taps->gain;
+    weight_error_ = 127.5 * sums.weight_error * (gain_ / own_gain) * ratio_ * kSecondOrder;
+    gain_ *= 1 + sums.weight_error;
+  }
+  const std::uint64_t product = product_of(sums.denominators);
   denominator_ = static_cast<double>(product);
-  odd_denominator_ = static_cast<double>(product >> twos);
-  factor_ = std::ldexp(1.0, map.exponent - twos);
+  odd_denominator_ = static_cast<double>(product >> std::countr_zero(product));
   offset_ = map.input_zero == 0 ? 0 : -static_cast<double>(map.input_zero) * ratio_;
   divisor_ = odd_denominator_ * static_cast<double>(map.denominator);
   if (fused && whole_ && output_.is_int() && precision_ == 24 && ratio_ == 1 &&
-      !strategy.vertical_first && nest.y.taps != nullptr) {
+      sums.ends_down_columns && nest.y.taps != nullptr) {
     early_growth_ =
-        gain_ / nest.y.taps->gain * (denominator_ / static_cast<double>(strategy.denominators.y));
+        gain_ / nest.y.taps->gain * (denominator_ / static_cast<double>(sums.denominators.y));
   }
 
   // The scale rounds as a float64 twice and a bracket's once more, or else to float32 once; then
   // come the product and the sum, and per_element adds its error in a step of its own.
   const double last_roundings = precision_ == 24 ? (fused ? 2 : 3) : 7;
-  relative_error_ = (all_roundings(nest, strategy, fused) + last_roundings) *
-                    std::ldexp(kSecondOrder, -precision_);
+  relative_error_ = (sums.roundings + last_roundings) * std::ldexp(kSecondOrder, -precision_);
 
   // Rounded down, so that both parts are positive and an infinite sum stays infinite.
   const auto narrow = [&](double value) {
@@ -132,7 +117,11 @@ double EstimateBounds::largest_result(const SampleRange& range) const {
 }
 
 double EstimateBounds::largest_error(const SampleRange& range) const {
-  return largest_result(range) * relative_error_;
+  return largest_result(range) * relative_error_ + weight_error_;
+}
+
+double EstimateBounds::largest_sum(const SampleRange& range) const {
+  return (range.largest * gain_ + std::abs(static_cast<double>(map_.input_zero))) * denominator_;
 }
 
 // Exact sums: every partial sum is a whole number of quanta, and below 2^p of them. Gives what to
@@ -140,9 +129,9 @@ double EstimateBounds::largest_error(const SampleRange& range) const {
 std::optional<double> EstimateBounds::exact_centre(const SampleRange& range) const {
   const auto zero = static_cast<double>(map_.input_zero);
   const double limit = range.quantum * static_cast<double>(std::int64_t{1} << precision_);
-  const auto fits = [&](double largest_sum) { return largest_sum * (1 + 0x1p-20) <= limit; };
+  const auto fits = [&](double sum) { return sum * (1 + 0x1p-20) <= limit; };
   if (!whole_ || map_.numerator != 1) return std::nullopt;
-  if (fits((range.largest * gain_ + std::abs(zero)) * denominator_)) return 0;
+  if (fits(largest_sum(range))) return 0;
 
   // With no negative sample, the negative weights, which sum to (1 − G)/2, are all that can lower a
   // sum. Starting from the middle gains a bit; an even centre leaves ties as they are.
@@ -174,13 +163,57 @@ std::optional<Rounding> EstimateBounds::exact(const SampleRange& range) const {
     boundary = static_cast<double>(std::int64_t{2} << output_.precision);
   }
   if (boundary * divisor_ >= limit / 8) return std::nullopt;
+  // Exact multiplication: the inverse errs by at most u/2, and the sums have a bit to spare.
+  if (precision_ == 53 && output_.is_float() && output_.bits == 32 &&
+      std::abs(std::fma(-rounding.scale, divisor_, 1)) <= 0x1p-54 &&
+      2 * largest_sum(range) <= limit * range.quantum) {
+    rounding.method = Rounding::Method::multiply;
+    return rounding;
+  }
   rounding.method = Rounding::Method::divide;
   rounding.scale = inverse_high_;
   rounding.scale_low = inverse_low_;
   return rounding;
 }
 
+double EstimateBounds::least_exact_quantum(const SampleRange& range) const {
+  int exponent = 0;
+  std::frexp(range.largest * gain_ * denominator_ * (1 + 0x1p-19), &exponent);
+  return std::ldexp(1.0, exponent - precision_);
+}
+
+bool EstimateBounds::may_cancel(const SampleRange& range) const {
+  return range.negative || negative_weights_ || offset_ != 0 || weight_error_ != 0;
+}
+
+// An estimate is more than 2^-53 of itself from the next, so one of at least `least` in size errs
+// by fewer than `reach` units in its last place. Its low 29 bits say how far it is from a boundary
+// of float32, which has them at 2^28.
+Rounding EstimateBounds::guarded(const SampleRange& range) const {
+  // About as many estimates of normal data then fail for their size as for their low bits.
+  constexpr double kSmallShare = 0x1p-13;
+  constexpr double kLeastNormal = 0x1p-125;  // Subnormals have other boundaries.
+  Rounding rounding = common(Rounding::Method::guarded, range);
+  const bool cancels = may_cancel(range);
+  (cancels ? rounding.error_floor : rounding.error) =
+      cancels ? largest_error(range) : relative_error_;
+  const double least = std::max(cancels ? largest_result(range) * kSmallShare : 0, kLeastNormal);
+  const double reach = std::ceil(relative_error_ * 0x1p53 / (cancels ? kSmallShare : 1)) + 1;
+  // The boundary below a power of two is only 2^27 units from it. A reach that could span that
+  // takes all the low bits instead, and fails every estimate.
+  const auto units = static_cast<std::uint64_t>(reach < 0x1p26 ? reach : 0x1p28);
+  // Where nothing cancels, an estimate of 0 is right. Taking 1 off its high word lets it pass.
+  const std::uint64_t high_shift = cancels ? 0 : 0xFFFFFFFF;
+  const std::uint64_t high_least = (std::bit_cast<std::uint64_t>(least) >> 32U) + 1;
+  rounding.guard = {.shift = high_shift << 32U | ((1U << 28U) + units),
+                    .least = high_least << 32U | (2 * units + 1)};
+  return rounding;
+}
+
 Rounding EstimateBounds::bracket(const SampleRange& range) const {
+  if (precision_ == 53 && output_.is_float() && output_.bits == 32 && offset_ == 0) {
+    return guarded(range);
+  }
   Rounding rounding = common(Rounding::Method::bracket, range);
   if (precision_ == 24 && output_.bits == 8) {
     // One unit covers the rounding to a whole number, and that of the 1/2 as part of the sum.
@@ -192,7 +225,7 @@ Rounding EstimateBounds::bracket(const SampleRange& range) const {
     return rounding;
   }
   rounding.high_scale = rounding.scale;
-  if (!range.negative && !negative_weights_ && offset_ == 0) {
+  if (!may_cancel(range)) {
     // Nothing cancels, so each sum is its own magnitude.
     rounding.high_scale *= 1 + relative_error_;
     rounding.scale *= 1 - relative_error_;

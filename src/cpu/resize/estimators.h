@@ -2,9 +2,12 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
+#include <optional>
 
 #include "cpu/resize/error_bounds.h"
-#include "cpu/resize/passes.h"
+#include "cpu/resize/planner.h"
+#include "cpu/resize/refiner.h"
 
 namespace halfpixel::cpu {
 
@@ -21,22 +24,28 @@ struct FilterContext {
 class Estimator {
  public:
   // `doubt_share` is the share of a tile at which settling costs as much as a WideEstimator.
-  Estimator(const FilterContext& context, const Strategy& strategy, double doubt_share,
+  Estimator(const FilterContext& context, const Choice& choice, double doubt_share,
             WorkspaceLayout& layout);
 
   // If the doubts are too many, the tile is left unfinished.
   [[nodiscard]] Doubts run(const Worker& worker, const Tile& tile) const;
 
-  [[nodiscard]] std::size_t table_bytes() const { return passes_.table_bytes(); }
+  [[nodiscard]] std::size_t table_bytes() const { return passes_->table_bytes(); }
 
  private:
+  // Exact rounding for all but the outputs that read a few fine samples, which become doubts.
+  [[nodiscard]] std::optional<Rounding> nearly_exact(const PassRun& run, Doubts& doubts) const;
+
   FilterContext context_;
   const Arithmetic& arithmetic_;
+  std::unique_ptr<Passes> passes_;
   EstimateBounds bounds_;
-  Passes passes_;
+  std::optional<Refiner> refiner_;
   double doubt_share_;
-  double retry_share_ =
-      0;  // Likewise for a retry with a bound for each output; 0 if there is none.
+  // Likewise for a retry with a bound for each output; 0 if there is none.
+  double retry_share_ = 0;
+  // Likewise for the brackets that settling around fine samples would spare; 0 if it is not tried.
+  double fine_share_ = 0;
   std::ptrdiff_t buffers_ = 0, doubts_ = 0, magnitude_buffers_ = 0;
   RowBuffer magnitudes_;
 };
@@ -44,7 +53,7 @@ class Estimator {
 // In double-double, on parts of tiles.
 class WideEstimator {
  public:
-  WideEstimator(const FilterContext& context, const Strategy& strategy, TileShape shape,
+  WideEstimator(const FilterContext& context, const Choice& choice, TileShape shape,
                 WorkspaceLayout& layout);
 
   [[nodiscard]] TileShape shape() const { return shape_; }
@@ -56,7 +65,7 @@ class WideEstimator {
   TileShape shape_;
   TileExtent extent_;
   WideBounds bounds_;
-  Passes passes_;
+  std::unique_ptr<Passes> passes_;
   std::ptrdiff_t buffers_, doubts_;
 };
 

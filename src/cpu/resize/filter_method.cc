@@ -10,51 +10,13 @@
 namespace halfpixel::cpu {
 namespace {
 
-// The cycles that float32 would spend on each output, its doubts included.
-std::optional<double> float32_cycles(const Nest& nest, const OutputMap& map,
-                                     const Strategy& strategy, const ResizeKernels& kernels) {
-  const EstimateBounds bounds(nest, strategy, map, kernels.fused_multiply_add);
-  const SampleRange range = range_before_scan(nest.input_type);
-  // Nothing may overflow, in a float or on becoming an int32, and the factor may not underflow.
-  if (bounds.largest_result(range) >= 0x1p29 || std::abs(map.exponent) > 40) return std::nullopt;
-  if (bounds.exact(range)) return strategy.cycles;
-  const double error = bounds.largest_error(range);
-  if (!facts_of(nest.output_type).is_int() ||
-      error > 0x1p-10 * std::min(16.0, bounds.largest_result(range))) {
-    return std::nullopt;
-  }
-  // Estimates of 8-bit outputs become int32s with 16 bits of fraction.
-  if (facts_of(nest.output_type).bits == 8 && bounds.largest_result(range) >= 0x1p14)
-    return std::nullopt;
-  return strategy.cycles + 2 * error * settling_cycles(nest);
-}
-
-// The first step. Where that is double-double, there is no other estimate.
-Strategy first_strategy(const Nest& nest, const OutputMap& map, Planning& planning) {
-  const ResizeKernels& kernels = *planning.target().resize;
-  const auto covers = [&](const Arithmetic& arithmetic) {
-    return arithmetic.load[nest.input_type] != nullptr &&
-           arithmetic.filter_and_round[nest.output_type] != nullptr;
-  };
-  if (!covers(kernels.float64) || !can_be_estimated(nest, map)) {
-    return choose_strategy(nest, WeightType::wide, planning);
-  }
-  if (covers(kernels.float32)) {
-    Strategy single = choose_strategy(nest, WeightType::float32, planning);
-    const std::optional<double> cycles = float32_cycles(nest, map, single, kernels);
-    // float64 has half the lanes, and no kernels that take bytes.
-    if (cycles && *cycles < 2.5 * planning.scrambled(single.cycles, 2)) return single;
-  }
-  return choose_strategy(nest, WeightType::float64, planning);
-}
-
 class FilterMethod final : public Method {
  public:
-  FilterMethod(const Nest& nest, const OutputMap& map, const Strategy& first, Planning& planning,
+  FilterMethod(const Nest& nest, const OutputMap& map, const Choice& first, Planning& planning,
                WorkspaceLayout& layout)
       : nest_(nest),
         map_(map),
-        tiling_(nest, choose_tile_shape(nest, tile_wishes(nest, first, planning))),
+        tiling_(nest, choose_tile_shape(nest, first.proposal.tiles)),
         staging_(nest, tiling_.extent(), layout),
         settler_(nest, map, layout),
         output_cycles_(can_be_estimated(nest, map) ? first.cycles : settling_cycles(nest)) {
@@ -62,18 +24,17 @@ class FilterMethod final : public Method {
       effort_ = {.planned = output_cycles_};
       return;
     }
-    const FilterContext context{nest, *planning.target().resize, map_, tiling_, staging_};
-    effort_ = {.planned = tile_cycles(nest, context.kernels, first, tiling_.extent()),
+    const FilterContext context{nest, kernels_for(nest, planning), map_, tiling_, staging_};
+    effort_ = {.planned = tile_cycles(nest, context.kernels, first.proposal.sums, tiling_.extent()),
                .settled = settling_cycles(nest)};
-    if (first.precision == WeightType::wide) {
+    if (first.proposal.sums.precision == WeightType::wide) {
       wide_.emplace(context, first, tiling_.shape(), layout);
       return;
     }
-    const Strategy wide = choose_strategy(nest, WeightType::wide, planning);
+    const Choice wide = choose_wide_step(nest, map, planning);
     estimator_.emplace(context, first, wide.cycles / settling_cycles(nest), layout);
-    wide_.emplace(context, wide, choose_tile_shape(nest, tile_wishes(nest, wide, planning)),
-                  layout);
-    effort_.recomputed = tile_cycles(nest, context.kernels, wide, wide_->extent());
+    wide_.emplace(context, wide, choose_tile_shape(nest, wide.proposal.tiles), layout);
+    effort_.recomputed = tile_cycles(nest, context.kernels, wide.proposal.sums, wide_->extent());
   }
 
   [[nodiscard]] const Tiling& tiling() const override { return tiling_; }
@@ -129,7 +90,7 @@ class FilterMethod final : public Method {
 
 std::unique_ptr<Method> make_filter_method(const Nest& nest, const OutputMap& map,
                                            Planning& planning, WorkspaceLayout& layout) {
-  return std::make_unique<FilterMethod>(nest, map, first_strategy(nest, map, planning), planning,
+  return std::make_unique<FilterMethod>(nest, map, choose_first_step(nest, map, planning), planning,
                                         layout);
 }
 

@@ -1,23 +1,14 @@
 #include "cpu/resize/pass_weights.h"
 
-#include <algorithm>
-#include <cmath>
-#include <limits>
 #include <type_traits>
+
+#include "cpu/resize/short_weights.h"
 
 namespace halfpixel::cpu {
 
-bool fits_int16(const AxisTaps& taps, std::int64_t denominator) {
-  constexpr double kMost = std::numeric_limits<std::int16_t>::max();
-  if (denominator != 0) return static_cast<double>(denominator) * taps.gain <= kMost;
-  // The numerators themselves, whose sum of products with bytes must stay within 31 bits.
-  return taps.weight_bits <= 23 &&
-         std::ranges::all_of(taps.high, [](double each) { return std::abs(each) <= kMost; });
-}
-
 PassWeights::PassWeights(const AxisTaps* taps, WeightType type, std::int64_t denominator,
-                         double factor)
-    : taps_(taps), type_(type) {
+                         double factor, std::int64_t outputs)
+    : taps_(taps), type_(type), most_taps_(taps != nullptr ? taps->width : 1) {
   if (taps == nullptr) {
     float32_ = {static_cast<float>(type == WeightType::float32 ? factor : 0)};
     float64_ = {factor};
@@ -27,7 +18,14 @@ PassWeights::PassWeights(const AxisTaps* taps, WeightType type, std::int64_t den
   stride_ = type == WeightType::int16 ? (taps->width + 1) / 2 * 2 : taps->width;
   switch (type) {
     case WeightType::int16:
+      if (short_weights_of(*taps, denominator) == ShortWeights::approximate) {
+        int16_.resize(static_cast<std::size_t>(taps->size() * stride_));
+        scales_.resize(taps->first.size());
+        error_ = approximate_weights(*taps, outputs, stride_, int16_, scales_);
+        break;
+      }
       fill(int16_, denominator, 1);
+      scales_.reserve(taps->first.size());
       for (const double inverse : taps->inverse_high) {
         scales_.push_back(denominator != 0 ? 1 : static_cast<float>(inverse));
       }
@@ -36,6 +34,15 @@ PassWeights::PassWeights(const AxisTaps* taps, WeightType type, std::int64_t den
     case WeightType::float64: fill(float64_, denominator, factor); break;
     case WeightType::wide: stride_ = taps->stride; break;
   }
+}
+
+PassWeights PassWeights::padded(const AxisTaps& taps, int multiple) {
+  PassWeights weights(&taps, WeightType::wide, 0, 1);
+  weights.type_ = WeightType::float64;
+  weights.most_taps_ = (taps.width + multiple - 1) / multiple * multiple;
+  weights.stride_ = weights.most_taps_;
+  weights.fill(weights.float64_, 0, 1);
+  return weights;
 }
 
 template <class Weight>
@@ -63,7 +70,7 @@ RowFilter PassWeights::filter(std::int64_t begin, int count) const {
   RowFilter filter{.outputs = count,
                    .first = taps_ != nullptr ? taps_->first.data() + begin : nullptr,
                    .count = taps_ != nullptr ? taps_->count.data() + begin : nullptr,
-                   .most_taps = taps_ != nullptr ? taps_->width : 1,
+                   .most_taps = most_taps_,
                    .weight_stride = stride_};
   const std::ptrdiff_t offset = begin * stride_;
   if (type_ == WeightType::int16) {

@@ -16,19 +16,21 @@ enum class WeightType : std::uint8_t { int16, float32, float64, wide };
 // rounding errors from an estimate of it.
 inline double nearest_whole(double value) { return (value + 0x1.8p52) - 0x1.8p52; }
 
-// With a denominator, the weights are whole numbers that sum to it; with 0 they sum to 1.
-bool fits_int16(const AxisTaps& taps, std::int64_t denominator);
-
 class PassWeights {
  public:
-  // Float weights are also multiplied by `factor`, a power of two. Null taps give each output one
-  // sample.
-  PassWeights(const AxisTaps* taps, WeightType type, std::int64_t denominator, double factor);
+  // With a denominator, the weights are whole numbers that sum to it; with 0 they sum to 1. Float
+  // weights are also multiplied by `factor`, a power of two. Null taps give each output one sample.
+  // Approximate weights are chosen with more care if they will make more `outputs`.
+  PassWeights(const AxisTaps* taps, WeightType type, std::int64_t denominator, double factor,
+              std::int64_t outputs = 0);
+  // In float64, with zeros up to a multiple of so many taps.
+  static PassWeights padded(const AxisTaps& taps, int multiple);
 
   // The filter for some consecutive outputs, yet to be given its samples. With taps, `first` is
   // theirs and `origin` is 0.
   [[nodiscard]] RowFilter filter(std::int64_t begin, int count) const;
 
+  [[nodiscard]] double error() const { return error_; }  // See Sums::weight_error.
   [[nodiscard]] std::size_t bytes() const;
 
  private:
@@ -37,7 +39,9 @@ class PassWeights {
 
   const AxisTaps* taps_;
   WeightType type_;
+  int most_taps_;
   std::ptrdiff_t stride_ = 0;
+  double error_ = 0;
   std::vector<std::int16_t> int16_;
   std::vector<float> float32_;
   std::vector<double> float64_;

@@ -8,6 +8,7 @@
 
 #include "cpu/resize/pass_weights.h"
 #include "cpu/resize/tiling.h"
+#include "cpu/resize/work.h"
 #include "cpu/resize_kernels.h"
 
 namespace halfpixel::cpu {
@@ -21,16 +22,21 @@ struct ShuffleShape {
   int vector_bytes = 0;
   int taps_per_step = 1;  // 0 for a copy.
   int window_bytes = 0;   // Of a single window.
+  bool splits = false;    // Whether a double window is one for each half of the vector.
   int least_steps = 1;
   bool sliding = false;  // As a SlidingKernel needs it: whole vectors, and a load for each step.
 
   // The choices.
   bool double_window = false;
   int steps_per_load = 1;
+  // In order, a group ends where its samples are not consecutive. Where all pick the first, a group
+  // takes a step for each sample that any lane reads, which suits one channel that is enlarged.
+  Picks picks = Picks::any;
+  int folds = 0;  // As in ShuffleRun. It suits many taps of few channels.
 
   // For one row, as estimated.
+  Work work{};
   double cycles = 0;
-  double table_bytes = 0;
 };
 
 // Makes the cheapest choices. Gives nothing if none works, or if the table would be too large.

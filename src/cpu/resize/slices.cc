@@ -62,15 +62,20 @@ class Slices::Terms {
 };
 
 Slices::Slices(const Nest& nest, const ResizeKernels& kernels, const Staging& staging,
-               const Strategy& strategy, const TileExtent& extent, WorkspaceLayout& layout)
-    : nest_(nest), kernels_(kernels), staging_(staging), strategy_(strategy), layout_(layout) {
+               const Sums& sums, bool from_bytes, const TileExtent& extent, WorkspaceLayout& layout)
+    : nest_(nest),
+      kernels_(kernels),
+      staging_(staging),
+      sums_(sums),
+      from_bytes_(from_bytes),
+      layout_(layout) {
   const std::ptrdiff_t row_bytes =
-      std::ptrdiff_t{extent.source_width} * arithmetic_of(kernels, strategy.precision).bytes;
+      std::ptrdiff_t{extent.source_width} * arithmetic_of(kernels, sums.precision).bytes;
   if (!nest.outer.empty()) {
     sum_ = layout.add_rows(extent.source_rows, row_bytes);
     term_ = layout.add_rows(extent.source_rows, row_bytes);
   }
-  if (!strategy.from_bytes) loaded_ = layout.add_rows(extent.source_rows, row_bytes);
+  if (!from_bytes) loaded_ = layout.add_rows(extent.source_rows, row_bytes);
 }
 
 Rows Slices::load(const PassRun& run) const {
@@ -80,9 +85,15 @@ Rows Slices::load(const PassRun& run) const {
     return sum_.in(run.buffers);
   }
   const SourceRows source = read(run);
-  run.arithmetic.load[nest_.input_type](source, loaded_.in(run.buffers));
-  scan(run, source);
-  return loaded_.in(run.buffers);
+  const Rows loaded = loaded_.in(run.buffers);
+  if (auto* both = run.arithmetic.load_and_scan[nest_.input_type];
+      both != nullptr && run.range != nullptr) {
+    both(source, loaded, run.find_quantum, *run.range);
+  } else {
+    run.arithmetic.load[nest_.input_type](source, loaded);
+    scan(run, source);
+  }
+  return loaded;
 }
 
 SourceRows Slices::read(const PassRun& run) const {
@@ -91,14 +102,15 @@ SourceRows Slices::read(const PassRun& run) const {
 
 void Slices::scan(const PassRun& run, const SourceRows& source) const {
   auto* kernel = kernels_.scan[nest_.input_type];
-  if (kernel != nullptr && run.range != nullptr) kernel(source, run.find_quantum, *run.range);
+  if (kernel == nullptr || run.range == nullptr || source.width == 0) return;
+  kernel(source, run.find_quantum, *run.range);
 }
 
 void Slices::filter(const PassRun& run, const SourceRows& source, RowFilter filter,
                     Rows target) const {
   const ElementType type = nest_.input_type;
   FilterKernel* kernel =
-      strategy_.from_bytes ? kernels_.filter_bytes[type] : run.arithmetic.filter_source[type];
+      from_bytes_ ? kernels_.filter_bytes[type] : run.arithmetic.filter_source[type];
   filter.plane = layout_.size();
   if (kernel != nullptr) {
     filter.data = source.data;
@@ -122,7 +134,7 @@ void Slices::add_slices(const PassRun& run, std::size_t axis, std::int64_t index
   const Dimension& dimension = nest_.outer[axis];
   const AxisTaps& taps = *dimension.taps;
   const auto j = static_cast<std::size_t>(index % dimension.length);
-  const auto denominator = static_cast<double>(strategy_.denominators.outer[axis]);
+  const auto denominator = static_cast<double>(sums_.denominators.outer[axis]);
   const auto data_of = [&](int tap) {
     return slice.data + (taps.first[j] + tap) * dimension.input_stride;
   };
@@ -142,7 +154,7 @@ void Slices::add_slices(const PassRun& run, std::size_t axis, std::int64_t index
       if (denominator != 0) weight = {nearest_whole(weight.high * denominator), 0};
       const Slice next{data_of(tap), product(slice.weight, weight)};
       if (is_last) {
-        terms.add(next, strategy_.precision == WeightType::float32);
+        terms.add(next, sums_.precision == WeightType::float32);
       } else {
         add_slices(run, axis + 1, index / dimension.length, next, is_first);
       }
@@ -154,7 +166,7 @@ void Slices::add_slices(const PassRun& run, std::size_t axis, std::int64_t index
 
 void Slices::add_terms(const PassRun& run, Terms& terms, bool& is_first) const {
   if (terms.count() == 0) return;
-  const bool single = strategy_.precision == WeightType::float32;
+  const bool single = sums_.precision == WeightType::float32;
   const Rows sum = sum_.in(run.buffers);
   const Rows term = term_.in(run.buffers);
   SourceRows source;

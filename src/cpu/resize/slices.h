@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "cpu/resize/staging.h"
-#include "cpu/resize/strategy.h"
+#include "cpu/resize/sums.h"
 
 namespace halfpixel::cpu {
 
@@ -17,13 +17,16 @@ struct PassRun {
   std::byte* buffers;
   SampleRange* range = nullptr;  // If given, it is widened to take in a float tile's samples.
   bool find_quantum = false;
+
+  // Once the samples are scanned. Without a range, they may not be.
+  [[nodiscard]] bool is_finite() const { return range != nullptr && !range->non_finite; }
 };
 
 class Slices {
  public:
   // The arguments must outlive it. One plane of the buffers is as large as `layout` ends up.
-  Slices(const Nest& nest, const ResizeKernels& kernels, const Staging& staging,
-         const Strategy& strategy, const TileExtent& extent, WorkspaceLayout& layout);
+  Slices(const Nest& nest, const ResizeKernels& kernels, const Staging& staging, const Sums& sums,
+         bool from_bytes, const TileExtent& extent, WorkspaceLayout& layout);
 
   // The tile's samples as working values, scanned, and summed over any outer dimensions.
   [[nodiscard]] Rows load(const PassRun& run) const;
@@ -44,7 +47,8 @@ class Slices {
   const Nest& nest_;
   const ResizeKernels& kernels_;
   const Staging& staging_;
-  const Strategy& strategy_;
+  const Sums& sums_;
+  bool from_bytes_;
   const WorkspaceLayout& layout_;
   RowBuffer loaded_, sum_, term_;
 };

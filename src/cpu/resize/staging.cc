@@ -47,6 +47,16 @@ SourceRows Staging::read(const Worker& worker, const Tile& tile, const std::byte
   for (int row = 0; row < rows.count; ++row) {
     copy_strided(rows[row], staged[row], axes, static_cast<std::size_t>(bytes));
   }
+  return staged_rows(worker, rows);
+}
+
+SourceRows Staging::read_again(const Worker& worker, const Tile& tile) const {
+  const SourceRows rows = rows_of(tile, tile.input);
+  return reads_in_place(worker, tile, tile.input) ? rows : staged_rows(worker, rows);
+}
+
+SourceRows Staging::staged_rows(const Worker& worker, const SourceRows& rows) const {
+  const Rows staged = input_.in(worker.workspace);
   return {.data = staged.data, .stride = staged.stride, .count = rows.count, .width = rows.width};
 }
 

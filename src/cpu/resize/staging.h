@@ -26,6 +26,9 @@ class Staging {
   [[nodiscard]] SourceRows read(const Worker& worker, const Tile& tile,
                                 const std::byte* slice) const;
 
+  // What read() last gave for this tile, in a nest with no outer dimensions.
+  [[nodiscard]] SourceRows read_again(const Worker& worker, const Tile& tile) const;
+
   // Whether read() gives the rows where they lie.
   [[nodiscard]] bool reads_in_place(const Worker& worker, const Tile& tile,
                                     const std::byte* slice) const;
@@ -36,6 +39,7 @@ class Staging {
 
  private:
   [[nodiscard]] SourceRows rows_of(const Tile& tile, const std::byte* slice) const;
+  [[nodiscard]] SourceRows staged_rows(const Worker& worker, const SourceRows& rows) const;
 
   const Nest& nest_;
   RowBuffer input_, output_;

@@ -17,8 +17,8 @@ std::vector<std::int32_t> last_rows(const Nest& nest) {
 
 }  // namespace
 
-int stream_depth(const Nest& nest, Vertical vertical) {
-  const bool scattered = vertical == Vertical::scattered;
+int stream_depth(const Nest& nest, Stream stream) {
+  const bool scattered = stream == Stream::scattered;
   if (nest.y.taps == nullptr || (scattered && !nest.needed_rows.empty())) return 0;
   const std::vector<std::int32_t> last = last_rows(nest);
   const std::int32_t* first = nest.first_rows();
@@ -32,9 +32,9 @@ int stream_depth(const Nest& nest, Vertical vertical) {
   return 0;
 }
 
-StreamTable::StreamTable(const Nest& nest, Vertical vertical, int depth, const PassWeights& weights,
+StreamTable::StreamTable(const Nest& nest, Stream stream, int depth, const PassWeights& weights,
                          int weight_bytes)
-    : scattered_(vertical == Vertical::scattered),
+    : scattered_(stream == Stream::scattered),
       depth_(depth),
       record_bytes_(std::ptrdiff_t{depth} * weight_bytes),
       least_row_(*std::min_element(nest.first_rows(), nest.first_rows() + nest.y.length)),

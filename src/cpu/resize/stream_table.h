@@ -10,20 +10,18 @@
 
 namespace halfpixel::cpu {
 
-// How the pass down the columns is made.
-enum class Vertical : std::uint8_t {
-  gathered,   // Each output row reads its input rows. It suits any taps.
-  sliding,    // The last few input rows are in registers. It suits few taps.
-  scattered,  // The sums of the next few output rows are in registers. It suits antialias.
+enum class Stream : std::uint8_t {
+  sliding,    // The last few input rows are at hand. It suits few taps.
+  scattered,  // The sums of the next few output rows are. It suits antialias.
 };
 
 // How many rows a sliding or a scattering kernel must keep: 2 or 4, or 0 if neither will do.
-int stream_depth(const Nest& nest, Vertical vertical);
+int stream_depth(const Nest& nest, Stream stream);
 
 class StreamTable {
  public:
   StreamTable() = default;
-  StreamTable(const Nest& nest, Vertical vertical, int depth, const PassWeights& weights,
+  StreamTable(const Nest& nest, Stream stream, int depth, const PassWeights& weights,
               int weight_bytes);
 
   [[nodiscard]] RowStream stream(const Span& rows) const;

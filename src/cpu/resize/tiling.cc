@@ -7,9 +7,6 @@
 namespace halfpixel::cpu {
 namespace {
 
-// Doubts pack a row and a column into 16 bits each.
-constexpr int kMostColumns = 1 << 15;
-
 // The largest count in [1, most] that fits; 1 if none does.
 template <class Fits>
 int largest_fitting(std::int64_t most, const Fits& fits) {
@@ -63,16 +60,21 @@ TileShape choose_tile_shape(const Nest& nest, const TileWishes& wishes) {
   const auto narrow = [&](int pixels) { return pixels * pixel_step <= 8 * (nest.x.width() - 1); };
 
   const std::int64_t most_rows = std::min<std::int64_t>(nest.y.length, wishes.most_rows);
-  const std::int64_t most_pixels = std::min(nest.x.length, kMostColumns / nest.channel.length);
+  const std::int64_t most_pixels =
+      std::min(nest.x.length, static_cast<std::int64_t>(wishes.most_width / channels));
   int rows = largest_fitting(std::min<std::int64_t>(most_rows, wishes.rows),
                              [&](int count) { return allowed(count, 1); });
   const int pixels = largest_fitting(most_pixels, [&](int count) {
     return allowed(rows, count) && (cached(rows, count) || narrow(count));
   });
   if (pixels == nest.x.length) {
-    rows = std::max(rows, largest_fitting(most_rows, [&](int count) {
-                      return allowed(count, pixels) && cached(count, pixels);
-                    }));
+    // The last tile's samples are copied, so it should be a small share of a large image.
+    const auto share = std::max<std::int64_t>(nest.y.length * nest.images() / 8, 1);
+    const bool is_small = source_rows(static_cast<int>(most_rows)) * source_width(pixels) <= 0x1p14;
+    rows = std::max(
+        rows, largest_fitting(is_small ? most_rows : std::min(most_rows, share), [&](int count) {
+          return allowed(count, pixels) && cached(count, pixels);
+        }));
   }
   constexpr int kWholeVectors = 64;
   return {

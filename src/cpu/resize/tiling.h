@@ -27,8 +27,9 @@ struct TileExtent {
 
 // What a method asks of its tiles.
 struct TileWishes {
-  int rows = 1;          // Bands are this high, or a multiple of it if the rows are short.
-  int most_rows = 1024;  // At most 2^16, for Doubts.
+  int rows = 1;                // Bands are this high, or a multiple of it if the rows are short.
+  int most_rows = 1024;        // At most 2^16, for Doubts.
+  double most_width = 0x1p15;  // In elements, unless a single pixel has more. Also for Doubts.
   // The bytes of cache that it uses for each element of four grids, and how many it has.
   double per_source = 0;         // Source rows × source width.
   double per_source_row = 0;     // Source rows × output width.
