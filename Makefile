@@ -9,6 +9,7 @@
 #   make dist        an sdist, and a wheel with the plugin in it
 #   make test-dist   the manual's ways to install, each from scratch and outside this folder
 #   make bench       the benchmarks; pass options as ARGS="..."
+#   make refit       list the planner's bad picks; with ARGS=--write, refit its prices to this CPU
 #   make bench-ort   whole models in ONNX Runtime, with and without the plugin
 #   make cuda        the CUDA kernels, which the other targets then build and test too; it needs nvcc
 #   make test-gpu    those kernels on a GPU, also under compute-sanitizer; `make bench-gpu` times them
@@ -22,6 +23,8 @@ CMAKE_ARGS ?=
 
 VENV := .venv
 BUILD := build
+RELEASE := 90d6303
+RELEASE_VENV := $(BUILD)/release-$(RELEASE)
 BIN := $(CURDIR)/$(VENV)/bin
 PIP := "$(BIN)/python" -m pip install --quiet --disable-pip-version-check
 
@@ -32,7 +35,7 @@ CXX_FILES = $(shell find include src python plugins tests examples bench -name '
 
 # CMake builds in parallel itself, and two pips must not share one environment.
 .NOTPARALLEL:
-.PHONY: all test test-peers sweep demo plugin dist test-dist bench bench-ort lint clean
+.PHONY: all test test-peers sweep demo plugin dist test-dist bench refit bench-ort lint clean
 .PHONY: test-huge cuda test-gpu bench-gpu packages configure extension
 
 all: extension
@@ -69,8 +72,12 @@ dist: $(VENV)/group-dist
 test-dist: dist extension $(VENV)/group-test
 	"$(BIN)/python" -m pytest tests/python/test_distributions.py --distributions
 
-bench: extension $(VENV)/bench
-	"$(BIN)/python" -m bench $(ARGS)
+bench: extension $(VENV)/bench $(RELEASE_VENV)/installed
+	"$(BIN)/python" -m bench --release $(RELEASE_VENV)/bin/python $(ARGS)
+
+refit: configure $(VENV)/group-refit
+	cmake --build $(BUILD) --parallel $(JOBS) --target halfpixel_time_methods
+	"$(BIN)/python" -m bench.refit $(BUILD)/tests/halfpixel_time_methods $(ARGS)
 
 bench-ort: plugin $(VENV)/group-models
 	"$(BIN)/python" -m bench.models $(ARGS)
@@ -131,6 +138,14 @@ $(VENV)/group-%: $(VENV)/package
 
 $(VENV)/bench: bench/requirements.txt $(VENV)/package
 	$(PIP) --requirement $<
+	touch $@
+
+# The last release, for the benchmark to race.
+$(RELEASE_VENV)/installed: | packages
+	$(PYTHON) -m venv $(RELEASE_VENV)
+	git archive --prefix=halfpixel/ --output=$(RELEASE_VENV)/source.tar $(RELEASE)
+	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) $(RELEASE_VENV)/bin/python -m pip install --quiet \
+		--disable-pip-version-check $(RELEASE_VENV)/source.tar
 	touch $@
 
 include tests/checks.mk

@@ -5,16 +5,18 @@ import json
 import shlex
 import shutil
 import sys
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from bench import environment, report
 from bench.quantization.rows import ROWS as QUANTIZATION_ROWS
-from bench.rows import OTHER_SIZES, ROWS
+from bench.rows import OTHER_SIZES, ROWS, random_rows
 
 _ROOT = Path(__file__).resolve().parent.parent
+_RANDOM_JOBS, _RANDOM_SEED = 200, 2
 _QUANTIZATION_PARTS = ["quantization", "quantization-all-threads"]
-_ROWLESS_PARTS = ["other-sizes", "profiles", "explain"]
+_ROWLESS_PARTS = ["other-sizes", "random", "profiles", "explain"]
 _PARTS = ["one-thread", "all-threads", "hard", "types", "scaling"]
 _PARTS += [*_ROWLESS_PARTS, *_QUANTIZATION_PARTS]
 
@@ -26,6 +28,7 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument("--only-ours", action="store_true", help="load no peer")
     parser.add_argument("--seconds", type=float, default=1.0, help="for each race (default 1)")
     parser.add_argument("--avx2", action="store_true", help="hold everyone to AVX2, if they allow")
+    parser.add_argument("--release", type=Path, metavar="PYTHON", help="one that has the release")
     parser.add_argument("--publish", action="store_true", help="rewrite docs/performance.md")
     parser.add_argument("--output", type=Path, default=_ROOT / "build" / "bench", metavar="FOLDER")
     arguments = parser.parse_args()
@@ -52,6 +55,8 @@ def _arguments() -> argparse.Namespace:
         parser.error(f"none of the rows {arguments.rows} belongs to {', '.join(idle)}")
     usual = ["one-thread", "quantization"] if rows else _PARTS
     arguments.parts = parts or list(filter(has_rows, usual))
+    if "random" in arguments.parts and not arguments.release:
+        parser.error("the part random needs --release, which `make bench` gives")
     return arguments
 
 
@@ -61,6 +66,7 @@ def _measure(arguments: argparse.Namespace) -> dict[str, Any]:
     from bench import contest, explain, peers, profiles
     from bench.quantization import contest as quantization_contest
     from bench.quantization import peers as quantization_peers
+    from bench.release import Release
     from bench.studies import STUDIES
     from halfpixel import _native
 
@@ -70,6 +76,7 @@ def _measure(arguments: argparse.Namespace) -> dict[str, Any]:
         "one-thread": 1,
         "all-threads": most,
         "other-sizes": 1,
+        "random": 1,
         "quantization": 1,
         "quantization-all-threads": most,
     }
@@ -93,6 +100,13 @@ def _measure(arguments: argparse.Namespace) -> dict[str, Any]:
             studies[part] = list(explain.run())
         elif part == "profiles":
             studies[part] = list(profiles.run(arguments.seconds))
+        elif part == "random":
+            studies[part] = []
+            with closing(Release(arguments.release)) as release:
+                for row in random_rows(_RANDOM_JOBS, _RANDOM_SEED):
+                    record = contest.run(row, rivals, 1, arguments.seconds, release)
+                    studies[part].append(record)
+                    print(f"{report.progress(record)}  {row}", flush=True)
         elif part in threads:
             contests[part] = []
             table = OTHER_SIZES if part == "other-sizes" else ROWS
@@ -140,7 +154,7 @@ def main() -> None:
     if arguments.publish:
         docs = _ROOT / "docs"
         report.publish(docs / "performance.md", tables, "avx2:" if arguments.avx2 else "")
-        if has_chart and not arguments.avx2:
+        if has_chart and arguments.avx2:
             shutil.copyfile(stem.with_suffix(".svg"), docs / "performance.svg")
     print(f"\nWrote {stem.with_suffix('.md')}")
 

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-import halfpixel as hp
 from bench import exact, floor
+from bench.ours import ours
 from bench.peers import Offers, Peer
+from bench.release import Release
 from bench.rows import Array, ResizeRow, random_inputs
 from bench.timing import LONG_TURN_SECONDS, Form, race, take_turn
 
@@ -19,12 +20,6 @@ _TOLERANCE = {"uint8": 2, "float16": 0.5, "float32": 0.05}
 _TRIAL_IMAGES = 8
 
 rng = np.random.default_rng()
-
-
-def ours(row: ResizeRow, threads: int) -> Form:
-    options = {"sizes": row.target, "axes": tuple(row.axes), "threads": threads, **row.attributes}
-    y = row.new_output()
-    return Form(lambda x: partial(hp.resize, x, out=y, **options))
 
 
 def checked_answer(row: ResizeRow, form: Form, x: Array, samples: int = _CHECKED_OUTPUTS) -> Array:
@@ -57,9 +52,12 @@ class Contest:
     answer: Array
     # Why a peer's form does not compute what the row asks for, if it does not.
     objection: Callable[[Form], str | None]
+    release: Form | None = None
 
     def run(self, peers: Mapping[str, Offers], threads: int, seconds: float) -> dict[str, Any]:
         forms = {"halfpixel": self.ours, "floor": self.floors[self._fastest(self.floors, threads)]}
+        if self.release:
+            forms["release"] = self.release
         entries, excluded = {}, {}
         for peer, offers in peers.items():
             candidates, reasons = self._admit(offers)
@@ -80,6 +78,7 @@ class Contest:
             "threads": threads,
             "ours": asdict(timings["halfpixel"]),
             "floor": asdict(timings["floor"]),
+            **({"release": asdict(timings["release"])} if self.release else {}),
             "peers": {peer: entry | asdict(timings[peer]) for peer, entry in entries.items()},
             "excluded": excluded,
             "fastest": fastest,
@@ -117,7 +116,13 @@ class Contest:
         return forms, reasons
 
 
-def run(row: ResizeRow, peers: Mapping[str, Peer], threads: int, seconds: float) -> dict[str, Any]:
+def run(
+    row: ResizeRow,
+    peers: Mapping[str, Peer],
+    threads: int,
+    seconds: float,
+    release: Release | None = None,
+) -> dict[str, Any]:
     form, x = ours(row, threads), random_inputs(row, rng)[0]
     answer = checked_answer(row, form, x)
     probe = probe_like(x)
@@ -127,5 +132,6 @@ def run(row: ResizeRow, peers: Mapping[str, Peer], threads: int, seconds: float)
         return filter_objection(rival.result(probe), probe_answer)
 
     new_inputs, floors = partial(random_inputs, row, rng), floor.forms(row, threads)
-    entry = Contest(row.number, str(row), form, floors, new_inputs, x, answer, objection)
+    earlier = release.form(row, x, answer) if release else None
+    entry = Contest(row.number, str(row), form, floors, new_inputs, x, answer, objection, earlier)
     return entry.run({name: peer(row, threads) for name, peer in peers.items()}, threads, seconds)

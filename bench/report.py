@@ -28,6 +28,10 @@ def _relative(record: Record) -> str:
     return f"{record['relative']:.2f}" + (f" **over {record['limit']}**" if over else "")
 
 
+def _gain(record: Record) -> float:
+    return float(record["release"]["milliseconds"] / record["ours"]["milliseconds"])
+
+
 def progress(record: Record) -> str:
     line = (
         f"row {record['row']:2}  threads {record['threads']}  ours {_time(record['ours']):>13} ms"
@@ -35,6 +39,8 @@ def progress(record: Record) -> str:
     )
     if peer := record["fastest"]:
         line += f"  {peer:>14} {_time(record['peers'][peer]):>12}  ratio {record['ratio']:.2f}"
+    if "release" in record:
+        line += f"  over the release {_gain(record):.2f}"
     return line
 
 
@@ -119,6 +125,27 @@ def _profiles(records: Sequence[Record]) -> str:
     )
 
 
+def _random(records: Sequence[Record]) -> str:
+    def line(record: Record) -> list[object]:
+        peer = record["fastest"]
+        rival = [peer, f"{record['ratio']:.2f}"] if peer else [""] * 2
+        gain = f"{_gain(record):.2f}"
+        return [record["row"], record["description"], _time(record["ours"]), *rival, gain]
+
+    behind_peer = [record for record in records if record["fastest"] and record["ratio"] < 1]
+    behind_release = [record for record in records if _gain(record) < 1 / 1.1]
+    gains = list(map(_gain, records))
+    header = ["row", "resize", "halfpixel, ms", "fastest peer", "ratio", "over the release"]
+    behind = [record for record in records if record in behind_peer or record in behind_release]
+    return (
+        f"{summary(records)} Slower than a peer: **{len(behind_peer)}**.\n\n"
+        f"The release's time over ours has a geometric mean of "
+        f"**{statistics.geometric_mean(gains):.2f}**, and is {min(gains):.2f} at worst. "
+        f"Over 10% slower than the release: **{len(behind_release)}**.\n\n"
+        f"{_table(header, map(line, behind))}"
+    )
+
+
 def _explain(records: Sequence[Record]) -> str:
     def line(record: Record) -> list[object]:
         over = " (over the limit)" if record["seconds"] > record["limit"] else ""
@@ -193,7 +220,7 @@ def sections(results: Record) -> dict[str, str]:
         if versions:
             found[f"{name}-peers"] = _peers(records, machine["peers"], ["row", "description"])
     for name, records in results["studies"].items():
-        own = {"profiles": _profiles, "explain": _explain}.get(name)
+        own = {"profiles": _profiles, "explain": _explain, "random": _random}.get(name)
         found[name] = own(records) if own else _study(records, *_STUDIES[name])
     return found
 

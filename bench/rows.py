@@ -1,5 +1,7 @@
 """What is timed."""
 
+import math
+import random
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -132,3 +134,35 @@ OTHER_SIZES = {
         ResizeRow(42, "float32", "CHW", 4, (701, 907), (250, 333), "cubic", True),
     )
 }
+
+
+def random_rows(count: int, seed: int, most_elements: float = 5e7) -> list[ResizeRow]:
+    """Sides of 30 to 4,000, spread evenly in their logarithm. The two axes scale about alike.
+
+    A quarter have a simple ratio, as most of the resizes inside networks do.
+    """
+    draw = random.Random(seed)
+
+    def between(low: float, high: float) -> float:
+        return math.exp(draw.uniform(math.log(low), math.log(high)))
+
+    rows: list[ResizeRow] = []
+    while len(rows) < count:
+        side, ratio = between(30, 4000), between(1 / 8, 8)
+        source = [round(side), round(side * between(2 / 3, 2))]
+        target = [round(length * ratio * between(0.8, 1.25)) for length in source]
+        if draw.random() < 1 / 4:
+            ratio = draw.choice([2, 2, 2, 4, 3, 1.5, 0.5])
+            source = [length - length % 2 for length in source]
+            target = [round(length * ratio) for length in source]
+        channels = draw.choice([1, 3, 3, 3, 4, draw.choice([2, 8, 16, 21, 32, 64, 128])])
+        mode = draw.choice(["nearest", "linear", "linear", "cubic"])
+        antialias = mode != "nearest" and ratio < 1 and draw.random() < 0.6
+        type_name, last = draw.choice(["uint8", "float32"]), draw.random() < 0.5
+        fits = channels * max(math.prod(source), math.prod(target)) <= most_elements
+        if fits and all(30 <= length <= 4000 for length in (*source, *target)):
+            sizes = tuple(source), tuple(target)
+            number = 101 + len(rows)
+            layout: Literal["HWC", "CHW"] = "HWC" if last else "CHW"
+            rows.append(ResizeRow(number, type_name, layout, channels, *sizes, mode, antialias))
+    return rows

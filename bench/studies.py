@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from bench import hard_data
-from bench.contest import checked_answer, ours, rng
+from bench.contest import checked_answer, rng
+from bench.ours import ours
 from bench.rows import Array, ResizeRow, aligned_empty, random_inputs
 from bench.timing import Form, Timing, race
 from halfpixel import _native
