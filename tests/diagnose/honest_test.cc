@@ -68,8 +68,7 @@ class HonestResizer {
       case asymmetric: return scaled(j, 0);
       case tf_half_pixel_for_nn: return scaled(j + half, 0);
       case half_pixel_symmetric: return n / 2 * (1 - m / (n * scale)) + scaled(j + half, -half);
-      case align_corners:
-        return formula_ == 0 ? j * (n - 1) / (m - 1) : j * ((n - 1) / (m - 1));
+      case align_corners: return formula_ == 0 ? j * (n - 1) / (m - 1) : j * ((n - 1) / (m - 1));
       default: return formula_ == 3 ? j * step + (step / 2 - half) : scaled(j + half, -half);
     }
   }
