@@ -96,6 +96,7 @@ nb::object hazards_of_fake_quantize(const RawCall& raw) {
   const QuantizeSpec spec =
       read_fake_quantize(layout_of(call.x), {bound(0), bound(1), bound(2), bound(3)}, call.levels);
   std::vector<const void*> parameters;
+  parameters.reserve(call.bounds.size());
   for (const Array& each : call.bounds) parameters.push_back(each.view().data);
   return to_python(audit::quantizer_doubts(spec, parameters, question_of(raw)));
 }

@@ -63,6 +63,7 @@ std::optional<Quantization> read_quantization(const Argument& scale, const ZeroP
 
 }  // namespace
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): empty vectors allocate nothing.
 const ResizeOptions ResizeAttributes::kDefaults{};
 
 ResizeAttributes::Arguments ResizeAttributes::bind(const RawCall& call) {

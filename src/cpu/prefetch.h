@@ -19,7 +19,7 @@ namespace halfpixel::cpu {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): as above.
   const auto* place = reinterpret_cast<const char*>(reinterpret_cast<std::uintptr_t>(near) + ahead);
 #if defined(__x86_64__)
-  asm volatile("prefetchw %a0" : : "p"(place));
+  asm volatile("prefetchw (%0)" : : "r"(place));
 #else
   __builtin_prefetch(place, 1);
 #endif

@@ -15,7 +15,7 @@ namespace {
 // A made-up /proc and /sys.
 class CpuQuota : public testing::Test {
  protected:
-  ~CpuQuota() override { std::filesystem::remove_all(root_); }
+  void TearDown() override { std::filesystem::remove_all(root_); }
 
   void write(const std::string& path, const std::string& text) const {
     const std::filesystem::path file = root_ + path;
