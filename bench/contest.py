@@ -68,7 +68,8 @@ class Contest:
             forms[peer] = candidates[name]
             inexact = float(np.mean(forms[peer].result(self.x) != self.answer))
             entries[peer] = {"form": name, "inexact": inexact, "forms_left_out": reasons}
-        if peers and not entries:
+        # At a random size, every peer's nearest may take another pixel somewhere.
+        if peers and not entries and not self.release:
             raise RuntimeError(f"no peer computes row {self.number}: {excluded}")
         timings = race(forms, self.new_inputs, threads, seconds)
         fastest = min(entries, key=lambda peer: timings[peer].milliseconds, default=None)

@@ -138,7 +138,8 @@ def _random(records: Sequence[Record]) -> str:
     header = ["row", "resize", "halfpixel, ms", "fastest peer", "ratio", "over the release"]
     behind = [record for record in records if record in behind_peer or record in behind_release]
     return (
-        f"{summary(records)} Slower than a peer: **{len(behind_peer)}**.\n\n"
+        f"{summary(records)} Slower than a peer: **{len(behind_peer)}**. "
+        f"Jobs that no peer computes: {sum(not record['fastest'] for record in records)}.\n\n"
         f"The release's time over ours has a geometric mean of "
         f"**{statistics.geometric_mean(gains):.2f}**, and is {min(gains):.2f} at worst. "
         f"Over 10% slower than the release: **{len(behind_release)}**.\n\n"
