@@ -8,7 +8,6 @@ import json
 import re
 import statistics
 import subprocess
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -87,7 +86,7 @@ def _report(title: str, races: list[Race], picks: list[int]) -> None:
     losses = [race.loss(pick) for race, pick in zip(races, picks, strict=True)]
     mean = statistics.geometric_mean(losses)
     print(f"{title} take {mean:.3f} times as long as the best, over {len(races)} jobs.")
-    taken = Counter(race.methods[pick] for race, pick in zip(races, picks, strict=True))
+    taken = {race.methods[pick] for race, pick in zip(races, picks, strict=True)}
     idle = {method for race in races for method in race.methods}.difference(taken)
     print(f"  Never picked: {'; '.join(sorted(idle)) or 'none'}.")
     for index in np.argsort(losses)[::-1]:

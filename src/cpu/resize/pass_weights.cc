@@ -3,6 +3,7 @@
 #include <type_traits>
 
 #include "cpu/resize/short_weights.h"
+#include "cpu/workspace.h"
 
 namespace halfpixel::cpu {
 
@@ -39,7 +40,7 @@ PassWeights::PassWeights(const AxisTaps* taps, WeightType type, std::int64_t den
 PassWeights PassWeights::padded(const AxisTaps& taps, int multiple) {
   PassWeights weights(&taps, WeightType::wide, 0, 1);
   weights.type_ = WeightType::float64;
-  weights.most_taps_ = (taps.width + multiple - 1) / multiple * multiple;
+  weights.most_taps_ = static_cast<int>(round_up(taps.width, multiple));
   weights.stride_ = weights.most_taps_;
   weights.fill(weights.float64_, 0, 1);
   return weights;

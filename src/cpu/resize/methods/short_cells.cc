@@ -2,7 +2,6 @@
 // Whole sums then fit 16 bits, which have twice the lanes of float32. docs/proofs.md shows that
 // they round as the exact ones do, so it leaves no doubts.
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstring>
 #include <optional>

@@ -77,8 +77,7 @@ void propose_sliding(const Job& job, std::vector<Proposal>& proposals) {
   int depth = stream_depth(nest, Stream::sliding);
   if (depth == 0) return;
   if (nest.x.width() > 2) depth = 4;
-  if (job.kernels.slide_bytes[nest.input_type] != nullptr && nest.input_type == nest.output_type &&
-      job.takes_bytes(nest.x)) {
+  if (nest.input_type == nest.output_type && job.takes_bytes(nest.x)) {
     propose(job, true, depth, proposals);
   }
   if (depth == 2) {
