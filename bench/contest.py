@@ -1,5 +1,6 @@
 """One row: finds each peer's best form, checks everyone's output, and races them."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -35,8 +36,11 @@ def probe_like(x: Array) -> Array:
 
 def filter_objection(result: Array, answer: Array) -> str | None:
     """Of a peer's result on the probe."""
-    distance = np.abs(result.astype(np.float32) - answer).max()
-    same_filter = distance <= _TOLERANCE[answer.dtype.name]
+    return distance_objection(np.abs(result.astype(np.float32) - answer).max(), answer.dtype.name)
+
+
+def distance_objection(distance: float, type_name: str) -> str | None:
+    same_filter = distance <= _TOLERANCE[type_name]
     return None if same_filter else f"another filter: off by {distance:.3g}"
 
 
@@ -66,7 +70,8 @@ class Contest:
                 continue
             name = self._fastest(candidates, threads)
             forms[peer] = candidates[name]
-            inexact = float(np.mean(forms[peer].result(self.x) != self.answer))
+            differs = forms[peer].result(self.x) != self.answer
+            inexact = int(differs.sum()) / math.prod(differs.shape)
             entries[peer] = {"form": name, "inexact": inexact, "forms_left_out": reasons}
         # At a random size, every peer's nearest may take another pixel somewhere.
         if peers and not entries and not self.release:

@@ -1,1 +1,1 @@
-"""The same rows and contest on a GPU, in batches. None of it has run on one yet."""
+"""The same rows and contest on a GPU, in batches. Inputs and results are tensors there."""

@@ -1,7 +1,6 @@
 """python -m bench.gpu"""
 
 import argparse
-import importlib.metadata
 import json
 from pathlib import Path
 
@@ -10,9 +9,9 @@ import torch
 
 import halfpixel as hp
 from bench import report
-from bench.gpu import quantization, resize
+from bench.gpu import npp, quantization, resize
 from bench.quantization.rows import ROWS as QUANTIZATION_ROWS
-from bench.rows import ROWS
+from bench.rows import OTHER_SIZES, ROWS
 from halfpixel._native import copy_to_cuda
 
 _RESULTS = Path(__file__).resolve().parents[2] / "build" / "bench" / "results-gpu"
@@ -30,7 +29,7 @@ def _require_gpu() -> None:
 def main() -> None:
     # A batch of the smaller matrices would be the same work.
     linear = [r for r in QUANTIZATION_ROWS if r.log2_size == 24 and quantization.is_covered(r)]
-    numbers = sorted({*ROWS, *(row.number for row in linear)})
+    numbers = sorted({*ROWS, *OTHER_SIZES, *(row.number for row in linear)})
     parser = argparse.ArgumentParser(
         "python -m bench.gpu", description="Time the CUDA kernels beside PyTorch's and NPP's."
     )
@@ -42,16 +41,21 @@ def main() -> None:
     _require_gpu()
 
     results: dict[str, list[report.Record]] = {}
-    for part, rows in ((resize, ROWS.values()), (quantization, linear)):
+    parts = {
+        "resize": (resize, ROWS.values()),
+        "other-sizes": (resize, OTHER_SIZES.values()),
+        "quantization": (quantization, linear),
+    }
+    for name, (part, rows) in parts.items():
         for row in rows:
             if row.number in arguments.rows:
                 record = part.run(row, arguments.seconds)
-                results.setdefault(part.__name__.rpartition(".")[2], []).append(record)
+                results.setdefault(name, []).append(record)
                 print(report.progress(record), flush=True)
 
     machine = (
         f"{torch.cuda.get_device_name()}, with halfpixel {hp.__version__}, "
-        f"PyTorch {torch.__version__} and NPP {importlib.metadata.version('nvidia-npp')}."
+        f"PyTorch {torch.__version__} and NPP {npp.version()}."
     )
     tables = (f"## {name}\n\n{report.gpu(records)}" for name, records in results.items())
     text = "\n\n".join([machine, *tables]) + "\n"

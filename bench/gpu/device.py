@@ -26,12 +26,22 @@ def upload(array: Array) -> Any:
 
 
 def download(dtype: np.dtype[Any], tensor: Any) -> Array:
-    plain = tensor.int_repr() if tensor.is_quantized else tensor
-    return np.asarray(plain.contiguous().view(torch.uint8).cpu()).view(dtype)
+    return np.asarray(tensor.contiguous().view(torch.uint8).cpu()).view(dtype)
 
 
-def require_bits(row: object, ours: Array, answer: Array) -> None:
-    if ours.tobytes() != answer.tobytes():
+def random_tensor(shape: tuple[int, ...], type_name: str) -> Any:
+    """Floats from a normal distribution, and bytes from all their finite codes."""
+    dtype = getattr(torch, type_name)
+    if dtype.itemsize > 1:
+        return torch.randn(shape, dtype=dtype, device="cuda")
+    codes = torch.randint(256, shape, dtype=torch.uint8, device="cuda")
+    if dtype.is_floating_point:
+        codes.masked_fill_(codes.view(dtype).float().isnan(), 0)
+    return codes.view(dtype)
+
+
+def require_bits(row: object, ours: Any, answer: Array) -> None:
+    if not torch.equal(ours.view(torch.uint8), upload(answer).view(torch.uint8)):
         raise AssertionError(f"{row}: the GPU's bits are not the CPU's")
 
 
@@ -46,9 +56,9 @@ def _seconds(call: Call, count: int) -> float:
     return float(start.elapsed_time(end)) / 1e3 / count
 
 
-def form(prepare: Callable[[Any], Call], result_type: np.dtype[Any]) -> Form:
-    """`prepare` takes the input as a tensor on the GPU, and its call returns the result."""
-    return Form(lambda x: prepare(upload(x)), partial(download, result_type), _seconds)
+def form(prepare: Callable[[Any], Call]) -> Form:
+    """`prepare` takes the input, and its call returns the result."""
+    return Form(prepare, lambda y: y.int_repr() if y.is_quantized else y, _seconds)
 
 
 def copy(traffic: Callable[[Any], float]) -> dict[str, Form]:
@@ -58,4 +68,4 @@ def copy(traffic: Callable[[Any], float]) -> dict[str, Form]:
         source = x.new_ones(int(traffic(x)) // 2, dtype=torch.uint8)
         return partial(torch.empty_like(source).copy_, source)
 
-    return {"copy": form(prepare, np.dtype(np.uint8))}
+    return {"copy": form(prepare)}

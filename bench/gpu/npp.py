@@ -2,23 +2,24 @@
 
 import ctypes
 import functools
-import importlib.metadata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from ctypes import c_double, c_int, c_size_t, c_uint, c_void_p
 from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
+from cuda.pathfinder import load_nvidia_dynamic_lib
 
 from bench.gpu import device
 from bench.peers import Offers
-from bench.rows import ResizeRow
+from bench.rows import Array, ResizeRow
 from bench.timing import Call
 
 _TYPES = {"uint8": "8u", "float16": "16f", "float32": "32f"}
 _MODES = {"nearest": 1, "linear": 2, "cubic": 4}
 _MOST_IN_BATCH = 65535  # CUDA's limit on a grid's depth.
+_MOST_CALLS = 2000  # Their launches alone take several milliseconds.
 
 
 def _structure(*kinds: Any) -> Any:
@@ -32,10 +33,14 @@ _Context = _structure(c_void_p, c_int, c_int, c_int, c_int, c_size_t, c_int, c_i
 
 
 @functools.cache
-def _library() -> ctypes.CDLL:
-    files = importlib.metadata.files("nvidia-npp") or []
-    (geometry,) = (file for file in files if file.name.startswith("libnppig.so"))
-    return ctypes.CDLL(str(geometry.locate()))
+def _library(name: str = "nppig") -> ctypes.CDLL:
+    return ctypes.CDLL(load_nvidia_dynamic_lib(name).abs_path)
+
+
+def version() -> str:
+    function = _library("nppc").nppGetLibVersion
+    function.restype = ctypes.POINTER(c_int)
+    return ".".join(map(str, function()[:3]))
 
 
 def _context() -> Any:
@@ -55,17 +60,23 @@ class _Images:
         count, height, width, self.channels = images.shape
         self.size, self.area = _Size(width, height), _Rect(0, 0, width, height)
         self.lengths, self.step = (width, height), images[0, 0].nbytes
-        self.addresses = [tensor.data_ptr() + i * height * self.step for i in range(count)]
+        self.addresses = tensor.data_ptr() + np.arange(count) * (height * self.step)
 
 
 # Each route gives the arguments of its calls, but for the last.
 _Calls = list[tuple[Any, ...]]
 
 
+def _one_by_one(x: _Images, y: _Images) -> list[tuple[int, int]]:
+    if len(x.addresses) > _MOST_CALLS:
+        raise ValueError(f"{len(x.addresses)} calls take longer than a batch")
+    return list(zip(x.addresses.tolist(), y.addresses.tolist(), strict=True))
+
+
 def _resize(x: _Images, y: _Images, mode: int) -> _Calls:
     return [
         (c_void_p(source), x.step, x.size, x.area, c_void_p(target), y.step, y.size, y.area, mode)
-        for source, target in zip(x.addresses, y.addresses, strict=True)
+        for source, target in _one_by_one(x, y)
     ]
 
 
@@ -74,21 +85,21 @@ def _square_pixels(x: _Images, y: _Images, mode: int) -> _Calls:
     rest = y.step, y.area, *map(c_double, (*factors, 0, 0)), mode
     return [
         (c_void_p(source), x.size, x.step, x.area, c_void_p(target), *rest)
-        for source, target in zip(x.addresses, y.addresses, strict=True)
+        for source, target in _one_by_one(x, y)
     ]
 
 
 class _OnGpu:
     """A pointer argument that keeps its memory alive."""
 
-    def __init__(self, entries: Sequence[Sequence[int]]) -> None:
-        self._tensor = device.upload(np.array(entries, np.int64))
+    def __init__(self, entries: Array) -> None:
+        self._tensor = device.upload(entries)
         self._as_parameter_ = c_void_p(self._tensor.data_ptr())
 
 
 def _batch(x: _Images, y: _Images, mode: int) -> _Calls:
     # NppiResizeBatchCXR. The padding after each int makes it an int64.
-    entries = [(a, x.step, b, y.step) for a, b in zip(x.addresses, y.addresses, strict=True)]
+    entries = np.stack(np.broadcast_arrays(x.addresses, x.step, y.addresses, y.step), axis=1)
     parts = (entries[i : i + _MOST_IN_BATCH] for i in range(0, len(entries), _MOST_IN_BATCH))
     return [(x.size, x.area, y.size, y.area, mode, _OnGpu(part), len(part)) for part in parts]
 
@@ -118,4 +129,4 @@ def resizes(row: ResizeRow) -> Offers:
     _library()  # Its absence is an error, and no refusal.
     if row.antialias or len(row.target) != 2 or (row.channels_last and row.channels > 4):
         return {}
-    return {name: partial(device.form, partial(_prepare, row, name), row.dtype) for name in _ROUTES}
+    return {name: partial(device.form, partial(_prepare, row, name)) for name in _ROUTES}

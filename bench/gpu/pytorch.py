@@ -41,7 +41,7 @@ def resizes(row: ResizeRow) -> Offers:
     types = ["uint8", "float16", "float32"]
     return {
         f"{name}, {'channels last' if last else 'planar'}": partial(
-            device.form, partial(_resize, row, name, last), row.dtype
+            device.form, partial(_resize, row, name, last)
         )
         for name in types[types.index(row.type_name) :]
         for last in (False, True)
@@ -82,7 +82,4 @@ def quantizers(row: QuantizeRow) -> Offers:
     routes: dict[str, Callable[[QuantizeRow, Any], Call]] = {"arithmetic": _arithmetic}
     if not row.is_float8:
         routes["operator"] = _operator
-    return {
-        name: partial(device.form, partial(route, row), row.target)
-        for name, route in routes.items()
-    }
+    return {name: partial(device.form, partial(route, row)) for name, route in routes.items()}

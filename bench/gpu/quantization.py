@@ -4,14 +4,11 @@ import math
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 import halfpixel as hp
 from bench import contest
 from bench.gpu import device, pytorch
 from bench.quantization.contest import operation_objection
 from bench.quantization.rows import QuantizeRow
-from bench.rows import Array
 from bench.timing import Call, Form
 
 _FUNCTIONS: dict[str, Any] = {"quantize": hp.quantize_linear, "dequantize": hp.dequantize_linear}
@@ -30,18 +27,19 @@ def run(row: QuantizeRow, seconds: float) -> dict[str, Any]:
     batch = device.batch_size(traffic)
     parameters = [device.upload(each) for each in row.parameters]
 
-    def new_inputs() -> list[Array]:
-        return [np.stack([row.random_inputs(contest.rng)[0] for _ in range(batch)])]
+    def new_inputs() -> list[Any]:
+        return [device.random_tensor((batch, *row.shape), row.source_name)]
 
     def prepare(x: Any) -> Call:
         return partial(function, x, *parameters, out=function(x, *parameters))
 
-    ours, x = device.form(prepare, row.target), new_inputs()[0]
-    answer = function(x, *row.parameters)
-    device.require_bits(row, ours.result(x), answer)
+    ours, x = device.form(prepare), new_inputs()[0]
+    answer, on_cpu = ours.result(x), function(device.download(row.source, x), *row.parameters)
+    device.require_bits(row, answer, on_cpu)
 
     def objection(rival: Form) -> str | None:
-        return operation_objection(row, rival.result(x), answer)
+        last = device.download(row.target, rival.result(x)[-1])
+        return operation_objection(row, last, on_cpu[-1])
 
     floors, description = device.copy(lambda _: batch * traffic), f"{row}; batch of {batch}"
     entry = contest.Contest(row.number, description, ours, floors, new_inputs, x, answer, objection)

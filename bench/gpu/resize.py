@@ -8,15 +8,15 @@ from typing import Any
 import halfpixel as hp
 from bench import contest, floor
 from bench.gpu import device, npp, pytorch
-from bench.rows import Array, ResizeRow, random_inputs
+from bench.rows import ResizeRow, random_inputs
 from bench.timing import Call, Form
 
 
-def _new_inputs(row: ResizeRow, batch: int) -> list[Array]:
+def _new_inputs(row: ResizeRow, batch: int) -> list[Any]:
     if row.images > 1:  # Their sizes differ, so each is a call of its own.
-        return [x[None] for x in random_inputs(replace(row, images=batch), contest.rng)]
-    (x,) = random_inputs(replace(row, channels=batch * row.channels), contest.rng)
-    return [x.reshape(batch, *row.shape(row.source))]
+        images = random_inputs(replace(row, images=batch), contest.rng)
+        return [device.upload(x[None]) for x in images]
+    return [device.random_tensor((batch, *row.shape(row.source)), row.type_name)]
 
 
 def run(row: ResizeRow, seconds: float) -> dict[str, Any]:
@@ -33,19 +33,22 @@ def run(row: ResizeRow, seconds: float) -> dict[str, Any]:
 
     samples = [traffic(x[None]) for x in random_inputs(row, contest.rng)]
     batch = device.batch_size(math.fsum(samples) / len(samples))
-    ours, x = device.form(prepare, row.dtype), _new_inputs(row, batch)[0]
-    answer, probe = resize(x), contest.probe_like(x)
-    device.require_bits(row, ours.result(x), answer)
+    ours, x = device.form(prepare), _new_inputs(row, batch)[0]
+    answer = ours.result(x)
+    device.require_bits(row, answer, resize(device.download(row.dtype, x)))
+    probe = device.upload(contest.probe_like(device.download(row.dtype, x[:1]))).expand_as(x)
+    probe = probe.contiguous()
 
     # A peer counts even if it has another rule for the edges.
     margins = {
         axis + 1: slice(m // 8, -m // 8) for axis, m in zip(row.axes, row.target, strict=True)
     }
     inside = tuple(margins.get(axis, slice(None)) for axis in range(x.ndim))
-    probe_answer = resize(probe)[inside]
+    probe_answer = ours.result(probe)[inside].float()
 
     def objection(rival: Form) -> str | None:
-        return contest.filter_objection(rival.result(probe)[inside], probe_answer)
+        distance = (rival.result(probe)[inside] - probe_answer).abs().max()
+        return contest.distance_objection(float(distance), row.type_name)
 
     entry = contest.Contest(
         row.number,
