@@ -1,1 +1,1 @@
-"""The benchmark: `python -m bench`. docs/performance.md describes its method."""
+"""The benchmark: `python -m bench`. docs/results/performance.md describes its method."""

@@ -29,7 +29,9 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument("--seconds", type=float, default=1.0, help="for each race (default 1)")
     parser.add_argument("--avx2", action="store_true", help="hold everyone to AVX2, if they allow")
     parser.add_argument("--release", type=Path, metavar="PYTHON", help="one that has the release")
-    parser.add_argument("--publish", action="store_true", help="rewrite docs/performance.md")
+    parser.add_argument(
+        "--publish", action="store_true", help="rewrite docs/results/performance.md"
+    )
     parser.add_argument("--output", type=Path, default=_ROOT / "build" / "bench", metavar="FOLDER")
     arguments = parser.parse_args()
     if arguments.publish and (arguments.rows or arguments.only_ours):
@@ -152,7 +154,7 @@ def main() -> None:
     if has_chart:
         report.draw_chart(charted, stem.with_suffix(".svg"))
     if arguments.publish:
-        docs = _ROOT / "docs"
+        docs = _ROOT / "docs" / "results"
         report.publish(docs / "performance.md", tables, "avx2:" if arguments.avx2 else "")
         if has_chart and arguments.avx2:
             shutil.copyfile(stem.with_suffix(".svg"), docs / "performance.svg")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bench import environment, report
 
-_PAGE = Path(__file__).resolve().parents[2] / "docs" / "onnxruntime.md"
+_PAGE = Path(__file__).resolve().parents[2] / "docs" / "results" / "onnxruntime.md"
 
 
 def main() -> None:
@@ -13,7 +13,9 @@ def main() -> None:
         "python -m bench.models", description="Time whole models with and without the plugin."
     )
     parser.add_argument("--seconds", type=float, default=30, help="for each race (default 30)")
-    parser.add_argument("--publish", action="store_true", help="rewrite docs/onnxruntime.md")
+    parser.add_argument(
+        "--publish", action="store_true", help="rewrite docs/results/onnxruntime.md"
+    )
     arguments = parser.parse_args()
 
     environment.prepare(avx2=False)

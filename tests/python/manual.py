@@ -9,7 +9,14 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
+DOCS = ROOT / "docs"
+PAGES = sorted([*ROOT.glob("*.md"), *DOCS.rglob("*.md")])
 _BLOCK = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
+
+
+def name_of(page):
+    """Its path within docs/, as in "results/suite.md", or within the repository."""
+    return page.relative_to(DOCS if page.is_relative_to(DOCS) else ROOT).as_posix()
 
 
 @dataclass(frozen=True)
@@ -20,7 +27,7 @@ class Example:
     text: str
 
     def __str__(self):
-        return f"{self.page.name}:{self.line}"
+        return f"{name_of(self.page)}:{self.line}"
 
     @property
     def commands(self):
@@ -39,11 +46,12 @@ def _examples_in(page):
         yield Example(page, line, match[1], textwrap.dedent(match[2]))
 
 
-EXAMPLES = [
-    example
-    for page in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
-    for example in _examples_in(page)
-]
+EXAMPLES = [example for page in PAGES for example in _examples_in(page)]
+
+# Those in the table of problems.
+README_COMMANDS = re.findall(
+    r"\| `(halfpixel [^`]*)` \|", (ROOT / "README.md").read_text(encoding="utf-8")
+)
 
 
 def examples(language, page=None, holding=""):
@@ -51,7 +59,7 @@ def examples(language, page=None, holding=""):
         example
         for example in EXAMPLES
         if example.language == language
-        and page in (None, example.page.name)
+        and page in (None, name_of(example.page))
         and holding in example.text
     ]
 

@@ -32,10 +32,30 @@ sys.exit(execute(["run", sys.argv[1], *inputs, "-o", sys.argv[3]]))
 """
 
 
+def write_faulty_outputs(folder):
+    """What the manual's verdicts are about: two Resizes by 2.5, with TVM's outputs."""
+    ramp = np.arange(9, dtype=np.float32).reshape(1, 1, 3, 3)
+    noise = np.random.default_rng(0).integers(0, 256, (1, 1, 15, 15)).astype(np.float32)
+    np.save(folder / "ramp", ramp)
+    np.save(folder / "noise", noise)
+    scales = np.float32([1, 1, 2.5, 2.5])
+    for mode, x in (("nearest", ramp), ("linear", noise)):
+        attributes = {"mode": mode, "nearest_mode": "floor"}
+        y = hp.resize(x, scales=scales, **attributes, like="tvm")
+        model = model_of(
+            [helper.make_node("Resize", ["x", "", "scales"], ["y"], "up", **attributes)],
+            [declare("x", x.dtype, x.shape)],
+            [declare("y", y.dtype, y.shape)],
+            constants={"scales": scales},
+        )
+        onnx.save(model, folder / f"{mode}.onnx")
+        np.save(folder / f"{mode}_y", y)
+
+
 def write_files(folder):
     random = np.random.default_rng(0)
     Image.fromarray(random.integers(0, 256, (48, 64, 3), np.uint8)).save(folder / "photo.jpg")
-    (folder / "hw.json").write_text(the_example("json", "explain.md").text)
+    (folder / "hw.json").write_text(the_example("json", "conventions.md").text)
 
     x = random.random((1, 3, 64, 64), np.float32)
     scales = np.float32([1, 1, 2, 2])
@@ -51,7 +71,6 @@ def write_files(folder):
     for name, array in {"x": x, "y": y, "their_y": y}.items():
         np.save(folder / name, array)
     y.tofile(folder / "y.bin")
-    np.savetxt(folder / "y.txt", y.ravel())
     np.savetxt(folder / "dump.hex", y.ravel().view(np.uint32), "%08x")
 
     to_int4 = helper.make_node("QuantizeLinear", ["X", "scale", "zero"], ["Y"])

@@ -1,4 +1,4 @@
-"""Stand-in runtimes with one fault each. Run this file for the table in docs/suite.md."""
+"""Stand-in runtimes with one fault each. Run this file for the table in docs/results/suite.md."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass

@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from manual import ROOT, examples, shell, the_example
+from manual import README_COMMANDS, ROOT, examples, shell, the_example
 from manual_files import write_files
 
 
@@ -30,7 +30,7 @@ def use_as_the_readme_does(folder, install):
     for page in ("README.md", "onnxruntime.md"):
         (work / "example.py").write_text("".join(each.text for each in examples("python", page)))
         run("python example.py")
-    for command in the_example("sh", "README.md", "halfpixel resize").commands:
+    for command in README_COMMANDS:
         # A real runtime has faults, and says so with status 1.
         run(f"{command} || [ $? = 1 ]" if "onnxruntime" in command else command)
     assert (work / "report.html").exists()
@@ -63,6 +63,6 @@ def test_the_library_from_the_sdist(tmp_path):
     with tarfile.open(sdist) as archive:
         archive.extractall(tmp_path, filter="data")
     (source,) = tmp_path.iterdir()
-    script = "".join(example.text for example in examples("sh", "cpp.md"))
+    script = "".join(example.text for example in examples("sh", "embedding.md"))
     output = shell(script, source, HOME=tmp_path, CMAKE_PREFIX_PATH=tmp_path / ".local")
     assert output.endswith("the same bits\n")

@@ -17,7 +17,7 @@ from halfpixel._gold.writer import write_folder
 from halfpixel._suite import OPERATORS, Filters, generate
 from manual import examples
 
-READER, LISTER = (example.text for example in examples("c", "gold.md"))
+READER, LISTER = (example.text for example in examples("c", "gold-format.md"))
 
 # Compares the header with each case's files, and prints what it knows of the settings.
 COMPARER = r"""

@@ -98,7 +98,7 @@ def test_the_c_example_with_pkg_config(run):
 
 
 def test_the_examples_with_cmake(run):
-    assert run(the_example("sh", "cpp.md", "-S examples").text).endswith("the same bits\n")
+    assert run(the_example("sh", "embedding.md", "-S examples").text).endswith("the same bits\n")
     assert run("build-examples/resize_c").startswith(WIDENED)
 
 
@@ -106,7 +106,7 @@ def cmake_project(folder, language, source, library="halfpixel::halfpixel"):
     (folder / "CMakeLists.txt").write_text(
         f"cmake_minimum_required(VERSION 3.22)\nproject(yours {language})\n"
         f"add_executable(your_program {source})\n"
-        + the_example("cmake", "cpp.md").text.replace("halfpixel::halfpixel", library)
+        + the_example("cmake", "embedding.md").text.replace("halfpixel::halfpixel", library)
     )
     return "cmake -B build >&2 && cmake --build build >&2 && build/your_program"
 
@@ -190,5 +190,5 @@ def test_verilog_reads_the_hex_files(run, tmp_path):
 
 
 def test_each_shell_example_of_those_pages_is_run():
-    """Three of c.md and one of cpp.md are above; test_distributions.py has the last."""
-    assert (len(examples("sh", "c.md")), len(examples("sh", "cpp.md"))) == (3, 2)
+    """Three of c.md and one of embedding.md are above; test_distributions.py has the last."""
+    assert (len(examples("sh", "c.md")), len(examples("sh", "embedding.md"))) == (3, 2)

@@ -1,15 +1,19 @@
-"""The page of profiles and choices says what the library has."""
+"""The pages of profiles and choices say what the library has."""
 
 import re
-from pathlib import Path
 
 from halfpixel import _native
+from manual import DOCS
 
-PAGE = (Path(__file__).resolve().parents[2] / "docs" / "profiles.md").read_text(encoding="utf-8")
+PAGE = (DOCS / "profiles.md").read_text(encoding="utf-8")
+
+
+def choices_in(page):
+    return page.read_text(encoding="utf-8").split("\n## Choices\n")[1].partition("\n## ")[0]
 
 
 def test_each_key_and_each_named_value_is_described():
-    choices = PAGE.partition("\n## Choices\n")[2]
+    choices = "".join(map(choices_in, [DOCS / "conventions.md", *DOCS.glob("operators/*.md")]))
     keys = _native.choice_keys()
     attributes = {
         "mode",
@@ -22,7 +26,7 @@ def test_each_key_and_each_named_value_is_described():
         if key not in attributes and not re.match("a |axes ", allowed):
             names += re.split(r", |;? or ", allowed)
     assert [name for name in names if f"`{name}`" not in choices] == []
-    assert set(re.findall(r"^\| `(\w+_(?:bits|rounding))`", choices, re.MULTILINE)) <= set(names)
+    assert set(re.findall(r"`(\w+_(?:bits|rounding))`", choices)) <= set(names)
 
 
 def test_each_profile_has_its_release():
