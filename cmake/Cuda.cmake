@@ -13,11 +13,11 @@ endif()
 check_language(CUDA)
 if(NOT CMAKE_CUDA_COMPILER)
   unset(CMAKE_CUDA_COMPILER CACHE)
-  message(FATAL_ERROR "HALFPIXEL_CUDA needs nvcc, from CUDA 12 or later. Put it on PATH, or name "
+  message(FATAL_ERROR "HALFPIXEL_CUDA needs nvcc, from CUDA 12.5 or later. Put it on PATH, or name "
     "it in CUDACXX.")
 endif()
 enable_language(CUDA)
-find_package(CUDAToolkit 12 REQUIRED)
+find_package(CUDAToolkit 12.5 REQUIRED)
 if(CMAKE_VERSION VERSION_LESS 3.25.2)  # It does not know nvcc's flag for C++20.
   set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
   set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
@@ -36,7 +36,7 @@ target_compile_options(halfpixel_nvcc PRIVATE
   -Xcompiler=-Wall,-Wextra,-fvisibility=hidden
   $<$<BOOL:${HALFPIXEL_WERROR}>:--Werror=all-warnings>)
 
-set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/cuda/device.cc TARGET_DIRECTORY halfpixel_cuda
+set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/cuda/device_list.cc TARGET_DIRECTORY halfpixel_cuda
   APPEND PROPERTY COMPILE_DEFINITIONS HALFPIXEL_CUDA)
 target_sources(halfpixel PRIVATE $<TARGET_OBJECTS:halfpixel_nvcc>)
 # The static runtime looks for the driver at its first call, so a program starts without one.

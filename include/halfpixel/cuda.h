@@ -6,9 +6,10 @@
 // arguments and on a case that the GPU kernels do not cover, DeviceError if there is no GPU to use,
 // and std::bad_alloc if its tables do not fit there.
 //
-// A run queues kernels on the stream and returns: it allocates nothing, copies nothing and does not
-// wait. Its pointers address the device's memory, each aligned to its element type. It throws
-// Error, before queueing anything, if one is null or misaligned, or the output overlaps an input.
+// A run queues kernels on the stream and returns: it allocates no memory there, copies nothing and
+// does not wait. Its pointers address the device's memory, each aligned to its element type. It
+// throws Error, before queueing anything, if one is null or misaligned, or the output overlaps an
+// input.
 #pragma once
 
 #include <cstdint>
@@ -38,8 +39,8 @@ class DeviceError : public std::runtime_error {
 class ResizeProgram;
 class QuantizeProgram;
 
-// Making it waits for its tables to reach the device, and destroying its last copy waits for the
-// device's work. Once a run is captured in a CUDA graph, the tables stay until the process ends.
+// Neither making it nor destroying it waits for the device, and it may be destroyed while its runs
+// are under way. Once a run is captured in a CUDA graph, its tables stay until the process ends.
 class ResizePlan {
  public:
   // Empty output_strides give a dense, row-major output.

@@ -2,11 +2,9 @@
 
 #include <bit>
 #include <memory>
-#include <string>
 #include <utility>
 
 #include "core/layout.h"
-#include "dlpack.h"
 #include "dtypes.h"
 #include "running.h"
 
@@ -22,15 +20,19 @@ CudaCall::CudaCall(const Argument& x, const Argument& out, int index)
       stream_(kLegacyStream),
       must_wait_(library_.is_none()) {
   if (library_.is_none()) return;
+  exchange_ = exchange_of(x.value);
+  const std::uintptr_t current = exchange_ != nullptr
+                                     ? current_stream(*exchange_, index)
+                                     : nb::cast<std::uintptr_t>(library_.attr("stream")(x.value));
   // DLPack forbids 0, which is what the libraries call the legacy default stream.
-  const auto current = nb::cast<std::uintptr_t>(library_.attr("stream")(x.value));
   if (current != 0) stream_ = current;
 }
 
 nb::handle CudaCall::view_of(const Argument& argument, Access access) {
-  if (cuda_index_of(argument.value) != index_) {
-    argument.fail("must be on GPU " + std::to_string(index_) + ", as x is");
+  if (exchange_ != nullptr && exchange_of(argument.value) == exchange_) {
+    return views_.emplace_back(view_by_exchange(*exchange_, argument, access, index_));
   }
+  if (cuda_index_of(argument.value) != index_) fail_to_be_on_gpu(argument, index_);
   must_wait_ = must_wait_ || !library_.is(libraries_.attr("library_of")(argument.value));
   return views_.emplace_back(view_of_cuda_dlpack(argument, access, stream_));
 }

@@ -9,6 +9,7 @@
 #include "arguments.h"
 #include "arrays.h"
 #include "cuda/device.h"
+#include "dlpack.h"
 
 namespace halfpixel::binding {
 
@@ -38,7 +39,8 @@ class CudaCall {
   int index_;
   cuda::Device& device_;
   nb::module_ libraries_;
-  nb::object library_;  // None, unless its streams and its allocator are known.
+  nb::object library_;                  // None, unless its streams and its allocator are known.
+  const Exchange* exchange_ = nullptr;  // That library's, if it has one.
   std::uintptr_t stream_;
   // A tensor whose library does not work on this stream could be read, or freed, too soon.
   bool must_wait_;

@@ -3,7 +3,8 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <span>
+#include <memory>
+#include <utility>
 #include <vector>
 
 #include "arrays.h"
@@ -29,8 +30,9 @@ nb::object copy_to_cuda(nb::handle value, int index) {
   }
   const ByteRange range = byte_range(array.layout(), Packing::byte_each);
   const auto* const data = static_cast<const std::byte*>(array.data());
-  return cuda_dlpack_of(device.upload({data + range.begin, data + range.end}), -range.begin,
-                        array.layout(), index);
+  std::shared_ptr<std::byte> memory = device.allocate(range.end - range.begin);
+  device.copy(memory.get(), data + range.begin, range.end - range.begin);
+  return cuda_dlpack_of(std::move(memory), -range.begin, array.layout(), index);
 }
 
 nb::object copy_from_cuda(nb::handle value) {
@@ -44,26 +46,29 @@ nb::object copy_from_cuda(nb::handle value) {
   const ByteRange range = byte_range(array.layout(), Packing::byte_each);
   std::vector<std::byte> bytes(range.end - range.begin);
   device.wait_for(std::bit_cast<cuda::Stream>(kLegacyStream));
-  device.download(static_cast<const std::byte*>(array.data()) + range.begin, bytes);
+  device.copy(bytes.data(), static_cast<const std::byte*>(array.data()) + range.begin,
+              bytes.size());
   return make_ndarray(array.type(), array.shape(), array.strides(), bytes.data() - range.begin)
       .attr("copy")("K");
 }
 
 #ifdef HALFPIXEL_CUDA_EMULATOR
 void define_emulator(nb::module_& module) {
-  static test::Emulator emulator;
+  // Never destroyed, since the cache of plans outlives them.
+  static auto& emulator = *new test::Emulator;
+  static auto& device = *new cuda::Device(emulator);
   module.def(
       "emulate_cuda",
       [](bool on, std::size_t largest_allocation) {
         emulator.largest_allocation = largest_allocation;
-        cuda::substitute_device(on ? &emulator : nullptr);
+        cuda::substitute_device(on ? &device : nullptr);
       },
       nb::arg(), nb::arg("largest_allocation") = SIZE_MAX);
   module.def("cuda_emulator_log", [] {
     nb::dict log;
-    log["copies"] = emulator.uploads + emulator.downloads;
+    log["copies"] = emulator.copies;
     log["launches"] = emulator.launches;
-    log["waits"] = emulator.waits;
+    log["waits"] = emulator.waits_for_kernels;
     log["stream"] = std::bit_cast<std::uintptr_t>(emulator.last_stream);
     return log;
   });

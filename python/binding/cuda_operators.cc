@@ -50,18 +50,18 @@ nb::object linear_on_cuda(Operator kind, typename Call::Arguments& arguments, in
   const cuda::Parameter zero_point =
       parameter_of(zero_points, zero_point_on_gpu, arguments[kZeroPoint]);
 
-  PlanCache& cache = PlanCache::instance();
+  RecentCache& cache = plan_cache();
   const PlanKey key =
       PlanKey(kind, &call.x, &call.scale, zero_points, out, options.axis, options.block_size,
               options.output_type, call.like.number, options.*more...)
           .on(&gpu.device());
-  auto program = cache.find<cuda::QuantizeProgram>(key);
+  auto program = cache.find<cuda::QuantizeProgram>(key.bytes());
   if (!program) {
     cuda::LinearLayouts layouts{call.x.layout(), call.scale.layout(), std::nullopt,
                                 call.destination.strides(call.x.layout().shape, call.x)};
     if (zero_points != nullptr) layouts.zero_point = zero_points->layout();
     program = std::make_shared<const cuda::QuantizeProgram>(gpu.device(), layouts, options);
-    cache.insert(key, program, 0);
+    cache.insert(key.bytes(), program, 0);
   }
   return gpu.run(program->output(), out, [&](void* output, cuda::Stream stream) {
     program->run(call.x.data(), scale, zero_point, output, stream);
@@ -80,9 +80,9 @@ nb::object resize_on_cuda(ResizeAttributes::Arguments arguments, int index) {
   const Array input(arguments[kX], Access::read);
   const Destination destination = attributes.read_types(arguments, input.type());
 
-  PlanCache& cache = PlanCache::instance();
+  RecentCache& cache = plan_cache();
   const PlanKey key = attributes.key(input, destination.given()).on(&gpu.device());
-  auto program = cache.find<cuda::ResizeProgram>(key);
+  auto program = cache.find<cuda::ResizeProgram>(key.bytes());
   if (!program) {
     const TensorLayout layout = input.layout();
     const ResizeOptions options = attributes.options();
@@ -90,7 +90,7 @@ nb::object resize_on_cuda(ResizeAttributes::Arguments arguments, int index) {
     without_gil([&] {
       program = std::make_shared<const cuda::ResizeProgram>(gpu.device(), layout, options, strides);
     });
-    cache.insert(key, program, program->table_bytes());
+    cache.insert(key.bytes(), program, program->table_bytes());
   }
   return gpu.run(program->output(), destination.given(), [&](void* output, cuda::Stream stream) {
     program->run(input.data(), output, stream);

@@ -61,6 +61,12 @@ void require_own_memory(const Argument& argument, nb::handle capsule) {
   }
 }
 
+void require_usable(const Argument& argument) {
+  if (const nb::object fault = producers().attr("why_unusable")(argument.value); !fault.is_none()) {
+    argument.fail(nb::str(fault).c_str());
+  }
+}
+
 // Only a tensor on a GPU has a stream.
 using Stream = std::optional<std::uintptr_t>;
 
@@ -73,9 +79,7 @@ nb::object export_capsule(const Argument& argument, Access access, Stream stream
     const nb::object device = producer.attr("__dlpack_device__")()[0];
     require_host_memory(argument, to_integer({argument.function, argument.name, device}));
   }
-  if (const nb::object fault = producers().attr("why_unusable")(producer); !fault.is_none()) {
-    argument.fail(nb::str(fault).c_str());
-  }
+  require_usable(argument);
   try {
     // Writing to a copy would lose the result.
     const nb::handle copy = access == Access::write ? Py_False : Py_None;
@@ -87,10 +91,19 @@ nb::object export_capsule(const Argument& argument, Access access, Stream stream
   return producer.attr("__dlpack__")(**ordering);  // Before DLPack 1.0, there is no other keyword.
 }
 
-Tensor import_tensor(const Argument& argument, Access access, Stream stream) {
+// It frees the tensor, unless a consumer has renamed it.
+nb::object capsule_of(VersionedTensor* tensor) {
+  return checked(PyCapsule_New(tensor, VersionedTensor::kCapsuleName, [](PyObject* capsule) {
+    auto* const held = const_cast<VersionedTensor*>(versioned_in(capsule));
+    if (held != nullptr && held->deleter != nullptr) held->deleter(held);
+  }));
+}
+
+template <class Export>
+Tensor import_tensor(const Argument& argument, Access access, const Export& export_it) {
   nb::object capsule;
   try {
-    capsule = export_capsule(argument, access, stream);
+    capsule = export_it();
   } catch (const nb::python_error& error) {
     if (!error.matches(PyExc_Exception) || error.matches(PyExc_MemoryError)) throw;
     argument.fail(std::string("could not be exported through DLPack: ") +
@@ -128,7 +141,8 @@ nb::object view_of(const Argument& argument, std::unique_ptr<Tensor> tensor) {
 }  // namespace
 
 nb::object view_of_dlpack(const Argument& argument, Access access) {
-  auto tensor = std::make_unique<Tensor>(import_tensor(argument, access, std::nullopt));
+  auto tensor = std::make_unique<Tensor>(import_tensor(
+      argument, access, [&] { return export_capsule(argument, access, std::nullopt); }));
   require_host_memory(argument, tensor->device_type());
   return view_of(argument, std::move(tensor));
 }
@@ -151,12 +165,58 @@ std::optional<int> cuda_index_of(nb::handle value) {
 }
 
 nb::object view_of_cuda_dlpack(const Argument& argument, Access access, std::uintptr_t stream) {
-  auto tensor = std::make_unique<Tensor>(import_tensor(argument, access, stream));
+  auto tensor = std::make_unique<Tensor>(
+      import_tensor(argument, access, [&] { return export_capsule(argument, access, stream); }));
   if (!is_cuda(tensor->device_type())) {
     argument.fail("says that it is on a GPU, but exported a tensor of DLPack device type " +
                   std::to_string(tensor->device_type()));
   }
   return view_of(argument, std::move(tensor));
+}
+
+// DLPackExchangeAPI, of major version 1. A function that fails sets Python's error.
+struct Exchange {
+  std::uint32_t major_version;
+  std::uint32_t minor_version;
+  const void* earlier_version;
+  const void* allocate;
+  int (*export_tensor)(PyObject* tensor, VersionedTensor** exported);
+  const void* import_tensor;
+  const void* view_tensor;
+  int (*find_stream)(std::int32_t device_type, std::int32_t index, std::uintptr_t* stream);
+};
+
+const Exchange* exchange_of(nb::handle tensor) {
+  constexpr const char* kCapsuleName = "dlpack_exchange_api";
+  const nb::object capsule = nb::getattr(tensor.type(), "__dlpack_c_exchange_api__", nb::none());
+  if (PyCapsule_IsValid(capsule.ptr(), kCapsuleName) == 0) return nullptr;
+  const auto* const table =
+      static_cast<const Exchange*>(PyCapsule_GetPointer(capsule.ptr(), kCapsuleName));
+  return table->major_version == 1 ? table : nullptr;
+}
+
+std::uintptr_t current_stream(const Exchange& exchange, int index) {
+  std::uintptr_t stream = 0;
+  if (exchange.find_stream(nb::device::cuda::value, index, &stream) != 0) throw nb::python_error();
+  return stream;
+}
+
+nb::object view_by_exchange(const Exchange& exchange, const Argument& argument, Access access,
+                            int index) {
+  auto tensor = std::make_unique<Tensor>(import_tensor(argument, access, [&] {
+    require_usable(argument);
+    VersionedTensor* exported = nullptr;
+    if (exchange.export_tensor(argument.value.ptr(), &exported) != 0) throw nb::python_error();
+    return capsule_of(exported);
+  }));
+  if (!is_cuda(tensor->device_type()) || tensor->device_id() != index) {
+    fail_to_be_on_gpu(argument, index);
+  }
+  return view_of(argument, std::move(tensor));
+}
+
+void fail_to_be_on_gpu(const Argument& argument, int index) {
+  argument.fail("must be on GPU " + std::to_string(index) + ", as x is");
 }
 
 void note_write(nb::handle out) {

@@ -23,6 +23,17 @@ inline constexpr std::uintptr_t kLegacyStream = 1;
 // cannot read its elements, so Python's code must never get it.
 nb::object view_of_cuda_dlpack(const Argument& argument, Access access, std::uintptr_t stream);
 
+// DLPack's table of C functions, which a type of tensor may have. A call to one takes a tenth of
+// the time of __dlpack__(), and orders no streams.
+struct Exchange;
+const Exchange* exchange_of(nb::handle tensor);  // Null if there is none.
+std::uintptr_t current_stream(const Exchange& exchange, int index);
+nb::object view_by_exchange(const Exchange& exchange, const Argument& argument, Access access,
+                            int index);
+
+// Throws Error, about an argument that is not where x is.
+[[noreturn]] void fail_to_be_on_gpu(const Argument& argument, int index);
+
 // Tells the library of out= that its elements change, which DLPack has no way to do.
 void note_write(nb::handle out);
 

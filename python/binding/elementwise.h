@@ -23,11 +23,11 @@ inline constexpr const char* kTwinDocumentation = "The operator, as the referenc
 template <class Plan, class Make, class Run>
 nb::object run_plan(const PlanKey& key, const Array& input, const Destination& destination,
                     const Make& make, const Run& run) {
-  PlanCache& cache = PlanCache::instance();
-  auto plan = cache.find<Plan>(key);
+  RecentCache& cache = plan_cache();
+  auto plan = cache.find<Plan>(key.bytes());
   if (!plan) {
     plan = std::make_shared<const Plan>(make(destination.strides(input.layout().shape, input)));
-    cache.insert(key, plan, 0);  // It holds layouts, and no tables.
+    cache.insert(key.bytes(), plan, 0);  // It holds layouts, and no tables.
   }
   Destination::Result result = destination.result(plan->output());
   run_job(2 * input.size(), [&] { run(*plan, result.data); });

@@ -34,14 +34,14 @@ void translate_error(const std::exception_ptr& exception, void* /*payload*/) {
 }
 
 nb::dict plan_cache_info() {
-  const PlanCacheInfo& info = PlanCache::instance().info();
+  const RecentCache::Counts& info = plan_cache().counts();
   nb::dict result;
   result["hits"] = info.hits;
   result["misses"] = info.misses;
-  result["plans"] = info.plans;
+  result["plans"] = info.values;
   result["bytes"] = info.bytes;
-  result["max_plans"] = PlanCache::kMaxPlans;
-  result["max_bytes"] = PlanCache::kMaxBytes;
+  result["max_plans"] = kMostPlans;
+  result["max_bytes"] = kMostPlanBytes;
   return result;
 }
 

@@ -6,17 +6,14 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <list>
-#include <memory>
 #include <optional>
 #include <span>
-#include <string>
 #include <string_view>
 #include <type_traits>
-#include <unordered_map>
 
 #include "arrays.h"
 #include "core/operator.h"
+#include "core/recent_cache.h"
 #include "halfpixel/execution.h"
 
 namespace halfpixel::binding {
@@ -91,44 +88,13 @@ class PlanKey {
   std::array<std::int64_t, kCapacity> words_;
 };
 
-struct PlanCacheInfo {
-  std::size_t hits = 0;
-  std::size_t misses = 0;
-  std::size_t plans = 0;
-  std::size_t bytes = 0;
-};
+inline constexpr std::size_t kMostPlans = 256;
+inline constexpr std::size_t kMostPlanBytes = std::size_t{64} << 20;
 
-// Drops the plans used longest ago. One that is running lives on until its call ends.
-class PlanCache {
- public:
-  static constexpr std::size_t kMaxPlans = 256;
-  static constexpr std::size_t kMaxBytes = std::size_t{64} << 20;
-
-  static PlanCache& instance();
-
-  // The key's operator and device decide the plan's type. Null if there is none.
-  template <class Plan>
-  std::shared_ptr<const Plan> find(const PlanKey& key) {
-    return std::static_pointer_cast<const Plan>(find_any(key.bytes()));
-  }
-
-  // Keeps the plan, unless it alone is above the byte bound.
-  void insert(const PlanKey& key, std::shared_ptr<const void> plan, std::size_t bytes);
-
-  [[nodiscard]] const PlanCacheInfo& info() const { return info_; }
-
- private:
-  struct Entry {
-    std::string key;
-    std::shared_ptr<const void> plan;
-    std::size_t bytes;
-  };
-
-  std::shared_ptr<const void> find_any(std::string_view key);
-
-  std::list<Entry> entries_;  // The latest first.
-  std::unordered_map<std::string_view, std::list<Entry>::iterator> index_;
-  PlanCacheInfo info_;
-};
+// A key's operator and device decide its plan's type.
+inline RecentCache& plan_cache() {
+  static RecentCache cache(kMostPlans, kMostPlanBytes);
+  return cache;
+}
 
 }  // namespace halfpixel::binding

@@ -125,12 +125,12 @@ std::shared_ptr<const PreparedResize> prepare(const Array& input, const ResizeOp
 
 nb::object run_kernels(const ResizeAttributes& attributes, const Array& input,
                        const Destination& destination, const Execution& execution) {
-  PlanCache& cache = PlanCache::instance();
+  RecentCache& cache = plan_cache();
   const PlanKey key = attributes.key(input, destination.given());
-  auto prepared = cache.find<PreparedResize>(key);
+  auto prepared = cache.find<PreparedResize>(key.bytes());
   if (!prepared) {
     prepared = prepare(input, attributes.options(), destination);
-    cache.insert(key, prepared, prepared->plan.table_bytes());
+    cache.insert(key.bytes(), prepared, prepared->plan.table_bytes());
   }
   const ResizePlan& plan = prepared->plan;
   const Workspace workspace(plan.workspace_bytes(execution));

@@ -10,14 +10,16 @@ def _is_pytorchs(tensor: object) -> bool:
 
 def _missing_data(tensor: Any) -> str | None:
     """PyTorch exports its address plus an offset, whatever is left of the storage."""
-    if tensor.numel() == 0:
+    count = tensor.numel()
+    if count == 0:
         return None
     storage = tensor.untyped_storage()
     if storage.device.type == "meta":
         return "has no data: it is a fake or meta tensor"
-    steps = zip(tensor.shape, tensor.stride(), strict=True)
-    last = tensor.storage_offset() + sum((length - 1) * stride for length, stride in steps)
-    needed = (last + 1) * tensor.element_size()
+    if not tensor.is_contiguous():
+        steps = zip(tensor.shape, tensor.stride(), strict=True)
+        count = 1 + sum((length - 1) * stride for length, stride in steps)
+    needed = (tensor.storage_offset() + count) * tensor.element_size()
     if storage.nbytes() < needed:
         return f"has no data for its shape: its storage has {storage.nbytes()} of {needed} bytes"
     if storage.data_ptr() == 0:

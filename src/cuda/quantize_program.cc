@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <cstring>
+#include <numeric>
 #include <string>
 
 #include "cpu/quantize/kernel_choice.h"
@@ -49,33 +50,34 @@ Format format_of(ElementType type, Packing packing) {
   return format;
 }
 
-struct Axis {
+struct LinearAxis {
   std::int64_t length = 1;
   std::int64_t block = 1;
   std::int64_t input = 0, output = 0, scale = 0, zero_point = 0;  // Strides.
 
-  [[nodiscard]] bool continues(const Axis& inner) const {
-    const auto follows = [&](std::int64_t Axis::* stride) {
+  [[nodiscard]] bool continues(const LinearAxis& inner) const {
+    const auto follows = [&](std::int64_t LinearAxis::* stride) {
       return this->*stride == Int128{inner.*stride} * inner.length;
     };
-    return block == 1 && inner.block == 1 && follows(&Axis::input) && follows(&Axis::output) &&
-           follows(&Axis::scale) && follows(&Axis::zero_point);
+    return block == 1 && inner.block == 1 && follows(&LinearAxis::input) &&
+           follows(&LinearAxis::output) && follows(&LinearAxis::scale) &&
+           follows(&LinearAxis::zero_point);
   }
 };
 
 // In the output's memory order, innermost first, with neighbours merged. There is at least one.
-std::vector<Axis> ordered_axes(const QuantizeSpec& spec, const TensorLayout& output) {
+std::vector<LinearAxis> ordered_axes(const QuantizeSpec& spec, const TensorLayout& output) {
   const ParameterSpec& scale = spec.parameters.front();
-  std::vector<Axis> all;
+  std::vector<LinearAxis> all;
   for (std::size_t axis = 0; axis < output.shape.size(); ++axis) {
     if (output.shape[axis] == 1) continue;
     all.push_back({output.shape[axis], scale.blocks[axis], spec.input.strides[axis],
                    output.strides[axis], scale.strides[axis],
                    spec.parameters.size() > 1 ? spec.parameters[1].strides[axis] : 0});
   }
-  std::ranges::sort(all, {}, [](const Axis& each) { return std::abs(each.output); });
-  std::vector<Axis> merged;
-  for (const Axis& each : all) {
+  std::ranges::sort(all, {}, [](const LinearAxis& each) { return std::abs(each.output); });
+  std::vector<LinearAxis> merged;
+  for (const LinearAxis& each : all) {
     if (!merged.empty() && each.continues(merged.back())) {
       merged.back().length *= each.length;
     } else {
@@ -86,8 +88,8 @@ std::vector<Axis> ordered_axes(const QuantizeSpec& spec, const TensorLayout& out
   return merged;
 }
 
-Sharing sharing_of(const std::vector<Axis>& axes) {
-  const Axis& first = axes.front();
+Sharing sharing_of(const std::vector<LinearAxis>& axes) {
+  const LinearAxis& first = axes.front();
   if (axes.size() > 1 && first.length % kGroup != 0) return Sharing::apart;
   if ((first.scale == 0 && first.zero_point == 0) || first.block % kGroup == 0) {
     return Sharing::same;
@@ -95,9 +97,9 @@ Sharing sharing_of(const std::vector<Axis>& axes) {
   return first.block == 1 ? Sharing::along_first_axis : Sharing::apart;
 }
 
-void describe_axes(const std::vector<Axis>& axes, QuantizeJob& job) {
+void describe_axes(const std::vector<LinearAxis>& axes, QuantizeJob& job) {
   std::int64_t count = 1;
-  for (const Axis& each : axes) {
+  for (const LinearAxis& each : axes) {
     const int axis = job.axes++;
     job.lengths[axis] = Divisor(each.length);
     job.input.strides[axis] = each.input;
@@ -115,6 +117,31 @@ void describe_axes(const std::vector<Axis>& axes, QuantizeJob& job) {
   job.sharing = sharing_of(axes);
 }
 
+// Finds the longest walk that keeps a group's parameters, and leaves work for all the threads.
+void choose_steps(const std::vector<LinearAxis>& axes, std::int64_t threads, QuantizeJob& job) {
+  constexpr std::int64_t kEachBlock = std::int64_t{kGroup} * kBlockThreads;
+  const std::int64_t most = std::min<std::int64_t>(job.end / kGroup / threads, kMostSteps);
+  const auto offer = [&](std::int64_t steps, std::int64_t step) {
+    if (steps <= job.steps) return;
+    job.steps = static_cast<std::uint32_t>(steps);
+    job.step_groups = Divisor(step / kGroup);
+  };
+  std::int64_t inner = 1;
+  for (const LinearAxis& each : axes) {
+    const bool constant = each.scale == 0 && each.zero_point == 0;
+    if (constant && &each == &axes.back()) {
+      const std::int64_t unit = std::lcm(inner, std::int64_t{kGroup});
+      const std::int64_t step = (kEachBlock + unit - 1) / unit * unit;
+      offer(std::min(most, job.end / step), step);
+    }
+    const std::int64_t run = constant ? each.length : std::gcd(each.block, each.length);
+    for (std::int64_t steps = most; steps > 1; --steps) {
+      if (run % steps == 0 && run / steps * inner % kGroup == 0) offer(steps, run / steps * inner);
+    }
+    inner *= each.length;
+  }
+}
+
 // Whether each group is one aligned load or store. Three bytes never are.
 bool holds_vectors(const void* data, const Format& format) {
   return format.stored_bits != 6 && is_aligned(data, format.stored_bits * kGroup / 8);
@@ -123,11 +150,15 @@ bool holds_vectors(const void* data, const Format& format) {
 void launch(Device& device, QuantizeJob job, bool dense, std::uint32_t begin, std::uint32_t end,
             Stream stream) {
   if (begin == end) return;
-  constexpr std::uint32_t kEachBlock = kGroup * kBlockThreads;
   job.dense = dense;
   job.begin = begin;
   job.end = end;
-  job.blocks = (end - begin + kEachBlock - 1) / kEachBlock;
+  std::uint32_t threads = (end - begin + kGroup - 1) / kGroup;
+  if (dense) {
+    const std::uint32_t span = job.steps * job.step_groups.value();
+    threads = (threads + span - 1) / span * job.step_groups.value();
+  }
+  job.blocks = (threads + kBlockThreads - 1) / kBlockThreads;
   device.launch(job, stream);
 }
 
@@ -169,7 +200,7 @@ void QuantizeProgram::prepare(const QuantizeSpec& spec, const LinearLayouts& lay
   }
   if (std::ranges::find(output_.shape, 0) != output_.shape.end()) return;
 
-  const std::vector<Axis> axes = ordered_axes(spec, output_);
+  const std::vector<LinearAxis> axes = ordered_axes(spec, output_);
   if (std::ssize(axes) > kMostQuantizeAxes) {
     refuse_uncovered(name_, "more than " + std::to_string(kMostQuantizeAxes) +
                                 " axes that are not contiguous with one another");
@@ -186,6 +217,7 @@ void QuantizeProgram::prepare(const QuantizeSpec& spec, const LinearLayouts& lay
   job.saturate = spec.saturate;
   job.dense = spec.input.type != ElementType::int32 && !cpu::needs_float64(spec);
   describe_axes(axes, job);
+  choose_steps(axes, device_.threads(), job);
 }
 
 void QuantizeProgram::run(const void* input, Parameter scale, Parameter zero_point, void* output,

@@ -1,24 +1,24 @@
-// Turns a Resize into the argument of a kernel: picks the kernel, and cuts the work into pieces.
+// Turns a Resize into the argument of a kernel: picks the kernel, and gives it its tables.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <span>
+#include <cstddef>
+#include <memory>
+#include <vector>
 
-#include "cpu/resize/nest.h"
+#include "cuda/device.h"
 #include "cuda/kernels/resize_job.h"
-#include "cuda/tables.h"
+#include "cuda/nest.h"
 
 namespace halfpixel::cuda {
 
-// Like cpu::make_nest, but x, y and the one outer dimension are each resized or missing, from the
-// innermost out, and there may be any number of channels. Throws Error if there are too many axes.
-cpu::Nest make_nest(const TensorLayout& input, const TensorLayout& output,
-                    std::span<const std::optional<AxisTaps>> taps);
+// What keeps the tables of some jobs on the device.
+struct HeldTables {
+  std::vector<std::shared_ptr<const void>> owners;
+  std::size_t bytes = 0;
+};
 
-// These fill a job that must not move until the tables are uploaded. `threads` is the device's.
-void plan_copy(const cpu::Nest& nest, std::int64_t threads, ResizeJob& job, Tables& tables);
-void plan_filter(const cpu::Nest& nest, const OutputMap& map, std::int64_t threads, ResizeJob& job,
-                 Tables& tables);
+// A job lacks its pointers, and how it is cut into pieces, which depends on them.
+ResizeJob plan_copy(const Nest& nest, Device& device, HeldTables& held);
+ResizeJob plan_filter(Nest nest, const OutputMap& map, Device& device, HeldTables& held);
 
 }  // namespace halfpixel::cuda

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 #include <array>
-#include <mutex>
-#include <optional>
-#include <set>
+#include <span>
 #include <string>
+#include <utility>
 
 #include "core/float_environment.h"
 #include "core/output_map.h"
 #include "core/resize_spec.h"
+#include "cuda/pieces.h"
 #include "cuda/resize_jobs.h"
 
 namespace halfpixel::cuda {
@@ -26,22 +26,19 @@ void require_filtered_type(ElementType type) {
 }
 
 // A copy from an input whose every element is the one value.
-void plan_fill(const ResizeSpec& spec, const TensorLayout& output, std::int64_t threads,
-               ResizeJob& job, Tables& tables) {
+ResizeJob plan_fill(const ResizeSpec& spec, const TensorLayout& output, Device& device,
+                    HeldTables& held) {
   const TensorLayout input{output.type, output.shape, Shape(output.shape.size(), 0)};
-  const std::vector<std::optional<AxisTaps>> none(output.shape.size());
-  plan_copy(make_nest(input, output, none), threads, job, tables);
-  const std::uint64_t bits = extrapolated_bits(output.type, spec.extrapolation_value,
-                                               map_between({}, spec.output_quantization));
-  tables.add(job.input, std::vector<std::uint64_t>{bits, 0});  // An imaginary part is 0.
-}
-
-// A graph may outlive the plan, and Python's cache drops a plan without its caller's knowledge.
-void keep_for_ever(const std::shared_ptr<const std::byte>& tables) {
-  static auto& kept = *new std::set<std::shared_ptr<const std::byte>>;
-  static std::mutex mutex;
-  const std::lock_guard lock(mutex);
-  kept.insert(tables);
+  const std::vector<std::shared_ptr<const Axis>> unchanged(output.shape.size());
+  ResizeJob job = plan_copy(Nest(input, output, unchanged, device.axes()), device, held);
+  const std::array<std::uint64_t, 2> parts{
+      extrapolated_bits(output.type, spec.extrapolation_value,
+                        map_between({}, spec.output_quantization)),
+      0};  // An imaginary part is 0.
+  const std::shared_ptr<const std::byte> value = device.upload(std::as_bytes(std::span(parts)));
+  job.input = value.get();
+  held.owners.push_back(value);
+  return job;
 }
 
 }  // namespace
@@ -49,7 +46,7 @@ void keep_for_ever(const std::shared_ptr<const std::byte>& tables) {
 ResizeProgram::ResizeProgram(Device& device, const TensorLayout& input,
                              const ResizeOptions& options,
                              const std::vector<std::int64_t>& output_strides)
-    : device_(device) {
+    : device_(device), tables_(std::make_shared<HeldTables>()) {
   const DefaultFloatEnvironment environment;
   const ResizeSpec spec = read_resize_options(input, options);
   const TensorLayout strided = with_strides(input, "resize: the input");
@@ -63,53 +60,44 @@ ResizeProgram::ResizeProgram(Device& device, const TensorLayout& input,
   }
   if (std::ranges::find(output_.shape, 0) != output_.shape.end()) return;
 
-  std::vector<std::optional<AxisTaps>> taps(spec.axes.size());
+  std::vector<std::shared_ptr<const Axis>> axes(spec.axes.size());
   bool reads_input = true;
   bool extrapolates = false;
-  for (std::size_t axis = 0; axis < taps.size(); ++axis) {
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
     if (!spec.axes[axis].resized) continue;
-    const std::int64_t inside = taps[axis].emplace(axis_taps(spec, axis)).size();
-    reads_input = reads_input && inside > 0;
-    extrapolates = extrapolates || inside < output_.shape[axis];
+    axes[axis] = device.axes().resized(spec, axis);
+    reads_input = reads_input && axes[axis]->size() > 0;
+    extrapolates = extrapolates || axes[axis]->size() < output_.shape[axis];
   }
 
-  Tables tables;
-  if (extrapolates) {
-    fill_ = std::make_unique<ResizeJob>();
-    plan_fill(spec, output_, device.threads(), *fill_, tables);
+  if (extrapolates) jobs_.push_back(plan_fill(spec, output_, device, *tables_));
+  if (!reads_input) return;
+  Nest nest(strided, output_, std::move(axes), device.axes());
+  output_offset_ = nest.output_offset;
+  if (copies_elements(spec)) {
+    jobs_.push_back(plan_copy(nest, device, *tables_));
+  } else {
+    const OutputMap map = map_between(spec.input_quantization, spec.output_quantization);
+    jobs_.push_back(plan_filter(std::move(nest), map, device, *tables_));
   }
-  if (reads_input) {
-    const cpu::Nest nest = make_nest(strided, output_, taps);
-    output_offset_ = nest.output_offset;
-    job_ = std::make_unique<ResizeJob>();
-    if (copies_elements(spec)) {
-      plan_copy(nest, device.threads(), *job_, tables);
-    } else {
-      plan_filter(nest, map_between(spec.input_quantization, spec.output_quantization),
-                  device.threads(), *job_, tables);
-    }
-  }
-  table_bytes_ = tables.bytes();
-  tables_ = tables.upload(device);
 }
 
 ResizeProgram::~ResizeProgram() = default;
+
+std::size_t ResizeProgram::table_bytes() const { return tables_->bytes; }
 
 void ResizeProgram::run(const void* input, void* output, Stream stream) const {
   const Buffer destination{"the output", output_footprint_, output};
   check_buffer(kName, destination);
   check_input(kName, {"the input", input_footprint_, input}, destination);
-  if (tables_ && device_.is_capturing(stream)) keep_for_ever(tables_);
-  if (fill_) {
-    ResizeJob job = *fill_;
+  for (ResizeJob job : jobs_) {
     job.output = static_cast<std::byte*>(output);
-    device_.launch(job, stream);
-  }
-  if (job_) {
-    ResizeJob job = *job_;
-    job.input = static_cast<const std::byte*>(input);
-    job.output = static_cast<std::byte*>(output) + output_offset_;
-    device_.launch(job, stream);
+    if (job.input == nullptr) {
+      job.input = static_cast<const std::byte*>(input);
+      job.output += output_offset_;
+    }
+    cut_into_pieces(device_.threads(), job);
+    device_.launch(job, tables_, stream);
   }
 }
 

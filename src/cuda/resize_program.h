@@ -11,6 +11,8 @@
 
 namespace halfpixel::cuda {
 
+struct HeldTables;
+
 class ResizeProgram {
  public:
   ResizeProgram(Device& device, const TensorLayout& input, const ResizeOptions& options,
@@ -18,7 +20,7 @@ class ResizeProgram {
   ~ResizeProgram();
 
   [[nodiscard]] const TensorLayout& output() const { return output_; }
-  [[nodiscard]] std::size_t table_bytes() const { return table_bytes_; }
+  [[nodiscard]] std::size_t table_bytes() const;
 
   void run(const void* input, void* output, Stream stream) const;
 
@@ -26,11 +28,10 @@ class ResizeProgram {
   Device& device_;
   TensorLayout output_;
   Footprint input_footprint_, output_footprint_;
-  // The first fills the output where a crop leaves the input. Either is null if it is not needed.
-  std::unique_ptr<ResizeJob> fill_, job_;
+  // Where a crop leaves the input, the first fills the output from an input of its own.
+  std::vector<ResizeJob> jobs_;
   std::ptrdiff_t output_offset_ = 0;
-  std::shared_ptr<const std::byte> tables_;
-  std::size_t table_bytes_ = 0;
+  std::shared_ptr<HeldTables> tables_;
 };
 
 }  // namespace halfpixel::cuda

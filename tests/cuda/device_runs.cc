@@ -195,6 +195,7 @@ testing::AssertionResult OnDevice::equals_cpu(const ResizeCase& resize) {
 
 testing::AssertionResult OnDevice::equals_cpu(const QuantizeCase& call) {
   for (const Setting& setting : kSettings) {
+    emulator.thread_count = setting.threads;
     emulator.backwards = setting.edge == Edge::end;
     testing::AssertionResult result =
         call.operation == Operator::quantize

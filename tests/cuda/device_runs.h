@@ -6,6 +6,7 @@
 
 #include <string>
 
+#include "cuda/device.h"
 #include "cuda/emulator.h"
 #include "support/quantize_case.h"
 #include "support/resize_case.h"
@@ -15,10 +16,11 @@ namespace halfpixel::test {
 // For tests on the emulator alone.
 class Emulated : public testing::Test {
  protected:
-  void SetUp() override { cuda::substitute_device(&emulator); }
+  void SetUp() override { cuda::substitute_device(&emulated_device); }
   void TearDown() override { cuda::substitute_device(nullptr); }
 
   Emulator emulator;
+  cuda::Device emulated_device{emulator};
 };
 
 // For tests on both. It skips a GPU that is not there, unless HALFPIXEL_REQUIRE_GPU is set.

@@ -45,18 +45,8 @@ TEST_F(CudaPlan, ARunOnlyLaunchesOnTheCallersStream) {
   EXPECT_EQ(output[5], 3);
   EXPECT_EQ(emulator.last_stream, stream);
   EXPECT_EQ(emulator.launches, 2);
-  EXPECT_EQ(emulator.uploads, 1);
+  EXPECT_EQ(emulator.copies, 1);
   EXPECT_EQ(emulator.waits, 0);
-}
-
-TEST_F(CudaPlan, TablesOutliveTheirPlanOnlyIfAGraphNeedsThem) {
-  const std::array<float, 4> input{};
-  std::array<float, 16> output{};
-  for (const bool capturing : {false, true}) {
-    emulator.capturing = capturing;
-    doubling().run(input.data(), output.data(), nullptr);
-    EXPECT_EQ(emulator.last_upload.expired(), !capturing);
-  }
 }
 
 TEST_F(CudaPlan, UncoveredCasesAreNamed) {
@@ -72,11 +62,12 @@ TEST_F(CudaPlan, UncoveredCasesAreNamed) {
               HasSubstr("a convention's bits"));
   EXPECT_THAT(refusal({uint8, {2}}, {.sizes = {3}, .output_quantization = Quantization{1e-300}}),
               HasSubstr("beyond float64's range"));
-  const TensorLayout scattered{float32, Shape(9, 2), {1, 3, 9, 27, 81, 243, 729, 2187, 6561}};
-  EXPECT_THAT(refusal(scattered, {.scales = std::vector(9, 1.0)}), HasSubstr("not contiguous"));
+  const TensorLayout scattered{
+      float32, Shape(11, 2), {1, 3, 9, 27, 81, 243, 729, 2187, 6561, 19683, 59049}};
+  EXPECT_THAT(refusal(scattered, {.scales = std::vector(11, 1.0)}), HasSubstr("not contiguous"));
   EXPECT_THAT(message_of([&] { return cuda::QuantizePlan(scattered, {float32}, std::nullopt); }),
               HasSubstr("quantize_linear: the CUDA kernels do not cover more than 8 axes"));
-  EXPECT_EQ(emulator.uploads, 0);
+  EXPECT_EQ(emulator.copies, 0);
 }
 
 TEST_F(CudaPlan, BadPointersAreRefusedBeforeAnyLaunch) {

@@ -75,6 +75,9 @@ class CudaProperty : public OnDevice {
 
 TEST_P(CudaProperty, AnyAttributes) { check_resize({}); }
 TEST_P(CudaProperty, Images) { check_resize({.min_rank = 2, .max_rank = 3, .elements = 2000}); }
+TEST_P(CudaProperty, SeveralBlocks) {
+  check_resize({.min_rank = 2, .max_rank = 4, .elements = 20000, .strided = true});
+}
 TEST_P(CudaProperty, AnyPairOfTypes) { check_resize({.converting = true}); }
 TEST_P(CudaProperty, AnyLayout) { check_resize({.max_rank = 7, .strided = true}); }
 TEST_P(CudaProperty, AwkwardFractions) {

@@ -76,6 +76,27 @@ TEST_P(CudaQuantize, EachGranularityIsDense) {
   }
 }
 
+// A GPU's threads take several groups only when there is this much to do.
+TEST_P(CudaQuantize, EachGranularityOfALargeTensor) {
+  const std::int64_t images = emulated() ? 3 : 900;
+  const Tensor x = generate(float32, {images, 49, 196}, Data::relu, 1);
+  const std::vector<std::pair<Shape, QuantizeOptions>> granularities{
+      {{}, {}},
+      {{images}, {.axis = 0}},
+      {{49}, {.axis = 1}},
+      {{196}, {.axis = 2}},
+      {{images, 49, 7}, {.axis = 2, .block_size = 28}},
+      {{images, 49, 7}, {.axis = 2, .block_size = 32}},
+      {{images, 4, 196}, {.axis = 1, .block_size = 14}}};
+  for (const auto& [shape, options] : granularities) {
+    const Tensor scale = generate(float32, shape, Data::ordinary, 2);
+    const Tensor zero_point = generate(int8, shape, Data::small_whole, 3);
+    ASSERT_TRUE(equals_cpu(quantize_case(x, scale, zero_point, options)));
+    ASSERT_TRUE(equals_cpu(
+        dequantize_case(generate(int8, x.shape, Data::ordinary, 4), scale, zero_point, options)));
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(, CudaQuantize, OnDevice::names(), OnDevice::label);
 
 }  // namespace

@@ -34,6 +34,12 @@ std::vector<Sample> samples() {
   const auto to = [](Shape sizes, ResizeMode mode, bool antialias = false) {
     return ResizeOptions{.sizes = std::move(sizes), .mode = mode, .antialias = antialias};
   };
+  const auto flipped = [&](Shape sizes, ResizeMode mode, bool antialias = false) {
+    ResizeOptions options = to(std::move(sizes), mode, antialias);
+    options.coordinate_transformation_mode = CoordinateTransformation::tf_crop_and_resize;
+    options.roi = {0.875, 1, 0.125, 0.0625};
+    return options;
+  };
   return {{"copy", {3, 20, 21}, to({3, 47, 42}, nearest)},
           {"slide", {2, 19, 33}, to({2, 38, 66}, linear)},
           {"slide", {17, 23, 3}, to({41, 37, 3}, cubic)},
@@ -43,7 +49,16 @@ std::vector<Sample> samples() {
           {"tile", {40, 900, 3}, to({9, 101, 3}, linear, true)},
           {"tile", {2, 51, 75}, to({2, 35, 51}, cubic, true)},
           {"tile", {12, 13, 30}, to({5, 4, 7}, linear, true)},
+          {"slide", {5, 1000}, to({5, 3001}, linear)},
           {"tile", {2, 3000}, to({2, 9001}, cubic)},
+          {"slide", {9, 8400}, to({14, 8400}, linear)},
+          {"slide", {20, 24}, to({60, 72}, cubic)},
+          {"slide", {30, 40}, flipped({75, 68}, cubic)},
+          {"tile", {3, 700}, to({8, 1001}, cubic)},
+          {"tile", {2, 40, 2600}, to({2, 13, 501}, linear, true)},
+          {"tile", {20, 36, 150}, to({3, 4, 150}, linear, true)},
+          {"tile", {40, 2000}, to({20, 50}, linear, true)},
+          {"tile", {60, 1200}, flipped({11, 170}, linear, true)},
           {"careful", {3, 5000}, to({2, 2}, linear, true)}};
 }
 
@@ -57,6 +72,25 @@ TEST_P(CudaResize, EachKernelOnEachKindOfData) {
         ASSERT_STREQ(emulator.last_kernel, kernel) << reproducer(resize);
       }
     }
+  }
+}
+
+TEST_P(CudaResize, EachKernelOnTensorsThatHoldNoVectors) {
+  for (const auto& [kernel, shape, options] : samples()) {
+    for (const ElementType type : {uint8, float16, float32}) {
+      ResizeCase resize = generated_case(type, shape, Data::ordinary, 1, options);
+      resize.misalignment = 1;
+      ASSERT_TRUE(equals_cpu(resize));
+    }
+  }
+}
+
+TEST_P(CudaResize, BytesAtAThirdAreCopiedButFloatsAreNot) {
+  for (const ElementType type : kFilteredTypes) {
+    ASSERT_TRUE(equals_cpu(generated_case(type, {30, 48, 3}, Data::any_bits, 1,
+                                          {.sizes = {10, 16, 3}, .mode = linear})));
+    if (!emulated()) continue;
+    EXPECT_STREQ(emulator.last_kernel, facts_of(type).is_int() ? "copy" : "slide");
   }
 }
 

@@ -1,6 +1,7 @@
 """Finds a GPU, and stands in for the libraries of GPU arrays."""
 
 import contextlib
+import ctypes
 import os
 from types import SimpleNamespace
 
@@ -59,6 +60,38 @@ def stand_in_torch(stream: int):
         int8=np.int8,
     )
     return module, Tensor
+
+
+def _python_function(name, result, *parameters):
+    return ctypes.PYFUNCTYPE(result, *parameters)((name, ctypes.pythonapi))
+
+
+def stand_in_torch_with_exchange(stream: int):
+    """As from PyTorch 2.10, its class has DLPack's C functions. It has no other way to a stream."""
+    module, kind = stand_in_torch(stream)
+    del module.cuda
+    address, text, anything = ctypes.c_void_p, ctypes.c_char_p, ctypes.py_object
+    pointer_in = _python_function("PyCapsule_GetPointer", address, anything, text)
+    rename = _python_function("PyCapsule_SetName", ctypes.c_int, anything, text)
+    new_capsule = _python_function("PyCapsule_New", anything, address, text, address)
+
+    @ctypes.PYFUNCTYPE(ctypes.c_int, anything, ctypes.POINTER(address))
+    def export(tensor, exported):
+        capsule = tensor.tensor.__dlpack__(max_version=(1, 0))
+        exported[0] = pointer_in(capsule, b"dltensor_versioned")
+        return rename(capsule, b"used_dltensor_versioned")
+
+    @ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_int, ctypes.c_int, ctypes.POINTER(address))
+    def find_stream(device_type, index, found):
+        found[0] = stream
+        return 0
+
+    version = 1
+    functions = [None, export, None, None, find_stream]
+    table = (address * 7)(version, None, *(ctypes.cast(each, address) for each in functions))
+    kind.kept_alive = table, functions
+    kind.__dlpack_c_exchange_api__ = new_capsule(table, b"dlpack_exchange_api", None)
+    return module, kind
 
 
 def stand_in_cupy(stream: int):

@@ -1,6 +1,8 @@
 """The Python side of the CUDA back end, on a GPU and in emulation. tests/cuda has the kernels."""
 
+import gc
 import sys
+import threading
 import weakref
 from collections import Counter
 from types import SimpleNamespace
@@ -10,7 +12,14 @@ import numpy as np
 import pytest
 
 import halfpixel as hp
-from gpus import Producer, require_gpu, stand_in_cupy, stand_in_torch, why_no_gpu
+from gpus import (
+    Producer,
+    require_gpu,
+    stand_in_cupy,
+    stand_in_torch,
+    stand_in_torch_with_exchange,
+    why_no_gpu,
+)
 from halfpixel import _native, _suite
 from halfpixel._native import copy_from_cuda, copy_to_cuda
 from halfpixel._onnx.operators import Call
@@ -207,6 +216,23 @@ def test_a_known_library_gives_the_stream_and_the_result(
     assert emulator()["waits"] == 1, "another library's tensor knows nothing of the stream"
 
 
+def test_a_library_with_c_functions_is_asked_through_them(emulator, monkeypatch):
+    module, kind = stand_in_torch_with_exchange(0x7F00)
+    monkeypatch.setitem(sys.modules, "torch", module)
+    x = kind(noise(6, 11))
+    y = hp.resize(x, **LINEAR)
+    assert hp.resize(x, out=y, **LINEAR) is y
+    done = emulator()
+    assert (done["stream"], done["waits"], x.streams, y.streams) == (0x7F00, 0, [], [])
+    assert_same_bits(copy_from_cuda(y), hp.resize(x.array, **LINEAR))
+
+    with pytest.raises(ValueError, match="out must be on GPU 0, as x is"):
+        hp.resize(x, out=kind(y.array, 1), **LINEAR)
+    x.requires_grad = True
+    with pytest.raises(ValueError, match="requires grad"):
+        hp.resize(x, **LINEAR)
+
+
 def test_any_other_library_gets_a_finished_result_of_its_own_kind(emulator):
     x = Producer(noise(6, 11))
     x.__array_namespace__ = lambda: SimpleNamespace(from_dlpack=lambda tensor: ["own", tensor])
@@ -250,6 +276,48 @@ def test_pytorch_on_a_stream_of_its_own():
         y = hp.resize(torch.from_numpy(array).cuda() * 2, **LINEAR)
         assert y.is_cuda
         assert_same_bits(y.cpu().numpy(), hp.resize(array * 2, **LINEAR))
+
+
+def test_pytorch_captures_calls_of_new_sizes_in_a_graph():
+    require_gpu()
+    torch = pytest.importorskip("torch")
+    options = {"sizes": [97, 131], "axes": [0, 1], "mode": "cubic", "antialias": True}
+    x, scale = torch.zeros(301, 503, 3, device="cuda"), torch.tensor(0.7, device="cuda")
+    foreign = [hp.resize(copy_to_cuda(noise(6, 11)), **LINEAR)]
+
+    def drop_every_plan():
+        foreign.clear()
+        gc.collect()
+        for length in range(2, 3 + _native.plan_cache_info()["max_plans"]):
+            hp.resize(np.zeros(length, np.uint8), sizes=[1])
+
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        y = hp.quantize_linear(hp.resize(x + 1, **options), scale)
+        thread = threading.Thread(target=drop_every_plan)
+        thread.start()
+        thread.join()
+    for factor in (1, 0.5):
+        array = noise(301, 503, 3) * np.float32(factor)
+        x.copy_(torch.from_numpy(array))
+        graph.replay()
+        expected = hp.quantize_linear(hp.resize(array + 1, **options), np.float32(0.7))
+        assert_same_bits(y.cpu().numpy(), expected)
+
+
+def test_pytorchs_unusable_tensors_are_refused():
+    require_gpu()
+    torch = pytest.importorskip("torch")
+    x = torch.rand(6, 11, device="cuda")
+    for bad, message in [
+        (x.clone().requires_grad_(), "requires grad"),
+        (torch.complex(x, x).conj(), "conjugated"),
+        (x.to_sparse(), "no data"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            hp.resize(bad, sizes=[3, 3])
+    with pytest.raises(ValueError, match="out must be on GPU 0"):
+        hp.resize(x, out=torch.zeros(9, 5), **LINEAR)
 
 
 def test_cupy_on_a_stream_of_its_own():

@@ -31,41 +31,6 @@ Span span_of(const AxisTaps* taps, const std::int32_t* first, std::int64_t begin
   return {begin, low, count, high - low};
 }
 
-// Innermost first, in the memory order of the larger tensor, with unchanged neighbours merged.
-std::vector<Dimension> ordered_dimensions(const TensorLayout& input, const TensorLayout& output,
-                                          std::span<const std::optional<AxisTaps>> taps) {
-  const std::ptrdiff_t input_bytes = facts_of(input.type).bytes();
-  const std::ptrdiff_t output_bytes = facts_of(output.type).bytes();
-  std::vector<Dimension> all;
-  if (part_type(input.type) != input.type) all.push_back({2, input_bytes / 2, output_bytes / 2});
-  bool follow_input = bytes_of(input) > bytes_of(output);
-  for (std::size_t axis = taps.size(); axis-- > 0;) {
-    const std::optional<AxisTaps>& table = taps[axis];
-    if (!table && output.shape[axis] == 1) continue;
-    all.push_back({table ? table->size() : output.shape[axis], input.strides[axis] * input_bytes,
-                   output.strides[axis] * output_bytes, table ? &*table : nullptr});
-    follow_input = follow_input && input.strides[axis] != 0;
-  }
-  std::ranges::stable_sort(all, {}, [&](const Dimension& each) {
-    return std::abs(follow_input ? each.input_stride : each.output_stride);
-  });
-
-  std::vector<Dimension> merged;
-  for (const Dimension& each : all) {
-    const auto continues = [&](const Dimension& inner) {
-      return !resized(inner) && !resized(each) &&
-             each.input_stride == __int128_t{inner.input_stride} * inner.length &&
-             each.output_stride == __int128_t{inner.output_stride} * inner.length;
-    };
-    if (!merged.empty() && continues(merged.back())) {
-      merged.back().length *= each.length;
-    } else {
-      merged.push_back(each);
-    }
-  }
-  return merged;
-}
-
 void assign_roles(std::vector<Dimension> rest, Nest& nest) {
   const auto take = [&](Dimension& role, const auto& suits) {
     const auto found = std::ranges::find_if(rest, suits);
@@ -160,18 +125,60 @@ double Nest::row_step() const {
   return static_cast<double>(needed_rows.size()) / static_cast<double>(y.length);
 }
 
+std::vector<Dimension> ordered_dimensions(const TensorLayout& input, const TensorLayout& output,
+                                          std::span<const AxisTaps* const> taps) {
+  const std::ptrdiff_t input_bytes = facts_of(input.type).bytes();
+  const std::ptrdiff_t output_bytes = facts_of(output.type).bytes();
+  std::vector<Dimension> all;
+  if (part_type(input.type) != input.type) all.push_back({2, input_bytes / 2, output_bytes / 2});
+  bool follow_input = bytes_of(input) > bytes_of(output);
+  for (std::size_t axis = taps.size(); axis-- > 0;) {
+    const AxisTaps* const table = taps[axis];
+    if (table == nullptr && output.shape[axis] == 1) continue;
+    all.push_back({table != nullptr ? table->size() : output.shape[axis],
+                   input.strides[axis] * input_bytes, output.strides[axis] * output_bytes, table});
+    follow_input = follow_input && input.strides[axis] != 0;
+  }
+  std::ranges::stable_sort(all, {}, [&](const Dimension& each) {
+    return std::abs(follow_input ? each.input_stride : each.output_stride);
+  });
+
+  std::vector<Dimension> merged;
+  for (const Dimension& each : all) {
+    const auto continues = [&](const Dimension& inner) {
+      return !resized(inner) && !resized(each) &&
+             each.input_stride == __int128_t{inner.input_stride} * inner.length &&
+             each.output_stride == __int128_t{inner.output_stride} * inner.length;
+    };
+    if (!merged.empty() && continues(merged.back())) {
+      merged.back().length *= each.length;
+    } else {
+      merged.push_back(each);
+    }
+  }
+  return merged;
+}
+
+std::ptrdiff_t offset_inside_crop(const TensorLayout& output,
+                                  std::span<const AxisTaps* const> taps) {
+  std::ptrdiff_t offset = 0;
+  for (std::size_t axis = 0; axis < taps.size(); ++axis) {
+    if (taps[axis] != nullptr) offset += taps[axis]->begin * output.strides[axis];
+  }
+  return offset * facts_of(output.type).bytes();
+}
+
 Nest make_nest(const TensorLayout& input, const TensorLayout& output,
                std::span<const std::optional<AxisTaps>> taps) {
   Nest nest;
   nest.input_type = part_type(input.type);
   nest.output_type = part_type(output.type);
   nest.input_end = byte_range(input).end;
-  for (std::size_t axis = 0; axis < taps.size(); ++axis) {
-    if (const auto& table = taps[axis]) {
-      nest.output_offset += table->begin * output.strides[axis] * facts_of(output.type).bytes();
-    }
-  }
-  assign_roles(ordered_dimensions(input, output, taps), nest);
+  std::vector<const AxisTaps*> tables;
+  tables.reserve(taps.size());
+  for (const std::optional<AxisTaps>& each : taps) tables.push_back(each ? &*each : nullptr);
+  nest.output_offset = offset_inside_crop(output, tables);
+  assign_roles(ordered_dimensions(input, output, tables), nest);
   if (resized(nest.y)) list_needed_rows(*nest.y.taps, nest);
 
   const auto contiguous = [&](std::ptrdiff_t Dimension::* stride, int bytes, bool one_pixel) {

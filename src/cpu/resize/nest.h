@@ -72,6 +72,15 @@ struct Nest {
 // Of its elements, whatever its strides.
 double bytes_of(const TensorLayout& layout);
 
+// Innermost first, in the memory order of the larger tensor, with unchanged neighbours merged.
+// `taps` has an entry for each axis, which is null if that is unchanged.
+std::vector<Dimension> ordered_dimensions(const TensorLayout& input, const TensorLayout& output,
+                                          std::span<const AxisTaps* const> taps);
+
+// The bytes up to the first output that reads the input.
+std::ptrdiff_t offset_inside_crop(const TensorLayout& output,
+                                  std::span<const AxisTaps* const> taps);
+
 // `taps` has an entry for each axis, and must outlive the nest. No axis may be empty.
 Nest make_nest(const TensorLayout& input, const TensorLayout& output,
                std::span<const std::optional<AxisTaps>> taps);

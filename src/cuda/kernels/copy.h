@@ -1,7 +1,7 @@
-// A Resize whose outputs are the bits of inputs (R4). A thread walks down a strip of a few columns.
+// A Resize whose outputs are the bits of inputs (R4). A thread walks down a strip.
 #pragma once
 
-#include "cuda/kernels/places.h"
+#include "cuda/kernels/strip.h"
 
 namespace halfpixel::cuda {
 
@@ -9,34 +9,35 @@ constexpr int copy_lanes(int element_bytes) { return element_bytes == 8 ? 2 : 4;
 
 template <int kBytes>
 struct Copy {
-  using Element = Unsigned<kBytes>;
+  static constexpr int kBlocksAtOnce = 4;
   static constexpr int kLanes = copy_lanes(kBytes);
+  using Element = Unsigned<kBytes>;
 
   HALFPIXEL_DEVICE static void run(const ResizeJob& job, Thread thread) {
-    if (thread.index() >= job.pieces) return;
-    const Piece strip = piece_at(job, thread.index());
-    const std::byte* const slice =
-        strip.image.input + window_at(job.z.fast.windows, strip.image.z).first * job.z.input_stride;
+    Strip<kLanes> strip(job, thread);
     const std::byte* tops[kLanes];
     HALFPIXEL_UNROLLED
     for (int lane = 0; lane < kLanes; ++lane) {
-      const Column column = column_at(job, strip.column + lane);
-      tops[lane] = slice + input_offset(job, window_at(job.x.fast.windows, column.pixel).first,
-                                        column.channel);
+      tops[lane] = held(top_of(job, strip.source(), strip.column(lane)));
     }
 
-    Vector<Element, kLanes> elements{};
-    std::int32_t held = -1;
-    for (std::uint32_t row = strip.row; row < strip.row + strip.rows; ++row) {
-      const std::int32_t source = window_at(job.y.fast.windows, row).first;
-      if (source != held) {
-        held = source;
+    // Several rows are read before any is written, so that their loads overlap.
+    constexpr std::uint32_t kRows = 4;
+    for (std::uint32_t done = 0; done < strip.rows; done += kRows) {
+      Vector<Element, kLanes> elements[kRows];
+      HALFPIXEL_UNROLLED
+      for (std::uint32_t step = 0; step < kRows; ++step) {
+        const std::uint32_t row = strip.row + std::min(done + step, strip.rows - 1);
+        const std::int64_t offset = start_of(job.y, row) * job.y.input_stride;
         HALFPIXEL_UNROLLED
         for (int lane = 0; lane < kLanes; ++lane) {
-          elements.lanes[lane] = load<Element>(tops[lane] + source * job.y.input_stride);
+          elements[step].lanes[lane] = load<Element>(tops[lane] + offset);
         }
       }
-      store_columns(job, strip.image, row, strip.column, elements);
+      HALFPIXEL_UNROLLED
+      for (std::uint32_t step = 0; step < kRows; ++step) {
+        if (done + step < strip.rows) strip.write(elements[step]);
+      }
     }
   }
 };

@@ -8,12 +8,6 @@ namespace halfpixel::cuda {
 inline constexpr std::uint32_t kInfinityCode = 0x7F800000;  // Of float32.
 inline constexpr std::uint32_t kNanCode = 0x7FC00000;
 
-template <int kBytes>
-using Unsigned = std::conditional_t<
-    kBytes == 1, std::uint8_t,
-    std::conditional_t<kBytes == 2, std::uint16_t,
-                       std::conditional_t<kBytes == 4, std::uint32_t, std::uint64_t>>>;
-
 template <ElementType kType>
 inline constexpr int kBytesOf = facts_of(kType).bytes();
 
@@ -23,7 +17,12 @@ using Code = Unsigned<kBytesOf<kType>>;
 // NaN gives `low`.
 template <class T>
 HALFPIXEL_DEVICE T clamped(T value, T low, T high) {
-  return value > low ? (value < high ? value : high) : low;
+  if constexpr (std::is_floating_point_v<T>) {
+    // The host's fmax passes a signalling NaN on.
+    return value > low ? std::fmin(value, high) : low;
+  } else {
+    return std::min(std::max(value, low), high);
+  }
 }
 
 template <ElementType kType>
@@ -45,13 +44,15 @@ HALFPIXEL_DEVICE Code<kType> nearest_code(Real value) {
   }
 }
 
-// The same, but NaN gives the positive quiet NaN.
+template <ElementType kType>
+inline constexpr auto kQuietNan = static_cast<Code<kType>>(
+    round_to_float_bits(facts_of(kType), {.kind = BinaryNumber::Class::nan}));
+
+// As nearest_code(), but NaN gives the positive quiet NaN.
 template <ElementType kType, class Real>
 HALFPIXEL_DEVICE Code<kType> result_code(Real value) {
-  constexpr auto kNan = static_cast<Code<kType>>(
-      round_to_float_bits(facts_of(kType), {.kind = BinaryNumber::Class::nan}));
   // NOLINTNEXTLINE(misc-redundant-expression): false for NaN.
-  return value == value ? nearest_code<kType>(value) : kNan;
+  return value == value ? nearest_code<kType>(value) : kQuietNan<kType>;
 }
 
 // Gives visitor.operator()<type>(), for one of the three types.

@@ -38,26 +38,67 @@ HALFPIXEL_DEVICE bool is_finite_and_not_zero(Real value) {
   return value != 0 && value - value == 0;  // NOLINT(misc-redundant-expression): NaN if infinite.
 }
 
-HALFPIXEL_DEVICE float single_quotient(const QuantizeJob& job, float x, float scale) {
-  if (job.precision == ElementType::float32) return x / scale;
-  if (!job.exact_quotient) return quotient_in(job.precision, x, scale);
-  // The scale is a power of two, so the quotient is exact unless it leaves float32's range.
-  const float quotient = x / scale;
-  return is_finite_and_not_zero(x) && scale == scale ? within_range(quotient, x < 0) : quotient;
+HALFPIXEL_DEVICE void round_to_precision(ElementType precision, float (&values)[kGroup]) {
+  if (precision == ElementType::float32 || precision == ElementType::float64) return;
+  with_float_type(precision, [&]<ElementType kType>() {
+    HALFPIXEL_UNROLLED
+    for (float& value : values) value = float_value<kType>(nearest_code<kType>(value));
+  });
 }
 
-template <bool kSmallFloat>
-HALFPIXEL_DEVICE std::uint32_t quantize_single(const QuantizeJob& job, float x, float scale,
-                                               std::uint32_t zero_code) {
-  const Format& format = job.result.format;
-  float value = single_quotient(job, x, scale);
-  if constexpr (!kSmallFloat) return integer_code(format, value, integer_value(format, zero_code));
-  const float zero_point = zero_code == 0 ? 0 : small_float_value(format, zero_code);
-  if (adds(format, zero_point)) {
-    const float sum = value + zero_point;
-    value = odd(sum, lost_in_sum(value, zero_point, sum));
+// As quotient_in(), for values and scales that are already in the job's precision.
+HALFPIXEL_DEVICE void divide_in_single(const QuantizeJob& job, float (&values)[kGroup],
+                                       const float (&scales)[kGroup]) {
+  if (job.exact_quotient) {
+    // The scale is a power of two, so the quotient is exact unless it leaves float32's range.
+    HALFPIXEL_UNROLLED
+    for (std::uint32_t lane = 0; lane < kGroup; ++lane) {
+      const float x = values[lane];
+      const float scale = scales[lane];
+      const bool in_range = !is_finite_and_not_zero(x) || scale != scale;
+      values[lane] = in_range ? x / scale : within_range(x / scale, x < 0);
+    }
+    return;
   }
-  return small_float_code(format, value, job.saturate);
+  HALFPIXEL_UNROLLED
+  for (std::uint32_t lane = 0; lane < kGroup; ++lane) values[lane] /= scales[lane];
+  round_to_precision(job.precision, values);
+}
+
+// Its type picks the overloads below.
+template <bool kSmallFloat>
+using ZeroPoint = std::conditional_t<kSmallFloat, float, std::int32_t>;
+
+template <bool kSmallFloat>
+HALFPIXEL_DEVICE ZeroPoint<kSmallFloat> zero_point_of(const Format& format, std::uint32_t code) {
+  if constexpr (kSmallFloat) {
+    return small_float_value(format, code);
+  } else {
+    return integer_value(format, code);
+  }
+}
+
+HALFPIXEL_DEVICE std::uint32_t quantized_code(const QuantizeJob& job, float quotient,
+                                              std::int32_t zero_point) {
+  return integer_code(job.result.format, quotient, zero_point);
+}
+
+HALFPIXEL_DEVICE std::uint32_t quantized_code(const QuantizeJob& job, float quotient,
+                                              float zero_point) {
+  if (adds(job.result.format, zero_point)) {
+    const float sum = quotient + zero_point;
+    quotient = odd(sum, lost_in_sum(quotient, zero_point, sum));
+  }
+  return small_float_code(job.result.format, quotient, job.saturate);
+}
+
+HALFPIXEL_DEVICE float difference(const Format& format, std::uint32_t code,
+                                  std::int32_t zero_point) {
+  return static_cast<float>(integer_value(format, code) - zero_point);
+}
+
+HALFPIXEL_DEVICE float difference(const Format& format, std::uint32_t code, float zero_point) {
+  return small_float_value(format, code) - zero_point;
 }
 
 HALFPIXEL_DEVICE std::uint32_t quantize_double(const QuantizeJob& job, double x, double scale,
@@ -80,20 +121,6 @@ HALFPIXEL_DEVICE std::uint32_t quantize_double(const QuantizeJob& job, double x,
   const float rest = value > nearest ? 1.0F : (value < nearest ? -1.0F : 0.0F);
   return small_float ? small_float_code(format, odd(nearest, rest), job.saturate)
                      : integer_code(format, odd(nearest, rest), integer_value(format, zero_code));
-}
-
-// For types whose difference is exact in float32, and whose product is too or is the output.
-template <ElementType kOutput, bool kSmallFloat>
-HALFPIXEL_DEVICE Code<kOutput> dequantize_single(const QuantizeJob& job, std::uint32_t code,
-                                                 float scale, std::uint32_t zero_code) {
-  const Format& format = job.input.format;
-  if constexpr (kSmallFloat) {
-    const float zero_point = zero_code == 0 ? 0 : small_float_value(format, zero_code);
-    return result_code<kOutput>((small_float_value(format, code) - zero_point) * scale);
-  } else {
-    const std::int32_t steps = integer_value(format, code) - integer_value(format, zero_code);
-    return result_code<kOutput>(static_cast<float>(steps) * scale);
-  }
 }
 
 // The difference has at most 35 bits, and the product is rounded to odd, so it rounds but once.

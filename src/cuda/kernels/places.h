@@ -1,4 +1,4 @@
-// Where a thread's part of a Resize lies.
+// Where a thread's part of a Resize lies, and its entries in the tables.
 #pragma once
 
 #include "cuda/kernels/floats.h"
@@ -6,32 +6,45 @@
 
 namespace halfpixel::cuda {
 
-struct Image {
-  const std::byte* input;  // Of slice 0.
-  std::byte* output;
-  std::uint32_t z;
-};
-
 struct Piece {
-  Image image;
-  std::uint32_t across;  // Which piece of the row.
-  std::uint32_t row, rows, column;
+  std::uint32_t image;
+  std::uint32_t across;     // Which piece of the row.
+  std::uint32_t row, rows;  // A piece beyond the last has no rows, and lies where that does.
 };
 
 HALFPIXEL_DEVICE Piece piece_at(const ResizeJob& job, std::uint32_t index) {
   Piece piece;
-  piece.across = job.pieces_across.take_digit(index);
-  piece.column = piece.across * job.piece_columns.value();
-  piece.row = job.pieces_down.take_digit(index) * job.piece_rows;
-  piece.rows = clamped(job.y.length.value() - piece.row, 0U, job.piece_rows);
-  const std::uint32_t z = job.z.length.take_digit(index);
-  piece.image = {job.input, job.output + z * job.z.output_stride, z};
+  piece.image = std::min(index, job.pieces - 1);
+  piece.across = job.pieces_across.take_digit(piece.image);
+  piece.row = job.pieces_down.take_digit(piece.image) * job.piece_rows;
+  piece.rows = index < job.pieces ? std::min(job.y.length.value() - piece.row, job.piece_rows) : 0;
+  return piece;
+}
+
+HALFPIXEL_DEVICE std::int32_t start_of(const ResizedAxis& axis, std::uint32_t output) {
+  return load(axis.starts, output);
+}
+
+struct Image {
+  const std::byte* input;  // The first slice that it reads.
+  std::byte* output;
+  std::uint32_t z;
+};
+
+HALFPIXEL_DEVICE Image image_at(const ResizeJob& job, std::uint32_t index) {
+  Image image{job.input, job.output, 0};
+  if (job.has_slices) {
+    image.z = job.z.length.take_digit(index);
+    image.input += start_of(job.z, image.z) * job.z.input_stride;
+    image.output += image.z * job.z.output_stride;
+  }
+  HALFPIXEL_NOT_UNROLLED
   for (int axis = 0; axis < job.batch_axes; ++axis) {
     const std::uint32_t place = job.batch[axis].length.take_digit(index);
-    piece.image.input += place * job.batch[axis].input_stride;
-    piece.image.output += place * job.batch[axis].output_stride;
+    image.input += place * job.batch[axis].input_stride;
+    image.output += place * job.batch[axis].output_stride;
   }
-  return piece;
+  return image;
 }
 
 HALFPIXEL_DEVICE std::uint32_t row_width(const ResizeJob& job) {
@@ -42,15 +55,15 @@ struct Column {
   std::uint32_t pixel, channel;
 };
 
-// Lanes past the end of a row repeat its last column, and store nothing.
 HALFPIXEL_DEVICE Column column_at(const ResizeJob& job, std::uint32_t column) {
-  const Divisor::Result result = job.channel.length.divide(clamped(column, 0U, row_width(job) - 1));
+  const Divisor::Result result = job.channel.length.divide(column);
   return {result.quotient, result.remainder};
 }
 
-HALFPIXEL_DEVICE std::int64_t input_offset(const ResizeJob& job, std::int32_t source_pixel,
-                                           std::uint32_t channel) {
-  return source_pixel * job.x.input_stride + channel * job.channel.input_stride;
+// The first sample that a column reads, in the input's first row.
+HALFPIXEL_DEVICE const std::byte* top_of(const ResizeJob& job, const Image& image, Column column) {
+  return image.input + start_of(job.x, column.pixel) * job.x.input_stride +
+         column.channel * job.channel.input_stride;
 }
 
 HALFPIXEL_DEVICE std::byte* output_at(const ResizeJob& job, const Image& image, std::uint32_t row,
@@ -59,36 +72,41 @@ HALFPIXEL_DEVICE std::byte* output_at(const ResizeJob& job, const Image& image, 
          column.channel * job.channel.output_stride;
 }
 
-HALFPIXEL_DEVICE Window window_at(const Window* windows, std::uint32_t index) {
-  const auto pair =
-      load<Vector<std::int32_t, 2>>(reinterpret_cast<const std::byte*>(windows + index));
-  return {pair.lanes[0], pair.lanes[1]};
+// For the strides of x and y in a slide or a tile, which the plan has found to fit 32 bits.
+HALFPIXEL_DEVICE const std::byte* moved(const std::byte* address, std::int32_t samples,
+                                        const ResizedAxis& axis) {
+  return moved(address, samples, static_cast<std::int32_t>(axis.input_stride));
 }
 
-template <class Weight>
-HALFPIXEL_DEVICE Weight weight_at(const ResizedAxis& axis, const Filter& filter,
-                                  std::uint32_t output, int tap) {
-  const std::int64_t index = std::int64_t{tap} * axis.length.value() + output;
-  return load<Weight>(static_cast<const std::byte*>(filter.weights) + index * sizeof(Weight));
+// An output's weights for taps 0 and 1. Each further pair is the axis's length further on.
+template <class Real>
+HALFPIXEL_DEVICE const Vector<Real, 2>* weight_pairs(const ResizedAxis& axis,
+                                                     std::uint32_t output) {
+  if constexpr (std::is_same_v<Real, float>) {
+    return reinterpret_cast<const Vector<float, 2>*>(axis.single_weights) + output;
+  } else {
+    return reinterpret_cast<const Vector<double, 2>*>(axis.double_weights) + output;
+  }
 }
 
-// Consecutive columns of a row: in one store, where they are all there and aligned.
-template <class T, int kLanes>
-HALFPIXEL_DEVICE void store_columns(const ResizeJob& job, const Image& image, std::uint32_t row,
-                                    std::uint32_t column, const Vector<T, kLanes>& codes) {
-  std::byte* const address = image.output + row * job.y.output_stride + column * sizeof(T);
-  const std::uint32_t left = row_width(job) - column;
-  if (job.contiguous_output_rows && left >= kLanes && is_aligned(address, sizeof codes)) {
-    store(address, codes);
-    return;
+template <class Real>
+HALFPIXEL_DEVICE Real weight_at(const ResizedAxis& axis, std::uint32_t output, int tap) {
+  return load(reinterpret_cast<const Real*>(weight_pairs<Real>(axis, 0)),
+              weight_index(axis.length.value(), output, tap));
+}
+
+// Calls visit(weight) for each of an output's taps, in order.
+template <class Real, class Visit>
+HALFPIXEL_DEVICE void for_each_weight(const ResizedAxis& axis, std::uint32_t output,
+                                      const Visit& visit) {
+  const Vector<Real, 2>* pairs = weight_pairs<Real>(axis, output);
+  HALFPIXEL_UNROLLED_TWICE
+  for (int left = axis.depth >> 1; left != 0; --left, pairs += axis.length.value()) {
+    const Vector<Real, 2> pair = load(pairs, 0);
+    visit(pair.lanes[0]);
+    visit(pair.lanes[1]);
   }
-  HALFPIXEL_UNROLLED
-  for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
-    if (lane >= left) break;
-    store(job.contiguous_output_rows ? address + lane * sizeof(T)
-                                     : output_at(job, image, row, column_at(job, column + lane)),
-          codes.lanes[lane]);
-  }
+  if ((axis.depth & 1) != 0) visit(load(pairs, 0).lanes[0]);
 }
 
 }  // namespace halfpixel::cuda

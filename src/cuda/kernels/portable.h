@@ -1,6 +1,7 @@
 // All that differs between a kernel on a GPU and the same kernel on the host. Include it first.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstddef>
@@ -22,6 +23,7 @@
 #ifdef __CUDA_ARCH__
 #define HALFPIXEL_UNROLLED _Pragma("unroll")
 #define HALFPIXEL_NOT_UNROLLED _Pragma("unroll 1")
+#define HALFPIXEL_UNROLLED_TWICE _Pragma("unroll 2")
 
 // The standard library's version calls a builtin of the host, which nvcc drops without a warning.
 template <>
@@ -31,6 +33,7 @@ constexpr int std::countl_zero(std::uint64_t value) noexcept {
 #else
 #define HALFPIXEL_UNROLLED
 #define HALFPIXEL_NOT_UNROLLED
+#define HALFPIXEL_UNROLLED_TWICE
 #endif
 
 #include "core/binary_number.h"
@@ -39,6 +42,7 @@ constexpr int std::countl_zero(std::uint64_t value) noexcept {
 namespace halfpixel::cuda {
 
 inline constexpr std::uint32_t kBlockThreads = 256;
+inline constexpr int kWarpThreads = 32;
 
 struct Thread {
   std::uint32_t block = 0;
@@ -49,8 +53,10 @@ struct Thread {
   }
 };
 
-// A kernel is a type with run(job, thread). One that shares memory within a block also has a type
-// Shared; it fills that in share(job, thread, shared), and run() gets it after a barrier.
+// A kernel is a type with run(job, thread). Its kBlocksAtOnce share a multiprocessor's registers;
+// unbounded, a rare path would claim far more for every thread. One that shares memory within a
+// block also has a type Shared; it fills that in share(job, thread, shared), and run() gets it
+// after a barrier.
 template <class Kernel>
 concept SharesMemory = requires { typename Kernel::Shared; };
 
@@ -71,7 +77,35 @@ inline thread_local Tally tally;
 template <class T, int kCount>
 struct alignas(sizeof(T) * kCount) Vector {
   T lanes[kCount];
+
+  HALFPIXEL_DEVICE T operator[](int lane) const { return lanes[lane]; }
 };
+
+// nvcc would give each lane of a Vector a register of its own, and then pack them again.
+struct FourBytes {
+  std::uint32_t word;
+
+  HALFPIXEL_DEVICE std::uint8_t operator[](int lane) const {
+    return static_cast<std::uint8_t>(word >> (8 * lane));
+  }
+};
+
+template <class T, int kCount>
+using Packed = std::conditional_t<sizeof(T) == 1 && kCount == 4, FourBytes, Vector<T, kCount>>;
+
+template <int kBytes>
+using Unsigned = std::conditional_t<
+    kBytes == 1, std::uint8_t,
+    std::conditional_t<kBytes == 2, std::uint16_t,
+                       std::conditional_t<kBytes == 4, std::uint32_t, std::uint64_t>>>;
+
+template <class To, class From>
+HALFPIXEL_DEVICE To bits_as(From value) {
+  static_assert(sizeof(To) == sizeof(From));
+  To result;
+  memcpy(&result, &value, sizeof result);
+  return result;
+}
 
 HALFPIXEL_DEVICE bool is_aligned(const void* address, std::size_t bytes) {
   return reinterpret_cast<std::uintptr_t>(address) % bytes == 0;
@@ -102,12 +136,35 @@ HALFPIXEL_DEVICE void store(std::byte* address, T value) {
 #endif
 }
 
-template <class To, class From>
-HALFPIXEL_DEVICE To bits_as(From value) {
-  static_assert(sizeof(To) == sizeof(From));
-  To result;
-  memcpy(&result, &value, sizeof result);
+// The same, from a table that no kernel writes.
+template <class T>
+HALFPIXEL_DEVICE T load(const T* table, std::size_t index) {
+  return load<T>(reinterpret_cast<const std::byte*>(table + index));
+}
+
+// One instruction. Left to itself, nvcc widens both factors first, and takes five.
+template <class Byte>
+HALFPIXEL_DEVICE Byte* moved(Byte* address, std::int32_t steps, std::int32_t stride) {
+#ifdef __CUDA_ARCH__
+  Byte* result;
+  asm("mad.wide.s32 %0, %1, %2, %3;" : "=l"(result) : "r"(steps), "r"(stride), "l"(address));
   return result;
+#else
+  return address + std::int64_t{steps} * stride;
+#endif
+}
+
+// Makes nvcc hold a value in a register, rather than work it out again inside a loop.
+template <class T>
+HALFPIXEL_DEVICE T held(T value) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(T) == 8) {
+    asm volatile("" : "+l"(value));
+  } else {
+    asm volatile("" : "+r"(value));
+  }
+#endif
+  return value;
 }
 
 HALFPIXEL_DEVICE float fused(float a, float b, float c) { return ::fmaf(a, b, c); }
@@ -123,10 +180,25 @@ HALFPIXEL_DEVICE std::int32_t nearest_int(Real value) {
 #endif
 }
 
-// Of a value that is not zero.
-HALFPIXEL_DEVICE int lowest_set_bit(std::uint64_t value) {
+// Each value is saturated to 0..255. The first is the lowest byte.
+HALFPIXEL_DEVICE FourBytes packed_bytes(std::int32_t a, std::int32_t b, std::int32_t c,
+                                        std::int32_t d) {
 #ifdef __CUDA_ARCH__
-  return __ffsll(value) - 1;
+  std::uint32_t high, all;
+  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, 0;" : "=r"(high) : "r"(d), "r"(c));
+  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %3;" : "=r"(all) : "r"(b), "r"(a), "r"(high));
+  return {all};
+#else
+  std::uint32_t all = 0;
+  for (const std::int32_t each : {d, c, b, a}) all = all << 8 | std::clamp(each, 0, 255);
+  return {all};
+#endif
+}
+
+// Of a value that is not zero.
+HALFPIXEL_DEVICE int lowest_set_bit(std::uint32_t value) {
+#ifdef __CUDA_ARCH__
+  return __ffs(value) - 1;
 #else
   return std::countr_zero(value);
 #endif

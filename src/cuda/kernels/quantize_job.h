@@ -1,5 +1,5 @@
 // The argument of every QuantizeLinear and DequantizeLinear kernel. Elements are numbered along the
-// job's axes, and a thread takes a group of four, which fill whole bytes however they are packed.
+// job's axes, and a thread takes groups of four, which fill whole bytes however they are packed.
 #pragma once
 
 #include "cuda/kernels/divisor.h"
@@ -8,6 +8,7 @@ namespace halfpixel::cuda {
 
 inline constexpr int kMostQuantizeAxes = 8;
 inline constexpr std::uint32_t kGroup = 4;
+inline constexpr std::uint32_t kMostSteps = 8;
 
 // An element type, as numbers. So one routine serves all integers, and one all small floats.
 struct Format {
@@ -47,6 +48,9 @@ struct QuantizeJob {
   Sharing sharing = Sharing::apart;
   std::uint32_t blocks = 0;  // Of the grid.
   std::uint32_t begin = 0, end = 0;
+  // A dense kernel's thread takes so many groups, step_groups apart, whose parameters are the same.
+  std::uint32_t steps = 1;
+  Divisor step_groups;
 
   int axes = 0;  // Innermost first.
   Divisor lengths[kMostQuantizeAxes];

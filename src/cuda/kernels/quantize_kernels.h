@@ -49,68 +49,145 @@ HALFPIXEL_DEVICE std::uint32_t code_at(const Operand& operand, std::int64_t offs
   return (window >> skipped) & operand.format.mask;
 }
 
-// Calls visit(lane, scale, zero point's code) for each element of a whole group.
-template <class Visit>
-HALFPIXEL_DEVICE void for_each_lane(const QuantizeJob& job, std::uint32_t first,
-                                    const Visit& visit) {
+struct Parameters {
+  float scales[kGroup];
+  std::uint32_t zero_codes[kGroup];
+};
+
+HALFPIXEL_DEVICE Parameters parameters_of(const QuantizeJob& job, std::uint32_t group) {
+  Parameters parameters;
   Offsets offsets;
-  float scale = 0;
-  std::uint32_t zero_code = 0;
   HALFPIXEL_UNROLLED
   for (std::uint32_t lane = 0; lane < kGroup; ++lane) {
+    if (lane != 0 && job.sharing == Sharing::same) {
+      parameters.scales[lane] = parameters.scales[0];
+      parameters.zero_codes[lane] = parameters.zero_codes[0];
+      continue;
+    }
     if (lane == 0 || job.sharing == Sharing::apart) {
-      offsets = offsets_of(job, first + lane);
+      offsets = offsets_of(job, group * kGroup + lane);
     } else {
       offsets.scale += job.scale.strides[0];
       offsets.zero_point += job.zero_point.strides[0];
     }
-    if (lane == 0 || job.sharing != Sharing::same) {
-      scale = value_of(job.scale.format, code_at(job.scale, offsets.scale));
-      zero_code = code_at(job.zero_point, offsets.zero_point);
-    }
-    visit(lane, scale, zero_code);
+    parameters.scales[lane] = value_of(job.scale.format, code_at(job.scale, offsets.scale));
+    parameters.zero_codes[lane] = code_at(job.zero_point, offsets.zero_point);
   }
+  return parameters;
 }
 
-template <ElementType kInput, bool kSmallFloat>
-struct DenseQuantize {
+// A Converter is made from a group's parameters, and has read(job, group) and write(group, what
+// was read). Several groups are read before any is written, so that their loads overlap.
+template <class Converter>
+struct Dense {
+  static constexpr int kBlocksAtOnce = 4;
+
   HALFPIXEL_DEVICE static void run(const QuantizeJob& job, Thread thread) {
-    const std::uint32_t first = thread.index() * kGroup;
-    if (first >= job.end) return;
-    using Group = Vector<Code<kInput>, kGroup>;
-    const auto x = load<Group>(job.input.data + thread.index() * sizeof(Group));
-    const int bits = job.result.format.stored_bits;
-    std::uint64_t codes = 0;
-    for_each_lane(job, first, [&](std::uint32_t lane, float scale, std::uint32_t zero_code) {
-      const float value = float_value<kInput>(x.lanes[lane]);
-      codes |= std::uint64_t{quantize_single<kSmallFloat>(job, value, scale, zero_code)}
-               << (lane * bits);
-    });
-    const int bytes = bits >> 1;
-    store_bytes(job.output + std::int64_t{thread.index()} * bytes, bytes, codes);
+    constexpr std::uint32_t kAtOnce = 4;
+    const std::uint32_t step = job.step_groups.value();
+    const auto [span, place] = job.step_groups.divide(thread.index());
+    const std::uint32_t first = span * job.steps * step + place;
+    const std::uint32_t end = std::min(first + job.steps * step, job.end / kGroup);
+    if (first >= end) return;
+    const Converter converter(job, parameters_of(job, first));
+    HALFPIXEL_NOT_UNROLLED
+    for (std::uint32_t group = first; group < end; group += kAtOnce * step) {
+      decltype(Converter::read(job, 0)) inputs[kAtOnce]{};
+      HALFPIXEL_UNROLLED
+      for (std::uint32_t i = 0; i < kAtOnce; ++i) {
+        if (group + i * step < end) inputs[i] = Converter::read(job, group + i * step);
+      }
+      HALFPIXEL_UNROLLED
+      for (std::uint32_t i = 0; i < kAtOnce; ++i) {
+        if (group + i * step < end) converter.write(group + i * step, inputs[i]);
+      }
+    }
   }
 };
 
-template <ElementType kOutput, bool kSmallFloat>
-struct DenseDequantize {
-  HALFPIXEL_DEVICE static void run(const QuantizeJob& job, Thread thread) {
-    const std::uint32_t first = thread.index() * kGroup;
-    if (first >= job.end) return;
-    const int bits = job.input.format.stored_bits;
-    const int bytes = bits >> 1;
-    const std::uint64_t codes =
-        load_bytes(job.input.data + std::int64_t{thread.index()} * bytes, bytes);
-    Vector<Code<kOutput>, kGroup> y;
-    for_each_lane(job, first, [&](std::uint32_t lane, float scale, std::uint32_t zero_code) {
-      const auto code = static_cast<std::uint32_t>(codes >> (lane * bits));
-      y.lanes[lane] = dequantize_single<kOutput, kSmallFloat>(job, code, scale, zero_code);
-    });
-    store(job.output + thread.index() * sizeof y, y);
+// A group of codes has half as many bytes as one code has bits.
+template <ElementType kInput, bool kSmallFloat>
+class Quantizer {
+ public:
+  using Group = Vector<Code<kInput>, kGroup>;
+
+  HALFPIXEL_DEVICE Quantizer(const QuantizeJob& job, const Parameters& parameters) : job_(job) {
+    HALFPIXEL_UNROLLED
+    for (std::uint32_t lane = 0; lane < kGroup; ++lane) {
+      scales_[lane] = parameters.scales[lane];
+      zeros_[lane] = zero_point_of<kSmallFloat>(job.result.format, parameters.zero_codes[lane]);
+    }
+    round_to_precision(job.precision, scales_);
   }
+
+  HALFPIXEL_DEVICE static Group read(const QuantizeJob& job, std::uint32_t group) {
+    return load<Group>(job.input.data + group * sizeof(Group));
+  }
+
+  HALFPIXEL_DEVICE void write(std::uint32_t group, const Group& x) const {
+    float values[kGroup];
+    HALFPIXEL_UNROLLED
+    for (std::uint32_t lane = 0; lane < kGroup; ++lane) {
+      values[lane] = float_value<kInput>(x.lanes[lane]);
+    }
+    if (job_.precision != kInput) round_to_precision(job_.precision, values);
+    divide_in_single(job_, values, scales_);
+    const Format& format = job_.result.format;
+    std::uint32_t halves[2]{};
+    HALFPIXEL_UNROLLED
+    for (std::uint32_t lane = 0; lane < kGroup; ++lane) {
+      halves[lane / 2] |= quantized_code(job_, values[lane], zeros_[lane])
+                          << (lane % 2 * format.stored_bits);
+    }
+    const std::uint32_t bytes = static_cast<std::uint32_t>(format.stored_bits) / 2;
+    store_bytes(job_.output + std::uint64_t{group} * bytes, static_cast<int>(bytes),
+                halves[0] | std::uint64_t{halves[1]} << (2 * format.stored_bits));
+  }
+
+ private:
+  const QuantizeJob& job_;
+  float scales_[kGroup];
+  ZeroPoint<kSmallFloat> zeros_[kGroup];
+};
+
+template <ElementType kOutput, bool kSmallFloat>
+class Dequantizer {
+ public:
+  HALFPIXEL_DEVICE Dequantizer(const QuantizeJob& job, const Parameters& parameters) : job_(job) {
+    HALFPIXEL_UNROLLED
+    for (std::uint32_t lane = 0; lane < kGroup; ++lane) {
+      scales_[lane] = parameters.scales[lane];
+      zeros_[lane] = zero_point_of<kSmallFloat>(job.input.format, parameters.zero_codes[lane]);
+    }
+  }
+
+  HALFPIXEL_DEVICE static std::uint64_t read(const QuantizeJob& job, std::uint32_t group) {
+    const std::uint32_t bytes = static_cast<std::uint32_t>(job.input.format.stored_bits) / 2;
+    return load_bytes(job.input.data + std::uint64_t{group} * bytes, static_cast<int>(bytes));
+  }
+
+  // The difference is exact in float32, and the product is too or is the output.
+  HALFPIXEL_DEVICE void write(std::uint32_t group, std::uint64_t codes) const {
+    const Format& format = job_.input.format;
+    Vector<Code<kOutput>, kGroup> y;
+    HALFPIXEL_UNROLLED
+    for (std::uint32_t lane = 0; lane < kGroup; ++lane) {
+      const auto code = static_cast<std::uint32_t>(codes >> (lane * format.stored_bits));
+      y.lanes[lane] = result_code<kOutput>(difference(format, code, zeros_[lane]) * scales_[lane]);
+    }
+    store(job_.output + group * sizeof y, y);
+  }
+
+ private:
+  const QuantizeJob& job_;
+  float scales_[kGroup];
+  ZeroPoint<kSmallFloat> zeros_[kGroup];
 };
 
 // Any types and strides, and a last group that is short.
 struct AnyLinear {
+  static constexpr int kBlocksAtOnce = 3;
+
   HALFPIXEL_DEVICE static void run(const QuantizeJob& job, Thread thread) {
     const std::uint32_t first = job.begin + thread.index() * kGroup;
     const int bits = job.result.format.stored_bits;
@@ -138,15 +215,15 @@ struct AnyLinear {
   }
 };
 
-template <template <ElementType, bool> class Kernel, class Visitor>
+template <template <ElementType, bool> class Converter, class Visitor>
 void with_dense_kernel(const Format& reals, const Format& codes, const Visitor& visitor) {
   for_each_of<ElementType::float32, ElementType::float16, ElementType::bfloat16>(
       [&]<ElementType kType>() {
         if (reals.type != kType) return;
         if (codes.family == Format::Family::integer) {
-          visitor.template operator()<Kernel<kType, false>>();
+          visitor.template operator()<Dense<Converter<kType, false>>>();
         } else {
-          visitor.template operator()<Kernel<kType, true>>();
+          visitor.template operator()<Dense<Converter<kType, true>>>();
         }
       });
 }
@@ -157,9 +234,9 @@ void with_kernel(const QuantizeJob& job, const Visitor& visitor) {
   if (!job.dense) {
     visitor.template operator()<AnyLinear>();
   } else if (job.dequantizes) {
-    with_dense_kernel<DenseDequantize>(job.result.format, job.input.format, visitor);
+    with_dense_kernel<Dequantizer>(job.result.format, job.input.format, visitor);
   } else {
-    with_dense_kernel<DenseQuantize>(job.input.format, job.result.format, visitor);
+    with_dense_kernel<Quantizer>(job.input.format, job.result.format, visitor);
   }
 }
 

@@ -7,11 +7,8 @@
 namespace halfpixel::cuda {
 
 inline constexpr int kMostResizedAxes = 3;
-inline constexpr int kMostBatchAxes = 7;
+inline constexpr int kMostBatchAxes = 8;
 inline constexpr int kMostWeightBits = 601;  // Of an ExactElement; it sizes a thread's scratch.
-inline constexpr int kMostStripRows = 16;
-inline constexpr int kTileSums = 2048;
-inline constexpr int kTileOutputs = 16 * kBlockThreads;
 
 struct Loop {
   Divisor length;                 // In outputs.
@@ -19,40 +16,60 @@ struct Loop {
   std::int64_t output_stride = 0;
 };
 
-struct Window {
+struct alignas(8) Window {
   std::int32_t first = 0;
   std::int32_t count = 0;
 };
 
-// Weight t of output j is at t · length + j, so that neighbouring threads read neighbours.
-struct Filter {
-  const Window* windows = nullptr;
-  const void* weights = nullptr;
-};
+// Weights lie in pairs, so that one load takes two, and neighbouring threads read neighbours.
+constexpr std::size_t weight_index(std::uint32_t outputs, std::uint32_t output, int tap) {
+  return (std::size_t{outputs} * static_cast<unsigned>(tap / 2) + output) * 2 + tap % 2;
+}
 
-// One that is missing has one output, which reads one sample with weight 1.
-struct ResizedAxis : Loop {
-  Filter fast;     // In the working type of a strip or a tile. A copy has windows only.
-  Filter careful;  // In float64.
+struct AxisTables {
+  // Each output reads `depth` samples from its start, all inside the input. Some have weight zero.
+  const std::int32_t* starts = nullptr;
+  int depth = 1;
+  const float* single_weights = nullptr;
+  const double* double_weights = nullptr;
+
   // As in AxisTaps.
+  const Window* windows = nullptr;
   const std::uint64_t* numerators = nullptr;
   const std::uint64_t* sums = nullptr;
   int stride = 1, limbs = 1, weight_bits = 1;
 };
 
-// For a float64 sum S of samples no larger than M, let T = S + start. The result is within
-// M · slope + floor of T · (scale + scale_low) + offset. If the samples' exponents differ by at
-// most exact_spread, then S is exact, and that estimate rounds as the result does.
+struct ResizedAxis : Loop, AxisTables {
+  std::int32_t samples = 1;  // The input's length.
+};
+
+// A sample's size is the high word of its float64, without the sign.
+inline constexpr int kSizeFractionBits = 20;
+
+// For a float64 sum S of samples whose largest size stands for M, let T = S + start. The result is
+// within M · slope + floor of T · (scale + scale_low) + offset. If the sizes differ by at most
+// exact_spread, then S is exact, and that estimate rounds as the result does.
 struct DoubleRounding {
   double start = 0, scale = 1, scale_low = 0, offset = 0;
   double slope = 0, floor = 0;
-  int exact_spread = 0;
+  std::int32_t exact_spread = 0;
 };
 
+// A byte's bits are already a float32, of 2^-149 times its value, and a GPU multiplies subnormals
+// at full speed. The weights of x and y are scaled up to match, so a sum of both is in these units.
+// Whole weights leave every sum normal. Another may underflow, by 2^-61 of a level, which the 1 in
+// the fixed point's margin covers.
+inline constexpr double kSingleWeightFactor = 0x1p60;
+inline constexpr double kSingleSumUnit = 0x1p-149 * kSingleWeightFactor * kSingleWeightFactor;
+
 // For a float32 sum of bytes: with a margin of 0, exact as above; else cpu::Rounding's fixed_point.
+// An int8 result is made 128 too large, and its sign bit is then flipped.
 struct SingleRounding {
   float start = 0, scale = 1, scale_low = 0, offset = 0;
   std::int32_t margin = 0;
+  std::int32_t zero_point = 0;
+  std::uint32_t sign_bits = 0;
 };
 
 enum class ResizeMethod : std::uint8_t { copy, slide, tile, careful };
@@ -62,26 +79,32 @@ struct ResizeJob {
   std::byte* output = nullptr;
 
   ResizeMethod method = ResizeMethod::copy;
-  int depth = 0;             // The taps that a slide takes along x and y: 2 or 4.
   std::uint32_t blocks = 0;  // Of the grid.
   std::uint32_t pieces = 0;  // Strips, tiles or single outputs.
 
   Loop channel;
   ResizedAxis x, y, z;
+  bool has_slices = false;  // Whether z is resized. If not, it has no tables.
   int batch_axes = 0;
   Loop batch[kMostBatchAxes];
-  bool contiguous_output_rows = false;
+  std::uint32_t images = 1;
 
-  // An image is cut into pieces_across × pieces_down of piece_columns × piece_rows.
-  Divisor pieces_across, pieces_down, piece_columns;
+  // An image is cut into pieces_across × pieces_down.
+  Divisor pieces_across, pieces_down;
   std::uint32_t piece_rows = 1;
-  // For each tile across, the pixels that it reads; and the most columns that those have.
-  const Window* tile_sources = nullptr;
-  Divisor tile_source_columns;
+  // A thread takes a few columns at once, its lanes: of the output in a strip, and of the input in
+  // a tile. They are one aligned vector, or else lane_pixels apart, which keeps each of a warp's
+  // accesses contiguous.
+  bool in_vectors = false;
+  std::uint32_t lane_pixels = 1;
+  std::int64_t lane_stride = 0;  // The same in bytes, for a strip.
+  Divisor lane_columns;          // The same in columns, for a tile.
+  std::uint32_t tile_pixels = 1;
+  Divisor tile_columns;
 
   ElementType input_type{}, output_type{};
-  float byte_bias = 0;  // 2^23 for uint8 samples, and 128 more for int8.
-  std::int32_t lowest_output = 0, highest_output = 0;
+  std::int32_t input_sign = 0;     // The sign bit of an int8 sample, or 0.
+  std::int32_t lowest_output = 0;  // Of a byte.
   SingleRounding single;
   DoubleRounding rounding;
   ExactElement exact;  // All but its pointers.

@@ -13,12 +13,27 @@ constexpr bool has_fast_kernels(ElementType input, ElementType output) {
   return facts_of(output).is_int() || output == ElementType::float32;
 }
 
+template <ElementType kInput, ElementType kOutput, bool kHasSlices, class Visitor>
+void with_slide_or_tile(const ResizeJob& job, const Visitor& visitor) {
+  if (job.method == ResizeMethod::tile) {
+    visitor.template operator()<Tile<kInput, kOutput, kHasSlices>>();
+  } else if (job.x.depth == 2) {
+    visitor.template operator()<Slide<kInput, kOutput, 2, kHasSlices>>();
+  } else {
+    visitor.template operator()<Slide<kInput, kOutput, 4, kHasSlices>>();
+  }
+}
+
+template <ElementType kInput, ElementType kOutput, class Visitor>
+void with_fast_kernel(const ResizeJob& job, const Visitor& visitor) {
+  if (job.has_slices) return with_slide_or_tile<kInput, kOutput, true>(job, visitor);
+  with_slide_or_tile<kInput, kOutput, false>(job, visitor);
+}
+
 template <ElementType kInput, ElementType kOutput, class Visitor>
 void with_filter_kernel(const ResizeJob& job, const Visitor& visitor) {
   if (job.method == ResizeMethod::careful) return visitor.template operator()<Careful<kInput>>();
-  if (job.method == ResizeMethod::tile) return visitor.template operator()<Tile<kInput, kOutput>>();
-  if (job.depth == 2) return visitor.template operator()<Slide<kInput, kOutput, 2>>();
-  visitor.template operator()<Slide<kInput, kOutput, 4>>();
+  with_fast_kernel<kInput, kOutput>(job, visitor);
 }
 
 // Calls visitor.operator()<Kernel>() with the job's kernel.
@@ -36,6 +51,9 @@ void with_kernel(const ResizeJob& job, const Visitor& visitor) {
   if (job.input_type == float16) return with_filter_kernel<float16, float16>(job, visitor);
   if (job.input_type == bfloat16) return with_filter_kernel<bfloat16, bfloat16>(job, visitor);
   if (job.output_type == float32) return with_filter_kernel<uint8, float32>(job, visitor);
+  if (job.input_type == int8 && job.method != ResizeMethod::careful) {
+    return with_fast_kernel<int8, uint8>(job, visitor);
+  }
   with_filter_kernel<uint8, uint8>(job, visitor);
 }
 

@@ -13,14 +13,9 @@ struct ResizeJob;
 cudaError_t start(const ResizeJob& job, cudaStream_t stream);
 cudaError_t start(const QuantizeJob& job, cudaStream_t stream);
 
-// Three blocks to a multiprocessor leave each thread 80 registers, and two leave it 128. Unbounded,
-// the rare path would claim far more for every thread.
-template <class Kernel>
-inline constexpr int kBlocksAtOnce = requires { requires Kernel::kNeedsManyRegisters; } ? 2 : 3;
-
 // As a grid constant, the job is not copied when the rare path takes its address.
 template <class Kernel, class Job>
-__global__ void __launch_bounds__(kBlockThreads, kBlocksAtOnce<Kernel>)
+__global__ void __launch_bounds__(kBlockThreads, Kernel::kBlocksAtOnce)
     enter(const __grid_constant__ Job job) {
   const Thread thread{blockIdx.x, threadIdx.x};
   if constexpr (SharesMemory<Kernel>) {
