@@ -14,9 +14,9 @@
 #include <vector>
 
 #include "cpu/planning.h"
-#include "cpu/resize/proposal.h"
 #include "cpu/workspace.h"
 #include "halfpixel/resize.h"
+#include "operators/resize/cpu/proposal.h"
 
 namespace halfpixel::cpu {
 namespace {

@@ -1,5 +1,5 @@
 # What the presets in CMakePresets.json use to build only the parts that a check needs.
-set(HALFPIXEL_OMIT "" CACHE STRING "Layers and kernel targets to leave out, and `fuzz`")
+set(HALFPIXEL_OMIT "" CACHE STRING "Parts and kernel targets to leave out, and `fuzz`")
 set(HALFPIXEL_TEST_FILES "" CACHE STRING "A regular expression for the test files; all if empty")
 set(HALFPIXEL_HOT_FLAGS "" CACHE STRING "Compiler options for the kernels, plans and reference")
 set(HALFPIXEL_SANITIZERS "" CACHE STRING "What Clang's -fsanitize is given")
@@ -22,7 +22,7 @@ endif()
 
 # Tests spend their time in these. Elsewhere, optimising takes longer than it saves.
 function(halfpixel_optimise_hot_code)
-  foreach(name core reference geometry cpu kernels_SCALAR kernels_AVX2 kernels_AVX3 kernels_AVX3_DL
+  foreach(name plans kernels_SCALAR kernels_AVX2 kernels_AVX3 kernels_AVX3_DL
       kernels_NEON test_support)
     if(TARGET halfpixel_${name})
       target_compile_options(halfpixel_${name} PRIVATE ${HALFPIXEL_HOT_FLAGS})

@@ -1,23 +1,30 @@
-# One object library for each layer; a layer uses only those listed before it.
-function(halfpixel_layer name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cc)
-  list(FILTER sources EXCLUDE REGEX "/cpu/kernels/[^/]*$")
-  add_library(halfpixel_${name} OBJECT ${sources})
-  target_link_libraries(halfpixel_${name} PRIVATE halfpixel_internal)
-  target_sources(halfpixel PRIVATE $<TARGET_OBJECTS:halfpixel_${name}>)
-endfunction()
-
 add_library(halfpixel STATIC)
 add_library(halfpixel::halfpixel ALIAS halfpixel)
 target_include_directories(halfpixel PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(halfpixel PUBLIC cxx_std_20)
 target_link_libraries(halfpixel PUBLIC Threads::Threads)
 
-foreach(layer core reference geometry cpu cuda conventions diagnose api cases audit)
-  if(NOT layer IN_LIST HALFPIXEL_OMIT)
-    halfpixel_layer(${layer})
+# An object library for each part, which takes the sources that no earlier part has. A check may
+# leave one out, or optimise it alone. docs/architecture.md has the layers.
+file(GLOB_RECURSE unassigned CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cc)
+list(FILTER unassigned EXCLUDE REGEX "^(cpu|operators/.*)/kernels/")
+macro(halfpixel_part name pattern)
+  set(sources ${unassigned})
+  list(FILTER sources INCLUDE REGEX "${pattern}")
+  list(FILTER unassigned EXCLUDE REGEX "${pattern}")
+  if(NOT ${name} IN_LIST HALFPIXEL_OMIT)
+    add_library(halfpixel_${name} OBJECT ${sources})
+    target_link_libraries(halfpixel_${name} PRIVATE halfpixel_internal)
+    target_sources(halfpixel PRIVATE $<TARGET_OBJECTS:halfpixel_${name}>)
   endif()
-endforeach()
+endmacro()
+
+halfpixel_part(cuda "(^|/)cuda[/.]")
+halfpixel_part(api "^c/|^api/execution|/c_api\\.cc$")
+halfpixel_part(plans "^core/|(^|/)(cpu|geometry|reference)/|/(spec|output_map)\\.cc$")
+# The typed calls need none of these.
+halfpixel_part(cases "(^|/)(cases|audit)/|/(operators|list)\\.cc$")
+halfpixel_part(rest ".")
 target_compile_definitions(halfpixel_api PRIVATE HALFPIXEL_VERSION="${PROJECT_VERSION}")
 
 # The kernels are compiled once for each instruction set. Highway switches that set on function by
@@ -29,7 +36,7 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   list(APPEND kernel_targets NEON)
 endif()
 list(REMOVE_ITEM kernel_targets ${HALFPIXEL_OMIT})
-file(GLOB kernel_sources CONFIGURE_DEPENDS cpu/kernels/*.cc)
+file(GLOB kernel_sources CONFIGURE_DEPENDS cpu/kernels/*.cc operators/*/kernels/*.cc)
 foreach(target ${kernel_targets})
   add_library(halfpixel_kernels_${target} OBJECT ${kernel_sources})
   target_link_libraries(halfpixel_kernels_${target} PRIVATE halfpixel_internal halfpixel_highway)
@@ -45,3 +52,5 @@ if(NEON IN_LIST kernel_targets)
   target_compile_definitions(halfpixel_kernels_NEON PRIVATE
     HWY_DISABLE_ATTR TOOLCHAIN_MISS_SYS_AUXV_H)
 endif()
+
+include(${PROJECT_SOURCE_DIR}/cmake/Precompiled.cmake)

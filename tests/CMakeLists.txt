@@ -46,6 +46,9 @@ if(HALFPIXEL_TEST_FILES)
 endif()
 
 add_subdirectory(cuda)
+if(TARGET _native)
+  add_subdirectory(toy)
+endif()
 
 # It has an operator new of its own.
 add_executable(halfpixel_allocation_tests stress/at_each_allocation.cc)

@@ -18,6 +18,9 @@ OWN_FOLDERS = ("src", "python", "plugins", "tests", "examples", "bench")
 # A kernel has one command for each instruction set. The widest and the plain one cover its code.
 SKIPPED_TARGET = re.compile(r"-DHWY_BASELINE_TARGETS=HWY_(AVX2|AVX3)\b")
 
+# Clang cannot read the headers that GCC has precompiled.
+PRECOMPILED = re.compile(r' -Winvalid-pch -include (\S*|"[^"]*)cmake_pch\.hxx"?')
+
 # The analyzer spends its whole budget inside each test macro, and tests run on every change anyway.
 TEST_CHECKS = "--checks=-clang-analyzer-*"
 
@@ -40,7 +43,8 @@ def passes(command: dict[str, str]) -> bool:
     start = time.monotonic()
     # A database of one entry, since clang-tidy runs every command that it finds for a file.
     with tempfile.TemporaryDirectory() as folder:
-        (Path(folder) / "compile_commands.json").write_text(json.dumps([command]))
+        plain = command | {"command": PRECOMPILED.sub("", command["command"])}
+        (Path(folder) / "compile_commands.json").write_text(json.dumps([plain]))
         checks = [TEST_CHECKS] if is_under(command, "tests") else []
         result = subprocess.run(
             [CLANG_TIDY, "--quiet", "-p", folder, *checks, command["file"]],

@@ -72,4 +72,10 @@ class Array {
   FixedList<std::int64_t, kMaxRank> strides_;
 };
 
+// A typed call's form of explain takes the output, and then the call's own arguments.
+inline Array observed_output(const RawCall& call) {
+  if (call.positional_count == 0) throw TypeError("explain: the output is missing");
+  return {{"explain", "y", call.values[0]}, Access::read};
+}
+
 }  // namespace halfpixel::binding

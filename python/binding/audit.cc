@@ -1,5 +1,3 @@
-#include "audit.h"
-
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
@@ -12,18 +10,15 @@
 #include <tuple>
 #include <vector>
 
-#include "audit/node_choices.h"
-#include "audit/portable_form.h"
-#include "audit/quantize_hazards.h"
-#include "audit/resize_hazards.h"
 #include "conventions.h"
-#include "conventions/keys.h"
 #include "core/float_environment.h"
 #include "core/fraction.h"
-#include "halfpixel/resize.h"
-#include "quantize_arguments.h"
-#include "resize_arguments.h"
-#include "running.h"
+#include "definitions.h"
+#include "operation.h"
+#include "operators/keys.h"
+#include "operators/resize/audit/node_choices.h"
+#include "operators/resize/audit/portable_form.h"
+#include "operators/resize/operators.h"
 
 namespace halfpixel::binding {
 namespace {
@@ -46,13 +41,6 @@ void make_question(Question* self, nb::handle against, const std::vector<Runtime
   new (self) Question(std::move(question));
 }
 
-const Question& question_of(const RawCall& raw) {
-  return nb::cast<const Question&>(nb::handle(raw.values[0]));
-}
-
-// A model's tensors are dense, whatever strides the array that stands in for one has.
-TensorLayout layout_of(const Array& x) { return {x.type(), {x.shape().begin(), x.shape().end()}}; }
-
 // (name, axis, attribute, sentence, runtimes) for each hazard, and (runtime, reason, is_refused)
 // for each doubt.
 nb::object to_python(const audit::Findings& findings) {
@@ -68,66 +56,28 @@ nb::object to_python(const audit::Findings& findings) {
   return nb::make_tuple(hazards, doubts);
 }
 
-nb::object hazards_of_resize(const RawCall& raw) {
-  const ResizeCall call(ResizeAttributes::bind(raw.after(1)));
-  return to_python(audit::resize_hazards(layout_of(call.x), call.options, question_of(raw)));
-}
-
-nb::object hazards_of_quantize(const RawCall& raw) {
-  const QuantizeCall call(QuantizeCall::bind(raw.after(1)));
-  return to_python(audit::quantize_hazards(layout_of(call.x), call.scale.view(),
-                                           call.zero_point_view(), call.options, question_of(raw)));
-}
-
-nb::object hazards_of_dequantize(const RawCall& raw) {
-  const DequantizeCall call(DequantizeCall::bind(raw.after(1)));
-  const auto zero_point = call.zero_point_view();
-  const QuantizeSpec spec =
-      read_dequantize(layout_of(call.x), call.scale.view().layout,
-                      zero_point ? std::optional(zero_point->layout) : std::nullopt, call.options);
-  std::vector parameters{call.scale.view().data};
-  if (zero_point) parameters.push_back(zero_point->data);
-  return to_python(audit::quantizer_doubts(spec, parameters, question_of(raw)));
-}
-
-nb::object hazards_of_fake_quantize(const RawCall& raw) {
-  const FakeQuantizeCall call(FakeQuantizeCall::bind(raw.after(1)));
-  const auto bound = [&](std::size_t index) { return call.bounds[index].view().layout; };
-  const QuantizeSpec spec =
-      read_fake_quantize(layout_of(call.x), {bound(0), bound(1), bound(2), bound(3)}, call.levels);
-  std::vector<const void*> parameters;
-  parameters.reserve(call.bounds.size());
-  for (const Array& each : call.bounds) parameters.push_back(each.view().data);
-  return to_python(audit::quantizer_doubts(spec, parameters, question_of(raw)));
-}
-
-// It has no parameter, and its input is always float32.
-nb::object hazards_of_dynamic_quantize(const Question& question) {
-  const QuantizeSpec spec = read_dynamic_quantize({ElementType::float32, {1}});
-  return to_python(audit::quantizer_doubts(spec, {}, question));
-}
-
-// It takes a convention, and then resize's arguments.
-nb::object choices_of_source(const RawCall& raw) {
-  const ResizeCall call(ResizeAttributes::bind(raw.after(1)));
-  const Like source = to_like({"audit", "against", raw.values[0]});
+nb::object hazards_of(const HeldOperation& held, const Question& question) {
   const DefaultFloatEnvironment environment;
-  return to_dict(conventions::print_choices(
-      audit::source_choices(source.convention, layout_of(call.x), call.options)));
+  return to_python(held.operation.op->hazards(held.operation, question));
 }
 
-// It takes the question, the two freedoms, and then resize's arguments.
-nb::object portable_form_of(const RawCall& raw) {
-  const ResizeCall call(ResizeAttributes::bind(raw.after(3)));
-  const audit::Freedom freedom{raw.values[1] == Py_True, raw.values[2] == Py_True};
+// This and the next are for a Resize alone, which is all that `audit --fix` restates.
+nb::object choices_of_source(const HeldOperation& held, nb::handle against) {
+  const DefaultFloatEnvironment environment;
+  const Operation& resize = held.operation;
+  const Like source = to_like({"audit", "against", against});
+  return to_dict(conventions::print_choices(audit::source_choices(
+      source.convention, dense_layout(resize.operands.front()), resize_options(resize))));
+}
+
+nb::object portable_form_of(const HeldOperation& held, const Question& question, bool fixed_shape,
+                            bool takes_sizes) {
+  const DefaultFloatEnvironment environment;
+  const Operation& resize = held.operation;
   const audit::PortableForm form =
-      audit::portable_form(layout_of(call.x), call.options, question_of(raw), freedom);
+      audit::portable_form(dense_layout(resize.operands.front()), resize_options(resize), question,
+                           {fixed_shape, takes_sizes});
   return nb::make_tuple(form.gathers, to_dict(form.attributes), form.sizes, form.obstacle);
-}
-
-nb::object shape_of_resize(const RawCall& raw) {
-  const ResizeCall call(ResizeAttributes::bind(raw));
-  return to_tuple(resize_output(layout_of(call.x), call.options).shape);
 }
 
 }  // namespace
@@ -135,14 +85,9 @@ nb::object shape_of_resize(const RawCall& raw) {
 void define_audit(nb::module_& module) {
   nb::class_<Question>(module, "Question")
       .def("__init__", make_question, nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg());
-  define_operator<hazards_of_resize>(module, "resize_hazards", nullptr);
-  define_operator<hazards_of_quantize>(module, "quantize_hazards", nullptr);
-  define_operator<hazards_of_dequantize>(module, "dequantize_hazards", nullptr);
-  define_operator<hazards_of_fake_quantize>(module, "fake_quantize_hazards", nullptr);
-  module.def("dynamic_quantize_hazards", hazards_of_dynamic_quantize);
-  define_operator<choices_of_source>(module, "source_choices", nullptr);
-  define_operator<portable_form_of>(module, "portable_form", nullptr);
-  define_operator<shape_of_resize>(module, "resize_shape", nullptr);
+  module.def("hazards", hazards_of);
+  module.def("source_choices", choices_of_source);
+  module.def("portable_form", portable_form_of);
   module.def("simplest_fraction", [](double value) {
     if (!std::isfinite(value)) throw Error("a fraction must be finite");
     return halfpixel::to_text(simplest_fraction(value));

@@ -5,13 +5,10 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
-#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
-
-#include "conventions/profiles.h"
 
 namespace halfpixel::binding {
 namespace {
@@ -42,17 +39,6 @@ Numbered from_choices(const std::vector<std::pair<std::string, std::string>>& pa
 }
 
 nb::object reader() { return nb::module_::import_("halfpixel._conventions").attr("convention"); }
-
-// Only a profile reads a node otherwise than a program's call. Each is made once, since plans are
-// cached by its number.
-nb::object for_nodes(nb::handle like) {
-  static std::map<std::string, Numbered> made;  // The GIL guards it.
-  const Convention given = nb::cast<Numbered>(reader()(like)).convention;
-  if (given.definition().profile == nullptr) return nb::borrow(like);
-  const auto entry =
-      made.try_emplace(given.name(), called_by(conventions::Caller::node, given)).first;
-  return nb::cast(entry->second, nb::rv_policy::copy);
-}
 
 // For pickle, by which a data loader's workers get one.
 nb::tuple reduced(const Numbered& self) {
@@ -100,7 +86,6 @@ void define_conventions(nb::module_& module) {
       .def("__repr__",
            [](const Numbered& self) { return "<Convention " + self.convention.name() + ">"; });
   module.def("make_convention", from_choices);
-  module.def("for_nodes", for_nodes, nb::arg("like"));
   module.def("profiles", [] { return profiles(); });
   module.def("choice_keys", [] {
     nb::list keys;

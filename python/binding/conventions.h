@@ -22,11 +22,6 @@ inline Like to_like(const Argument& argument) {
   return argument.absent() ? Like{} : given_like(argument);
 }
 
-// The reference knows the answer alone.
-inline void refuse_in_reference(const std::optional<Convention>& like) {
-  if (like) throw Error("the reference takes no like=");
-}
-
 nb::dict to_dict(const std::vector<Choice>& choices);
 
 void define_conventions(nb::module_& module);

@@ -1,5 +1,3 @@
-#include "cuda_hooks.h"
-
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -10,6 +8,7 @@
 #include "arrays.h"
 #include "core/layout.h"
 #include "cuda/device.h"
+#include "definitions.h"
 #include "dlpack.h"
 #include "dtypes.h"
 

@@ -33,8 +33,7 @@ cuda::Parameter parameter_of(const Array* array, bool on_gpu, const Argument& ar
 
 // `more` points to the options that the key needs besides those that the two operators share.
 template <class Call, class... More>
-nb::object linear_on_cuda(Operator kind, typename Call::Arguments& arguments, int index,
-                          const More&... more) {
+nb::object linear_on_cuda(typename Call::Arguments& arguments, int index, const More&... more) {
   using enum LinearCall::Parameter;
   CudaCall gpu(arguments[kX], arguments[kOut], index);
   gpu.take(arguments, kX, Access::read);
@@ -52,8 +51,8 @@ nb::object linear_on_cuda(Operator kind, typename Call::Arguments& arguments, in
 
   RecentCache& cache = plan_cache();
   const PlanKey key =
-      PlanKey(kind, &call.x, &call.scale, zero_points, out, options.axis, options.block_size,
-              options.output_type, call.like.number, options.*more...)
+      PlanKey(typeid(Call), &call.x, &call.scale, zero_points, out, options.axis,
+              options.block_size, options.output_type, call.like.number, options.*more...)
           .on(&gpu.device());
   auto program = cache.find<cuda::QuantizeProgram>(key.bytes());
   if (!program) {
@@ -98,12 +97,12 @@ nb::object resize_on_cuda(ResizeAttributes::Arguments arguments, int index) {
 }
 
 nb::object quantize_on_cuda(QuantizeCall::Arguments arguments, int index) {
-  return linear_on_cuda<QuantizeCall>(Operator::quantize, arguments, index,
-                                      &QuantizeOptions::precision, &QuantizeOptions::saturate);
+  return linear_on_cuda<QuantizeCall>(arguments, index, &QuantizeOptions::precision,
+                                      &QuantizeOptions::saturate);
 }
 
 nb::object dequantize_on_cuda(DequantizeCall::Arguments arguments, int index) {
-  return linear_on_cuda<DequantizeCall>(Operator::dequantize, arguments, index);
+  return linear_on_cuda<DequantizeCall>(arguments, index);
 }
 
 }  // namespace halfpixel::binding

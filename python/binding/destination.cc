@@ -34,13 +34,4 @@ Destination::Result Destination::result(const TensorLayout& layout) const {
   return {std::move(array), data};
 }
 
-nb::object Destination::filled_from(nb::handle dense, TensorLayout layout,
-                                    const Array& input) const {
-  layout.strides = strides(layout.shape, input);
-  Result filled = result(layout);
-  const nb::object view = make_ndarray(layout.type, layout.shape, layout.strides, filled.data);
-  if (PyArray_CopyInto(as_array(view), as_array(dense)) != 0) throw nb::python_error();
-  return std::move(filled.object);
-}
-
 }  // namespace halfpixel::binding

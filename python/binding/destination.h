@@ -31,10 +31,6 @@ class Destination {
   };
   [[nodiscard]] Result result(const TensorLayout& layout) const;
 
-  // For the reference, which writes dense arrays only: copies one here, and returns the result.
-  [[nodiscard]] nb::object filled_from(nb::handle dense, TensorLayout layout,
-                                       const Array& input) const;
-
  private:
   Argument out_;
   std::optional<ElementType> type_;

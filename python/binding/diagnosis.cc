@@ -1,5 +1,3 @@
-#include "diagnosis.h"
-
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
@@ -10,96 +8,13 @@
 #include <utility>
 #include <vector>
 
+#include "arrays.h"
+#include "definitions.h"
 #include "diagnose/overruling.h"
 #include "halfpixel/explain.h"
-#include "quantize_arguments.h"
-#include "resize_arguments.h"
-#include "running.h"
 
 namespace halfpixel::binding {
 namespace {
-
-// Each function here takes (y, absolute, relative), and then its operator's own arguments.
-struct Observed {
-  explicit Observed(const RawCall& call)
-      : y(leading(call, 0, "y"), Access::read),
-        uncertainty{.absolute = to_real(leading(call, 1, "absolute")),
-                    .relative = to_real(leading(call, 2, "relative"))},
-        rest{call.values + kCount, call.positional_count - kCount, call.keywords} {}
-
-  static constexpr std::size_t kCount = 3;
-
-  static Argument leading(const RawCall& call, std::size_t index, const char* name) {
-    if (call.positional_count < kCount) throw TypeError("explain: the output is missing");
-    return {"explain", name, call.values[index]};
-  }
-
-  Array y;
-  Uncertainty uncertainty;
-  RawCall rest;
-};
-
-template <class Explain>
-nb::object explained(const Explain& explain) {
-  Explanation explanation;
-  without_gil([&] { explanation = explain(); });
-  return nb::cast(std::move(explanation));
-}
-
-nb::object of_resize(const RawCall& raw) {
-  const Observed observed(raw);
-  const ResizeCall call(ResizeAttributes::bind(observed.rest));
-  return explained([&] {
-    return explain_resize(call.x.view(), call.options, observed.y.view(), call.execution,
-                          observed.uncertainty);
-  });
-}
-
-nb::object of_quantize(const RawCall& raw) {
-  const Observed observed(raw);
-  const QuantizeCall call(QuantizeCall::bind(observed.rest));
-  return explained([&] {
-    return explain_quantize(call.x.view(), call.scale.view(), call.zero_point_view(), call.options,
-                            observed.y.view(), call.execution);
-  });
-}
-
-nb::object of_dequantize(const RawCall& raw) {
-  const Observed observed(raw);
-  const DequantizeCall call(DequantizeCall::bind(observed.rest));
-  return explained([&] {
-    return explain_dequantize(call.x.view(), call.scale.view(), call.zero_point_view(),
-                              call.options, observed.y.view(), call.execution,
-                              observed.uncertainty);
-  });
-}
-
-nb::object of_dynamic_quantize(const RawCall& raw) {
-  const Observed observed(raw);
-  static const Signature<4> kSignature("explain_dynamic_quantize",
-                                       {"x", "scale", "zero_point", "threads"}, 1, 3);
-  const Signature<4>::Bound arguments(kSignature, observed.rest);
-  const Array x(arguments[0], Access::read);
-  std::optional<float> scale;
-  std::optional<std::uint8_t> zero_point;
-  if (!arguments[1].absent()) scale = static_cast<float>(to_real(arguments[1]));
-  if (!arguments[2].absent()) zero_point = static_cast<std::uint8_t>(to_integer(arguments[2]));
-  const Execution execution = to_execution(arguments[3]);
-  return explained([&] {
-    return explain_dynamic_quantize(x.view(), observed.y.view(), scale, zero_point, execution);
-  });
-}
-
-nb::object of_fake_quantize(const RawCall& raw) {
-  const Observed observed(raw);
-  const FakeQuantizeCall call(FakeQuantizeCall::bind(observed.rest));
-  const FakeQuantizeBounds<TensorView> bounds{call.bounds[0].view(), call.bounds[1].view(),
-                                              call.bounds[2].view(), call.bounds[3].view()};
-  return explained([&] {
-    return explain_fake_quantize(call.x.view(), bounds, call.levels, observed.y.view(),
-                                 call.execution, observed.uncertainty);
-  });
-}
 
 nb::dict fields_of(const Fit& fit) {
   nb::list causes;
@@ -173,11 +88,6 @@ void define_diagnosis(nb::module_& module) {
       .def("with_output_type", diagnose::with_output_type)
       .def("with_hidden_codes", diagnose::with_hidden_codes);
   module.def("cause_names", cause_names);
-  define_operator<of_resize>(module, "explain_resize", nullptr);
-  define_operator<of_quantize>(module, "explain_quantize", nullptr);
-  define_operator<of_dequantize>(module, "explain_dequantize", nullptr);
-  define_operator<of_dynamic_quantize>(module, "explain_dynamic_quantize", nullptr);
-  define_operator<of_fake_quantize>(module, "explain_fake_quantize", nullptr);
 }
 
 }  // namespace halfpixel::binding

@@ -1,4 +1,4 @@
-// Runs a quantization operator, whose output has its input's shape, by a plan or by the reference.
+// Runs a quantization operator, whose output has its input's shape, by a cached plan.
 #pragma once
 
 #include <cstdint>
@@ -9,14 +9,9 @@
 #include "arrays.h"
 #include "destination.h"
 #include "plan_cache.h"
-#include "reference/quantize.h"  // For the test hooks alone.
 #include "running.h"
 
 namespace halfpixel::binding {
-
-enum class Engine : std::uint8_t { kernels, reference };
-
-inline constexpr const char* kTwinDocumentation = "The operator, as the reference computes it.";
 
 // `make(output_strides)` gives the plan, if the cache lacks it. `run(plan, output)` may not touch
 // Python's objects.
@@ -32,15 +27,6 @@ nb::object run_plan(const PlanKey& key, const Array& input, const Destination& d
   Destination::Result result = destination.result(plan->output());
   run_job(2 * input.size(), [&] { run(*plan, result.data); });
   return std::move(result.object);
-}
-
-inline nb::object run_reference(const QuantizeSpec& spec, const Array& input,
-                                std::span<const void* const> parameters,
-                                const Destination& destination) {
-  const TensorLayout output{.type = spec.output_type, .shape = spec.input.shape};
-  const nb::object dense = make_ndarray(output.type, output.shape, {});
-  reference::quantize(spec, input.data(), parameters, PyArray_DATA(as_array(dense)));
-  return destination.filled_from(dense, output, input);
 }
 
 }  // namespace halfpixel::binding

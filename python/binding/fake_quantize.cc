@@ -1,17 +1,16 @@
-#include "fake_quantize.h"
-
 #include <array>
 #include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "conventions.h"
 #include "core/layout.h"
+#include "definitions.h"
 #include "dtypes.h"
 #include "elementwise.h"
 #include "halfpixel/quantize.h"
 #include "parameters.h"
-#include "quantize_arguments.h"
 
 namespace halfpixel::binding {
 namespace {
@@ -74,36 +73,75 @@ Examples
 [-65.0, 62.5, -128.0, 127.0, 256.0]
 )";
 
-template <Engine kEngine>
-nb::object fake_quantize_with(const RawCall& raw) {
-  const FakeQuantizeCall call(FakeQuantizeCall::bind(raw));
-  const Array& x = call.x;
-  const auto& bounds = call.bounds;
-  const auto& [a, b, c, d] = bounds;
-
-  const auto layouts = [&] {
-    return FakeQuantizeBounds<TensorLayout>{bounds[0].layout(), bounds[1].layout(),
-                                            bounds[2].layout(), bounds[3].layout()};
+struct Call {
+  enum Parameter : std::uint8_t {
+    kX,
+    kInputLow,
+    kInputHigh,
+    kOutputLow,
+    kOutputHigh,
+    kLevels,
+    kOut,
+    kThreads,
+    kLike,
   };
-  const void* source = x.data();
-  const std::array<const void*, 4> data{a.data(), b.data(), c.data(), d.data()};
-  if constexpr (kEngine == Engine::reference) {
-    refuse_in_reference(call.like.convention);
-    return run_reference(read_fake_quantize(x.layout(), layouts(), call.levels), x, data,
-                         call.destination);
-  } else {
-    return run_plan<FakeQuantizePlan>(
-        PlanKey(Operator::fake_quantize, &x, &a, &b, &c, &d, call.destination.given(), call.levels,
-                call.like.number),
-        x, call.destination,
-        [&](const std::vector<std::int64_t>& strides) {
-          return FakeQuantizePlan(x.layout(), layouts(), call.levels, strides,
-                                  call.like.convention);
-        },
-        [&](const FakeQuantizePlan& plan, void* output) {
-          plan.run(source, {data[0], data[1], data[2], data[3]}, output, call.execution);
-        });
+  using Arguments = Signature<kLike + 1>::Bound;
+
+  static Arguments bind(const RawCall& call) {
+    static const Signature<kLike + 1> kSignature(
+        "fake_quantize",
+        {"x", "input_low", "input_high", "output_low", "output_high", "levels", "out", "threads",
+         "like"},
+        kOut, kOut);
+    return {kSignature, call};
   }
+
+  explicit Call(const Arguments& arguments)
+      : x(arguments[kX], Access::read),
+        bounds{real_array(arguments[kInputLow]), real_array(arguments[kInputHigh]),
+               real_array(arguments[kOutputLow]), real_array(arguments[kOutputHigh])},
+        levels(to_integer(arguments[kLevels])),
+        destination(arguments[kOut], x.type(), "the type of x"),
+        execution(to_execution(arguments[kThreads])),
+        like(to_like(arguments[kLike])) {}
+
+  template <class Part>
+  [[nodiscard]] FakeQuantizeBounds<Part> of_bounds(const auto& part) const {
+    return {(bounds[0].*part)(), (bounds[1].*part)(), (bounds[2].*part)(), (bounds[3].*part)()};
+  }
+
+  Array x;
+  std::array<Array, 4> bounds;
+  std::int64_t levels;
+  Destination destination;
+  Execution execution;
+  Like like;
+};
+
+nb::object run(const RawCall& raw) {
+  const Call call(Call::bind(raw));
+  const Array& x = call.x;
+  const auto& [a, b, c, d] = call.bounds;
+  return run_plan<FakeQuantizePlan>(
+      PlanKey(typeid(Call), &x, &a, &b, &c, &d, call.destination.given(), call.levels,
+              call.like.number),
+      x, call.destination,
+      [&](const std::vector<std::int64_t>& strides) {
+        return FakeQuantizePlan(x.layout(), call.of_bounds<TensorLayout>(&Array::layout),
+                                call.levels, strides, call.like.convention);
+      },
+      [&](const FakeQuantizePlan& plan, void* output) {
+        plan.run(x.data(), call.of_bounds<const void*>(&Array::data), output, call.execution);
+      });
+}
+
+nb::object explain(const RawCall& raw) {
+  const Array y = observed_output(raw);
+  const Call call(Call::bind(raw.after(1)));
+  return explained([&] {
+    return explain_fake_quantize(call.x.view(), call.of_bounds<TensorView>(&Array::view),
+                                 call.levels, y.view(), call.execution);
+  });
 }
 
 Shape without_ones(std::span<const std::int64_t> shape) {
@@ -170,9 +208,8 @@ nb::object bounds_of(const RawCall& call) {
 }  // namespace
 
 void define_fake_quantize(nb::module_& module) {
-  define_operator<fake_quantize_with<Engine::kernels>>(module, "fake_quantize", kDocumentation);
-  define_operator<fake_quantize_with<Engine::reference>>(module, "reference_fake_quantize",
-                                                         kTwinDocumentation);
+  define_operator<run>(module, "fake_quantize", kDocumentation);
+  define_operator<explain>(module, "explain_fake_quantize", nullptr);
   define_operator<bounds_of>(module, "fake_quantize_bounds", kBoundsDocumentation);
 }
 

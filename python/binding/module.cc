@@ -5,22 +5,13 @@
 #include <exception>
 
 #include "arrays.h"
-#include "audit.h"
 #include "conventions.h"
-#include "cuda_hooks.h"
-#include "diagnosis.h"
-#include "fake_quantize.h"
+#include "definitions.h"
 #include "halfpixel/error.h"
 #include "halfpixel/execution.h"
 #include "numpy_api.h"
-#include "pictures.h"
 #include "plan_cache.h"
-#include "quantize.h"
-#include "resize.h"
-#include "rounding_bounds.h"
 #include "running.h"
-#include "studies.h"
-#include "suite.h"
 
 namespace halfpixel::binding {
 namespace {
@@ -85,9 +76,9 @@ void define_module(nb::module_& module) {
   define_cuda_hooks(module);
   define_pictures(module);
   define_studies(module);
+  define_operation(module);
   define_suite(module);
   define_diagnosis(module);
-  define_rounding_bounds(module);
   define_audit(module);
 }
 

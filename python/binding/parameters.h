@@ -4,13 +4,17 @@
 
 #include <optional>
 
-#include "arguments.h"
+#include "arrays.h"
 #include "halfpixel/tensor.h"
 
 namespace halfpixel::binding {
 
 // A scale or a bound as a NumPy array. Python's numbers become float32.
 nb::object real_parameter(const Argument& argument);
+
+inline Array real_array(const Argument& argument) {
+  return {real_parameter(argument), argument, Access::read};
+}
 
 class ZeroPoint {
  public:

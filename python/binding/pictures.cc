@@ -1,9 +1,8 @@
-#include "pictures.h"
-
 #include <cstdint>
 
-#include "core/resize_spec.h"
-#include "cpu/resize/alpha_weighting.h"
+#include "definitions.h"
+#include "operators/resize/cpu/alpha_weighting.h"
+#include "operators/resize/spec.h"
 #include "resize_arguments.h"
 #include "running.h"
 

@@ -10,9 +10,9 @@
 #include <span>
 #include <string_view>
 #include <type_traits>
+#include <typeinfo>
 
 #include "arrays.h"
-#include "core/operator.h"
 #include "core/recent_cache.h"
 #include "halfpixel/execution.h"
 
@@ -22,10 +22,12 @@ namespace halfpixel::binding {
 // calls never have the same words.
 class PlanKey {
  public:
-  // With the byte limit, so that a plan made under a higher one is checked again.
+  // `call` is a type that only this function uses. With the byte limit, so that a plan made under a
+  // higher one is checked again.
   template <class... Parts>
-  explicit PlanKey(Operator kind, const Parts&... parts) {
-    std::int64_t* end = put(put(words_.data(), kind), max_bytes());
+  explicit PlanKey(const std::type_info& call, const Parts&... parts) {
+    std::int64_t* end =
+        put(put(words_.data(), reinterpret_cast<std::intptr_t>(&call)), max_bytes());
     ((end = put(end, parts)), ...);
     size_ = static_cast<std::size_t>(end - words_.data());
     static_assert(3 + (most_words<Parts>() + ...) <= kCapacity);
@@ -91,7 +93,7 @@ class PlanKey {
 inline constexpr std::size_t kMostPlans = 256;
 inline constexpr std::size_t kMostPlanBytes = std::size_t{64} << 20;
 
-// A key's operator and device decide its plan's type.
+// A key's call and device decide its plan's type.
 inline RecentCache& plan_cache() {
   static RecentCache cache(kMostPlans, kMostPlanBytes);
   return cache;

@@ -1,4 +1,4 @@
-#include "quantize.h"
+#include "halfpixel/quantize.h"
 
 #include <array>
 #include <cstdint>
@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "cuda_operators.h"
+#include "definitions.h"
 #include "dlpack.h"
 #include "elementwise.h"
-#include "halfpixel/quantize.h"
 #include "quantize_arguments.h"
 
 namespace halfpixel::binding {
@@ -123,64 +123,43 @@ Examples
 (array([  0,   5, 255], dtype=uint8), array(2., dtype=float32), array(5, dtype=uint8))
 )";
 
-// `read_spec` is for the reference. `more` is what the plan's key needs of the options besides
-// those that the two operators share.
-template <Engine kEngine, class Plan, class Call, class ReadSpec, class... More>
-nb::object run_linear(Operator kind, const Call& call, const ReadSpec& read_spec,
-                      const More&... more) {
+// `more` is what the plan's key needs of the options besides those that the two operators share.
+template <class Plan, class Call, class... More>
+nb::object run_linear(const Call& call, const More&... more) {
   const Array& x = call.x;
   const auto& options = call.options;
   const Array* zero_point = call.zero_point ? &*call.zero_point : nullptr;
-  const auto zero_point_layout = [&] {
-    return zero_point != nullptr ? std::optional(zero_point->layout()) : std::nullopt;
-  };
-  const void* source = x.data();
-  const std::array<const void*, 2> data{call.scale.data(),
-                                        zero_point != nullptr ? zero_point->data() : nullptr};
-  if constexpr (kEngine == Engine::reference) {
-    refuse_in_reference(options.like);
-    const QuantizeSpec spec =
-        read_spec(x.layout(), call.scale.layout(), zero_point_layout(), options);
-    return run_reference(spec, x, std::span(data).first(spec.parameters.size()), call.destination);
-  } else {
-    return run_plan<Plan>(
-        PlanKey(kind, &x, &call.scale, zero_point, call.destination.given(), options.axis,
-                options.block_size, options.output_type, call.like.number, more...),
-        x, call.destination,
-        [&](const std::vector<std::int64_t>& strides) {
-          return Plan(x.layout(), call.scale.layout(), zero_point_layout(), options, strides);
-        },
-        [&](const Plan& plan, void* output) {
-          plan.run(source, data[0], data[1], output, call.execution);
-        });
-  }
+  return run_plan<Plan>(
+      PlanKey(typeid(Call), &x, &call.scale, zero_point, call.destination.given(), options.axis,
+              options.block_size, options.output_type, call.like.number, more...),
+      x, call.destination,
+      [&](const std::vector<std::int64_t>& strides) {
+        return Plan(x.layout(), call.scale.layout(),
+                    zero_point != nullptr ? std::optional(zero_point->layout()) : std::nullopt,
+                    options, strides);
+      },
+      [&](const Plan& plan, void* output) {
+        plan.run(x.data(), call.scale.data(), zero_point != nullptr ? zero_point->data() : nullptr,
+                 output, call.execution);
+      });
 }
 
-template <Engine kEngine>
-nb::object quantize_with(const RawCall& raw) {
+nb::object quantize(const RawCall& raw) {
   const auto arguments = QuantizeCall::bind(raw);
-  if constexpr (kEngine == Engine::kernels) {
-    const auto gpu = cuda_index_of(arguments[LinearCall::kX].value);
-    if (gpu) return quantize_on_cuda(arguments, *gpu);
-  }
+  const auto gpu = cuda_index_of(arguments[LinearCall::kX].value);
+  if (gpu) return quantize_on_cuda(arguments, *gpu);
   const QuantizeCall call(arguments);
-  return run_linear<kEngine, QuantizePlan>(Operator::quantize, call, read_quantize,
-                                           call.options.precision, call.options.saturate);
+  return run_linear<QuantizePlan>(call, call.options.precision, call.options.saturate);
 }
 
-template <Engine kEngine>
-nb::object dequantize_with(const RawCall& raw) {
+nb::object dequantize(const RawCall& raw) {
   const auto arguments = DequantizeCall::bind(raw);
-  if constexpr (kEngine == Engine::kernels) {
-    const auto gpu = cuda_index_of(arguments[LinearCall::kX].value);
-    if (gpu) return dequantize_on_cuda(arguments, *gpu);
-  }
-  const DequantizeCall call(arguments);
-  return run_linear<kEngine, DequantizePlan>(Operator::dequantize, call, read_dequantize);
+  const auto gpu = cuda_index_of(arguments[LinearCall::kX].value);
+  if (gpu) return dequantize_on_cuda(arguments, *gpu);
+  return run_linear<DequantizePlan>(DequantizeCall(arguments));
 }
 
-template <Engine kEngine>
-nb::object dynamic_quantize_with(const RawCall& call) {
+nb::object dynamic_quantize(const RawCall& call) {
   static const Signature<4> kSignature("dynamic_quantize_linear", {"x", "out", "threads", "like"},
                                        1, 1);
   const Signature<4>::Bound arguments(kSignature, call);
@@ -189,44 +168,45 @@ nb::object dynamic_quantize_with(const RawCall& call) {
   const Execution execution = to_execution(arguments[2]);
   const Like like = to_like(arguments[3]);
 
-  const void* source = x.data();
   DynamicQuantization chosen;
-  nb::object y;
-  if constexpr (kEngine == Engine::reference) {
-    refuse_in_reference(like.convention);
-    const QuantizeSpec spec = read_dynamic_quantize(x.layout());
-    chosen = reference::choose_quantization(spec, source);
-    y = run_reference(spec, x, std::array<const void*, 2>{&chosen.scale, &chosen.zero_point},
-                      destination);
-  } else {
-    y = run_plan<DynamicQuantizePlan>(
-        PlanKey(Operator::dynamic_quantize, &x, destination.given(), like.number), x, destination,
-        [&](const std::vector<std::int64_t>& strides) {
-          return DynamicQuantizePlan(x.layout(), strides, like.convention);
-        },
-        [&](const DynamicQuantizePlan& plan, void* output) {
-          chosen = plan.run(source, output, execution);
-        });
-  }
+  const nb::object y = run_plan<DynamicQuantizePlan>(
+      PlanKey(typeid(DynamicQuantizePlan), &x, destination.given(), like.number), x, destination,
+      [&](const std::vector<std::int64_t>& strides) {
+        return DynamicQuantizePlan(x.layout(), strides, like.convention);
+      },
+      [&](const DynamicQuantizePlan& plan, void* output) {
+        chosen = plan.run(x.data(), output, execution);
+      });
   return nb::make_tuple(y, scalar_array(ElementType::float32, chosen.scale),
                         scalar_array(ElementType::uint8, chosen.zero_point));
+}
+
+nb::object explain_quantized(const RawCall& raw) {
+  const Array y = observed_output(raw);
+  const QuantizeCall call(QuantizeCall::bind(raw.after(1)));
+  return explained([&] {
+    return explain_quantize(call.x.view(), call.scale.view(), call.zero_point_view(), call.options,
+                            y.view(), call.execution);
+  });
+}
+
+nb::object explain_dequantized(const RawCall& raw) {
+  const Array y = observed_output(raw);
+  const DequantizeCall call(DequantizeCall::bind(raw.after(1)));
+  return explained([&] {
+    return explain_dequantize(call.x.view(), call.scale.view(), call.zero_point_view(),
+                              call.options, y.view(), call.execution);
+  });
 }
 
 }  // namespace
 
 void define_quantize(nb::module_& module) {
-  define_operator<quantize_with<Engine::kernels>>(module, "quantize_linear",
-                                                  kQuantizeDocumentation);
-  define_operator<dequantize_with<Engine::kernels>>(module, "dequantize_linear",
-                                                    kDequantizeDocumentation);
-  define_operator<dynamic_quantize_with<Engine::kernels>>(module, "dynamic_quantize_linear",
-                                                          kDynamicDocumentation);
-  define_operator<quantize_with<Engine::reference>>(module, "reference_quantize_linear",
-                                                    kTwinDocumentation);
-  define_operator<dequantize_with<Engine::reference>>(module, "reference_dequantize_linear",
-                                                      kTwinDocumentation);
-  define_operator<dynamic_quantize_with<Engine::reference>>(
-      module, "reference_dynamic_quantize_linear", kTwinDocumentation);
+  define_operator<quantize>(module, "quantize_linear", kQuantizeDocumentation);
+  define_operator<dequantize>(module, "dequantize_linear", kDequantizeDocumentation);
+  define_operator<dynamic_quantize>(module, "dynamic_quantize_linear", kDynamicDocumentation);
+  define_operator<explain_quantized>(module, "explain_quantize", nullptr);
+  define_operator<explain_dequantized>(module, "explain_dequantize", nullptr);
 }
 
 }  // namespace halfpixel::binding

@@ -7,10 +7,6 @@
 namespace halfpixel::binding {
 namespace {
 
-Array real_array(const Argument& argument) {
-  return {real_parameter(argument), argument, Access::read};
-}
-
 // For a Python zero point. If the output's type is no quantized one, the error should blame that.
 ElementType zero_point_type(std::optional<ElementType> output) {
   if (!output) return ElementType::uint8;
@@ -79,22 +75,5 @@ DequantizeCall::DequantizeCall(const Arguments& arguments)
   read(arguments[kAxis], options.axis);
   read(arguments[kBlockSize], options.block_size);
 }
-
-FakeQuantizeCall::Arguments FakeQuantizeCall::bind(const RawCall& call) {
-  static const Signature<kLike + 1> kSignature("fake_quantize",
-                                               {"x", "input_low", "input_high", "output_low",
-                                                "output_high", "levels", "out", "threads", "like"},
-                                               kOut, kOut);
-  return {kSignature, call};
-}
-
-FakeQuantizeCall::FakeQuantizeCall(const Arguments& arguments)
-    : x(arguments[kX], Access::read),
-      bounds{real_array(arguments[kInputLow]), real_array(arguments[kInputHigh]),
-             real_array(arguments[kOutputLow]), real_array(arguments[kOutputHigh])},
-      levels(to_integer(arguments[kLevels])),
-      destination(arguments[kOut], x.type(), "the type of x"),
-      execution(to_execution(arguments[kThreads])),
-      like(to_like(arguments[kLike])) {}
 
 }  // namespace halfpixel::binding

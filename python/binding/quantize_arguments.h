@@ -1,4 +1,4 @@
-// The arguments of the quantization operators, for every function that takes them.
+// The arguments of quantize_linear and dequantize_linear, for every function that takes them.
 #pragma once
 
 #include <array>
@@ -69,31 +69,6 @@ struct DequantizeCall : LinearCall {
 
   Destination destination;
   DequantizeOptions options;
-};
-
-struct FakeQuantizeCall {
-  enum Parameter : std::uint8_t {
-    kX,
-    kInputLow,
-    kInputHigh,
-    kOutputLow,
-    kOutputHigh,
-    kLevels,
-    kOut,
-    kThreads,
-    kLike,
-  };
-  using Arguments = Signature<kLike + 1>::Bound;
-  static Arguments bind(const RawCall& call);
-
-  explicit FakeQuantizeCall(const Arguments& arguments);
-
-  Array x;
-  std::array<Array, 4> bounds;
-  std::int64_t levels;
-  Destination destination;
-  Execution execution;
-  Like like;
 };
 
 }  // namespace halfpixel::binding

@@ -1,4 +1,4 @@
-#include "resize.h"
+#include "halfpixel/resize.h"
 
 #include <cstdint>
 #include <functional>
@@ -7,11 +7,10 @@
 #include <utility>
 
 #include "cuda_operators.h"
+#include "definitions.h"
 #include "destination.h"
 #include "dlpack.h"
 #include "dtypes.h"
-#include "halfpixel/resize.h"
-#include "reference/resize.h"  // For the test hook alone.
 #include "resize_arguments.h"
 #include "running.h"
 
@@ -141,22 +140,9 @@ nb::object run_kernels(const ResizeAttributes& attributes, const Array& input,
   return std::move(result.object);
 }
 
-nb::object run_reference(const ResizeAttributes& attributes, const Array& input,
-                         const Destination& destination, const Execution& /*execution*/) {
-  const ResizeOptions options = attributes.options();
-  refuse_in_reference(options.like);
-  const TensorLayout output = resize_output(input.layout(), options);
-  const nb::object dense = make_ndarray(output.type, output.shape, {});
-  reference::resize(input.data(), input.layout(), options, PyArray_DATA(as_array(dense)));
-  return destination.filled_from(dense, output, input);
-}
-
-template <auto kRun>
-nb::object resize_with(const RawCall& call) {
+nb::object typed_resize(const RawCall& call) {
   const auto arguments = ResizeAttributes::bind(call);
-  if constexpr (kRun == run_kernels) {
-    if (const auto gpu = cuda_index_of(arguments[kX].value)) return resize_on_cuda(arguments, *gpu);
-  }
+  if (const auto gpu = cuda_index_of(arguments[kX].value)) return resize_on_cuda(arguments, *gpu);
   ResizeAttributes attributes(arguments);
   const Execution execution = to_execution(arguments[kThreads]);
   nb::object x = to_ndarray(arguments[kX], Access::read);
@@ -173,15 +159,21 @@ nb::object resize_with(const RawCall& call) {
 
   const Array input(std::move(x), arguments[kX], Access::read);
   const Destination destination = attributes.read_types(arguments, input.type());
-  return kRun(attributes, input, destination, execution);
+  return run_kernels(attributes, input, destination, execution);
+}
+
+nb::object explain(const RawCall& raw) {
+  const Array y = observed_output(raw);
+  const ResizeCall call(ResizeAttributes::bind(raw.after(1)));
+  return explained(
+      [&] { return explain_resize(call.x.view(), call.options, y.view(), call.execution); });
 }
 
 }  // namespace
 
 void define_resize(nb::module_& module) {
-  define_operator<resize_with<run_kernels>>(module, "resize", kDocumentation);
-  define_operator<resize_with<run_reference>>(
-      module, "reference_resize", "The same as resize, with numbers computed by the reference.");
+  define_operator<typed_resize>(module, "resize", kDocumentation);
+  define_operator<explain>(module, "explain_resize", nullptr);
   module.def("last_statistics", [] {
     nb::dict statistics;
     statistics["recomputed"] = last_statistics.recomputed;

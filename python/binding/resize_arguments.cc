@@ -4,10 +4,10 @@
 #include <string>
 #include <string_view>
 
-#include "conventions/profiles.h"
 #include "core/element_type.h"
-#include "core/resize_names.h"
 #include "dtypes.h"
+#include "operators/profiles.h"
+#include "operators/resize/names.h"
 #include "parameters.h"
 #include "running.h"
 
@@ -88,8 +88,7 @@ ResizeAttributes::Arguments ResizeAttributes::bind(const RawCall& call) {
                                                       "dtype",
                                                       "out",
                                                       "threads",
-                                                      "like",
-                                                      "_declared_shape"},
+                                                      "like"},
                                                      1, 1);
   return {kSignature, call};
 }
@@ -99,7 +98,6 @@ ResizeAttributes::ResizeAttributes(const Arguments& arguments) : like_(to_like(a
   read(arguments[kSizes], sizes_);
   read(arguments[kRoi], roi_);
   read(arguments[kAxes], axes_);
-  read(arguments[kDeclaredShape], declared_shape_);
   state(arguments[kMode], mode_, kModes);
   state(arguments[kTransformation], transformation_, kTransformations);
   state(arguments[kNearestMode], nearest_mode_, kNearestModes);
@@ -145,7 +143,6 @@ ResizeOptions ResizeAttributes::options() const {
           .cubic_coeff_a = cubic_coeff_a_,
           .extrapolation_value = static_cast<float>(extrapolation_value_),
           .output_type = output_type_,
-          .declared_shape = declared_shape_.vector(),
           .input_quantization = input_quantization_,
           .output_quantization = output_quantization_,
           .like = like_.convention};
@@ -156,12 +153,11 @@ PlanKey ResizeAttributes::key(const Array& input, const Array* out) const {
   const Quantization y = output_quantization_.value_or(Quantization{});
   const std::int64_t stated = stated_bits(mode_, transformation_, nearest_mode_, exclude_outside_,
                                           antialias_, cubic_coeff_a_);
-  return PlanKey(Operator::resize, &input, output_type_, out, scales_, sizes_, roi_, axes_,
-                 declared_shape_, stated, mode_.value(), transformation_.value(),
-                 nearest_mode_.value(), policy_, exclude_outside_.value(), antialias_.value(),
-                 cubic_coeff_a_.value(), extrapolation_value_, input_quantization_.has_value(),
-                 x.scale, x.zero_point, output_quantization_.has_value(), y.scale, y.zero_point,
-                 like_.number);
+  return PlanKey(typeid(ResizeAttributes), &input, output_type_, out, scales_, sizes_, roi_, axes_,
+                 stated, mode_.value(), transformation_.value(), nearest_mode_.value(), policy_,
+                 exclude_outside_.value(), antialias_.value(), cubic_coeff_a_.value(),
+                 extrapolation_value_, input_quantization_.has_value(), x.scale, x.zero_point,
+                 output_quantization_.has_value(), y.scale, y.zero_point, like_.number);
 }
 
 ResizeCall::ResizeCall(const ResizeAttributes::Arguments& arguments)

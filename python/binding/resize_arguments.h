@@ -39,7 +39,6 @@ class ResizeAttributes {
     kOut,
     kThreads,
     kLike,
-    kDeclaredShape,
     kParameterCount,
   };
   using Arguments = Signature<kParameterCount>::Bound;
@@ -62,7 +61,6 @@ class ResizeAttributes {
   FixedList<std::int64_t> sizes_;
   FixedList<double> roi_;
   FixedList<std::int64_t> axes_;
-  FixedList<std::int64_t> declared_shape_;
   Defaulted<ResizeMode> mode_ = kDefaults.mode;
   Defaulted<CoordinateTransformation> transformation_ = kDefaults.coordinate_transformation_mode;
   Defaulted<NearestMode> nearest_mode_ = kDefaults.nearest_mode;

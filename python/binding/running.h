@@ -10,6 +10,7 @@
 #include "arguments.h"
 #include "core/float_environment.h"
 #include "halfpixel/execution.h"
+#include "halfpixel/explain.h"
 
 namespace halfpixel::binding {
 
@@ -42,6 +43,14 @@ void run_job(std::int64_t elements, const Job& job) {
   } else {
     job();
   }
+}
+
+// What `explain` gives, with the GIL released, as Python's Diagnosis.
+template <class Explain>
+nb::object explained(const Explain& explain) {
+  Explanation explanation;
+  without_gil([&] { explanation = explain(); });
+  return nb::cast(std::move(explanation));
 }
 
 // Scratch memory, not cleared. A thread keeps its buffer from call to call, unless it is huge.

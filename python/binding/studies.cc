@@ -1,5 +1,3 @@
-#include "studies.h"
-
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
@@ -8,6 +6,7 @@
 #include <vector>
 
 #include "conventions.h"
+#include "definitions.h"
 #include "dtypes.h"
 #include "halfpixel/explain.h"
 #include "quantize_arguments.h"

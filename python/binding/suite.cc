@@ -1,108 +1,71 @@
-#include "suite.h"
+#include "cases/suite.h"
 
-#include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
-#include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
-#include <array>
-#include <utility>
-
-#include "arrays.h"
 #include "cases/shrink.h"
-#include "cases/suite.h"
 #include "cases/traits.h"
+#include "definitions.h"
+#include "operation.h"
+#include "operators/list.h"
 
 namespace halfpixel::binding {
 namespace {
 
-using cases::Operation;
 using Names = std::vector<std::string>;
 
-constexpr auto kDeliveries = std::to_array<std::string_view>({"initializer", "constant", "input"});
-
-Operator kind_of(std::string_view name) {
-  for (const Operator kind : {Operator::quantize, Operator::dequantize, Operator::dynamic_quantize,
-                              Operator::fake_quantize}) {
-    if (cases::operator_name({.kind = kind}) == name) return kind;
-  }
-  return Operator::resize;
-}
-
-void make_operation(Operation* self, std::string_view name, int opset,
-                    decltype(Operation::attributes) attributes, const nb::dict& operands,
-                    nb::handle delivery, bool is_text) {
-  Operation operation{.kind = kind_of(name), .opset = opset, .attributes = std::move(attributes)};
-  for (const auto [key, value] : operands) {
-    const auto operand = nb::cast<std::string>(key);
-    const Array array({"case", operand.c_str(), value}, Access::read);
-    operation.operands.push_back({operand, cases::Tensor::copy_of(array.view(), operand)});
-  }
-  if (operation.operands.empty()) throw nb::value_error("case: there are no operands");
-  read({"case", "delivery", delivery}, kDeliveries, operation.delivery);
-  operation.is_text = is_text;
-  new (self) Operation(std::move(operation));
-}
-
-// The arguments that would make it.
-nb::tuple fields_of(const Operation& operation) {
-  nb::dict operands;
-  for (const auto& [name, tensor] : operation.operands) {
-    operands[name.c_str()] = copy_to_ndarray(tensor.view());
-  }
-  return nb::make_tuple(cases::operator_name(operation), operation.opset, operation.attributes,
-                        operands, kDeliveries.at(static_cast<std::size_t>(operation.delivery)),
-                        operation.is_text);
-}
-
-void define_operation(nb::module_& module) {
-  nb::class_<Operation>(module, "Operation")
-      .def("__init__", make_operation)
-      .def("fields", fields_of)
-      .def("answer",
-           [](const Operation& operation) {
-             nb::list outputs;
-             for (const auto& output : cases::answer(operation)) {
-               outputs.append(copy_to_ndarray(output.view()));
-             }
-             return outputs;
-           })
-      .def("traits",
-           [](const Operation& operation) {
-             const cases::Traits traits = cases::traits_of(operation);
-             return nb::make_tuple(traits.features, traits.rules, traits.left_open);
-           })
-      .def("vector_count", cases::vector_count)
-      .def("vector_at",
-           [](const Operation& operation, std::int64_t index, std::uint64_t seed) {
-             const cases::Case vector = cases::vector_at(operation, index, seed);
-             return nb::make_tuple(vector.name, copy_to_ndarray(vector.operation.data().view()));
-           })
-      .def("other_data", [](const Operation& operation) {
-        return copy_to_ndarray(cases::other_data(operation).view());
-      });
-  nb::class_<cases::Shrinker>(module, "Shrinker")
-      .def(nb::init<Operation>())
-      .def("next", &cases::Shrinker::next);
+nb::tuple named(const cases::Case& made) {
+  return nb::make_tuple(made.name, fields_of(made.operation));
 }
 
 }  // namespace
 
 void define_suite(nb::module_& module) {
-  define_operation(module);
-  module.attr("SUITE_VERSION") = cases::kSuiteVersion;
-  module.def("suite_case", [](std::int64_t index, std::uint64_t seed) {
-    cases::Case made = cases::case_at(index, seed);
-    return nb::make_tuple(made.name, std::move(made.operation));
+  module.attr("SUITE_VERSION") = gold_suite().version();
+  module.def("family_versions", [] {
+    nb::dict versions;
+    for (const cases::Family& each : gold_suite().families()) {
+      versions[nb::cast(each.name)] = each.version;
+    }
+    return versions;
   });
+  module.def("suite_case", [](std::int64_t index, std::uint64_t seed) {
+    return named(gold_suite().case_at(index, seed));
+  });
+  module.def("traits", [](const HeldOperation& held) {
+    const cases::Traits traits = cases::traits_of(held.operation);
+    return nb::make_tuple(traits.features, traits.rules, traits.left_open);
+  });
+  module.def("vector_count",
+             [](const HeldOperation& held) { return cases::vector_count(held.operation); });
+  module.def("vector_at", [](const HeldOperation& held, std::int64_t index, std::uint64_t seed) {
+    return named(cases::vector_at(held.operation, index, seed));
+  });
+  module.def("with_other_data", [](const HeldOperation& held) {
+    return fields_of(cases::with_other_data(held.operation));
+  });
+  nb::class_<cases::Shrinker>(module, "Shrinker")
+      .def(
+          "__init__",
+          [](cases::Shrinker* self, const HeldOperation& held) {
+            new (self) cases::Shrinker(held.operation);
+          },
+          nb::keep_alive<1, 2>())
+      .def("next", [](cases::Shrinker& self) -> nb::object {
+        const std::optional<Operation> next = self.next();
+        return next ? nb::object(fields_of(*next)) : nb::none();
+      });
   using Limit = std::optional<std::int64_t>;
   nb::class_<cases::Filters>(module, "Filters")
       .def(nb::init<Names, Names, Names, Names, Limit>(), nb::arg(), nb::arg(), nb::arg(),
            nb::arg(), nb::arg().none())
-      .def("admits", &cases::Filters::admits)
-      .def("select", &cases::select);
+      .def("admits", [](const cases::Filters& self,
+                        const HeldOperation& held) { return self.admits(held.operation); })
+      .def("select", [](const cases::Filters& self, std::uint64_t seed) {
+        return gold_suite().select(self, seed);
+      });
 }
 
 }  // namespace halfpixel::binding

@@ -1,9 +1,9 @@
 """explain(), and its forms that need no model."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from functools import wraps
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec
 
 import numpy as np
@@ -12,7 +12,7 @@ from halfpixel import _native
 from halfpixel._explanation import Explanation, explanation_of
 from halfpixel._observed import (
     Array,
-    Uncertainty,
+    OtherType,
     as_array,
     carries_type,
     is_numbers,
@@ -20,18 +20,13 @@ from halfpixel._observed import (
     read_output,
     with_types,
 )
+from halfpixel._operation import Operation, of_strings
+from halfpixel._strings import as_numbers
 
 if TYPE_CHECKING:
     import onnx
 
-_DIAGNOSES: dict[Callable[..., Any], Callable[..., _native.Diagnosis]] = {
-    _native.resize: _native.explain_resize,
-    _native.quantize_linear: _native.explain_quantize,
-    _native.dequantize_linear: _native.explain_dequantize,
-    _native.dynamic_quantize_linear: _native.explain_dynamic_quantize,
-    _native.fake_quantize: _native.explain_fake_quantize,
-}
-_CERTAIN = Uncertainty()
+_DYNAMIC_OPSET = 11
 
 _Arguments = ParamSpec("_Arguments")
 
@@ -49,34 +44,19 @@ def _in_default_floats(
     return guarded
 
 
-def diagnose(
-    operator: Callable[..., Any],
-    y: Array,
-    arguments: Sequence[Any],
-    options: Mapping[str, Any],
-    uncertainty: Uncertainty = _CERTAIN,
+def _judged(
+    judge: Callable[..., _native.Diagnosis], y: Array, arguments: Sequence[Any], **options: Any
 ) -> Explanation:
-    """Judges `y`, which has the type that the operator gives for these arguments."""
-    judge = _DIAGNOSES[operator]
-    if operator is _native.resize and is_text(y.dtype):
-        return _diagnose_strings(arguments[0], y, options)
-    return explanation_of(
-        judge(y, uncertainty.absolute, uncertainty.relative, *arguments, **options)
-    )
-
-
-def _diagnose_strings(x: Array, y: Array, options: Mapping[str, Any]) -> Explanation:
-    """Each distinct string is given a number. A crop's empty string has 0 (R3)."""
-    words = [array.astype(str).ravel() for array in (np.array(""), x, y)]
-    numbers = np.unique(np.concatenate(words), return_inverse=True)[1].astype(np.int64)
-    x, y = numbers[1 : 1 + x.size].reshape(x.shape), numbers[1 + x.size :].reshape(y.shape)
-    result = diagnose(_native.resize, y, [x], {**options, "extrapolation_value": 0})
-    note = "strings are shown by their places in sorted order, where the empty one is 0"
-    return replace(result, separating_input=None, notes=[note])
+    """`y` has the type that the operator gives for these arguments."""
+    if not is_text(y.dtype):
+        return explanation_of(judge(y, *arguments, **options))
+    x, y = as_numbers(arguments[0], y)
+    return of_strings(explanation_of(judge(y, x, **options | {"extrapolation_value": 0})))
 
 
 def _explain_call(
     operator: Callable[..., Any],
+    judge: Callable[..., _native.Diagnosis],
     y: Any,
     arguments: Sequence[Any],
     options: dict[str, Any],
@@ -88,9 +68,9 @@ def _explain_call(
     dtype = as_array(y).dtype
     if type_keyword and carries_type(y) and not is_text(dtype) and not options.get(type_keyword):
         options[type_keyword] = dtype.newbyteorder("=")
-        return diagnose(operator, as_array(y), arguments, options)
+        return _judged(judge, as_array(y), arguments, **options)
     values, other_type = read_output(y, operator(*arguments, **options))
-    return with_types(diagnose(operator, values, arguments, options), [other_type])
+    return with_types(_judged(judge, values, arguments, **options), [other_type])
 
 
 def _has_type(zero_point: Any) -> bool:
@@ -126,7 +106,7 @@ def explain_resize(x: Any, y: Any, **options: Any) -> Explanation:
     if all(value is None or np.size(value) == 0 for value in given):
         options["sizes"] = _sizes_of(as_array(y), as_array(x, "x"), options.get("axes"))
     keyword = None if _has_type(options.get("y_zero_point")) else "dtype"
-    return _explain_call(_native.resize, y, [x], options, keyword)
+    return _explain_call(_native.resize, _native.explain_resize, y, [x], options, keyword)
 
 
 @_in_default_floats
@@ -135,7 +115,14 @@ def explain_quantize(
 ) -> Explanation:
     """Judges `y` as the output of quantize_linear(x, scale, zero_point, **options)."""
     keyword = None if _has_type(zero_point) else "output_dtype"
-    return _explain_call(_native.quantize_linear, y, [x, scale, zero_point], options, keyword)
+    return _explain_call(
+        _native.quantize_linear,
+        _native.explain_quantize,
+        y,
+        [x, scale, zero_point],
+        options,
+        keyword,
+    )
 
 
 @_in_default_floats
@@ -144,13 +131,9 @@ def explain_dequantize(
 ) -> Explanation:
     """Judges `y` as the output of dequantize_linear(x, scale, zero_point, **options)."""
     arguments = [x, scale, zero_point]
-    return _explain_call(_native.dequantize_linear, y, arguments, options, "output_dtype")
-
-
-def _one_value(array: Array, name: str) -> Any:
-    if array.size != 1:
-        raise ValueError(f"explain: {name} has shape {array.shape}, but must be one value")
-    return array.item()
+    return _explain_call(
+        _native.dequantize_linear, _native.explain_dequantize, y, arguments, options, "output_dtype"
+    )
 
 
 @_in_default_floats
@@ -159,16 +142,13 @@ def explain_dynamic_quantize(
 ) -> Explanation:
     """Judges the outputs of dynamic_quantize_linear(x): `y`, and the other two if given."""
     answers = _native.dynamic_quantize_linear(x, threads=threads)
-    codes, other_type = read_output(y, answers[0])
-    other_types = [other_type]
-    chosen: dict[str, Any] = {}
+    read: list[tuple[Array | None, OtherType | None]] = [read_output(y, answers[0])]
     for name, value, answer in ("scale", scale, answers[1]), ("zero_point", zero_point, answers[2]):
-        if value is not None:
-            array, other_type = read_output(value, answer, name)
-            chosen[name] = _one_value(array, name)
-            other_types.append(other_type)
-    result = diagnose(_native.dynamic_quantize_linear, codes, [x], chosen | {"threads": threads})
-    return with_types(result, other_types)
+        read.append((None, None) if value is None else read_output(value, answer, name))
+    operands = {"x": as_array(x, "x")}
+    operation = Operation("DynamicQuantizeLinear", _DYNAMIC_OPSET, {}, operands)
+    result = operation.explain([output for output, _ in read], threads=threads)
+    return with_types(result, [other_type for _, other_type in read])
 
 
 @_in_default_floats
@@ -185,7 +165,14 @@ def explain_fake_quantize(
 ) -> Explanation:
     """Judges `y` as the output of fake_quantize(x, input_low, ...)."""
     arguments = [x, input_low, input_high, output_low, output_high, levels]
-    return _explain_call(_native.fake_quantize, y, arguments, {"threads": threads}, None)
+    return _explain_call(
+        _native.fake_quantize,
+        _native.explain_fake_quantize,
+        y,
+        arguments,
+        {"threads": threads},
+        None,
+    )
 
 
 @_in_default_floats
@@ -219,5 +206,9 @@ def explain(
     """
     from halfpixel._onnx.judging import Run, graph_of  # onnx is slow to import.
 
+    if isinstance(model, str | os.PathLike):
+        from halfpixel._files.protobuf import read_model  # That package loads the picture codecs.
+
+        model = read_model(Path(model))
     run = Run(graph_of(model, opset), inputs, threads)
     return run.explain(run.outputs_by_name(y))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-import halfpixel as hp
+from halfpixel._native import max_bytes
 
 
 def check_claimed_shape(shape: Sequence[int], element_bytes: int) -> int:
@@ -11,9 +11,9 @@ def check_claimed_shape(shape: Sequence[int], element_bytes: int) -> int:
     if any(length < 0 for length in shape):
         raise ValueError(f"shape {list(shape)} has a negative length")
     size = math.prod(shape) * element_bytes
-    if size > hp.max_bytes():
+    if size > max_bytes():
         raise ValueError(
-            f"shape {list(shape)} needs {size} bytes, above the limit of {hp.max_bytes()}; "
+            f"shape {list(shape)} needs {size} bytes, above the limit of {max_bytes()}; "
             "HALFPIXEL_MAX_BYTES sets it"
         )
     return size

@@ -23,6 +23,9 @@ class Uncertainty:
     relative: float = 0.0
 
 
+CERTAIN = Uncertainty()
+
+
 def is_numbers(value: object) -> bool:
     """Python's numbers, or lists of them, which have no element type."""
     return isinstance(value, list | tuple | int | float) and not isinstance(value, np.generic)

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/binary_number.h"
+#include "operation/operator.h"
 
 namespace halfpixel::cases {
 namespace {
@@ -22,7 +23,7 @@ std::uint64_t noise(const TypeFacts& type, Draw& draw) {
   std::uint64_t bits = 0;
   do {
     bits = draw.bits() & low_ones(type.bits);
-  } while (!std::isfinite(diagnose::decode(type, bits)));
+  } while (!std::isfinite(decode(type, bits)));
   return bits;
 }
 
@@ -56,6 +57,26 @@ double level_of(const TypeFacts& type, Draw& draw) {
   return std::min(highest_of(type), 65535.0);
 }
 
+// Few enough to leave most outputs finite, of both signs, and one in the last place, where a
+// vector loop's tail is.
+void scatter_non_finite(Tensor& tensor, double value, Draw& draw) {
+  const TypeFacts& type = tensor.scalar();
+  if (tensor.size() == 0 || !type.is_float()) return;
+  for (std::int64_t i = 0; i < 3 + (tensor.size() / 64); ++i) {
+    const std::int64_t position = i == 0 ? tensor.size() - 1 : draw.between(0, tensor.size() - 1);
+    tensor.set_bits(position, encode(type, value) | (i % 2 == 1 ? sign_bit(type) : 0));
+  }
+}
+
+}  // namespace
+
+std::string_view name_of(Data data) {
+  constexpr auto kNames =
+      std::to_array<std::string_view>({"noise", "ramp", "ties", "extremes", "flat", "impulses",
+                                       "wide", "tiny", "nan", "infinities"});
+  return kNames.at(static_cast<std::size_t>(data));
+}
+
 void fill_samples(Tensor& tensor, Data data, Draw& draw) {
   const TypeFacts& type = tensor.scalar();
   const std::uint64_t level = encode(type, level_of(type, draw));
@@ -76,53 +97,25 @@ void fill_samples(Tensor& tensor, Data data, Draw& draw) {
   for (std::int64_t i = 0; i < tensor.size(); ++i) tensor.set_bits(i, sample(i));
 }
 
-// Few enough to leave most outputs finite, of both signs, and one in the last place, where a
-// vector loop's tail is.
-void scatter_non_finite(Tensor& tensor, double value, Draw& draw) {
-  const TypeFacts& type = tensor.scalar();
-  if (tensor.size() == 0 || !type.is_float()) return;
-  for (std::int64_t i = 0; i < 3 + (tensor.size() / 64); ++i) {
-    const std::int64_t position = i == 0 ? tensor.size() - 1 : draw.between(0, tensor.size() - 1);
-    tensor.set_bits(position, encode(type, value) | (i % 2 == 1 ? sign_bit(type) : 0));
-  }
-}
-
-bool quantizes(Operator kind) { return kind != Operator::resize && kind != Operator::dequantize; }
-
-}  // namespace
-
-std::string_view name_of(Data data) {
-  constexpr auto kNames =
-      std::to_array<std::string_view>({"noise", "ramp", "ties", "extremes", "flat", "impulses",
-                                       "wide", "tiny", "nan", "infinities"});
-  return kNames.at(static_cast<std::size_t>(data));
-}
-
-std::vector<Data> kinds_of_data(const Operation& operation) {
+std::vector<Data> kinds_of_samples(const Operation& operation, const std::vector<Data>& more) {
   using enum Data;
   const TypeFacts& type = operation.data().scalar();
   if (operation.is_text) return {ramp};
   if (type.kind == Kind::boolean) return {noise, impulses};
-  std::vector<Data> kinds{noise, extremes};
-  if (quantizes(operation.kind)) {
-    kinds.push_back(ties);
-  } else {
-    kinds.push_back(ramp);
-    if (operation.kind == Operator::resize) kinds.insert(kinds.end(), {ties, flat, impulses});
-    if (type.is_float() || type.bits > 16) kinds.push_back(wide);
-  }
+  std::vector<Data> kinds{noise, extremes, ramp};
+  kinds.insert(kinds.end(), more.begin(), more.end());
+  if (type.is_float() || type.bits > 16) kinds.push_back(wide);
   if (type.is_float()) kinds.insert(kinds.end(), {tiny, nan, infinities});
   return kinds;
 }
 
 void fill(Operation& operation, Data data, Draw& draw) {
-  if (quantizes(operation.kind) && data != Data::tiny) {
-    fill_quantizer(operation, data, draw);
-  } else {
-    fill_samples(operation.data(), data, draw);
+  operation.op->fill(operation, data, draw);
+  if (data != Data::nan && data != Data::infinities) return;
+  for (Operand& operand : operation.operands) {
+    if (operation.role_of(operand) != Role::data) continue;
+    scatter_non_finite(operand.tensor(), data == Data::nan ? NAN : INFINITY, draw);
   }
-  if (data == Data::nan) scatter_non_finite(operation.data(), NAN, draw);
-  if (data == Data::infinities) scatter_non_finite(operation.data(), INFINITY, draw);
 }
 
 }  // namespace halfpixel::cases

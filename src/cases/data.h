@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cases/draw.h"
-#include "cases/operation.h"
+#include "operation/operation.h"
 
 namespace halfpixel::cases {
 
@@ -25,13 +25,14 @@ enum class Data : std::uint8_t {
 
 std::string_view name_of(Data data);
 
-// The kinds that suit the operator and the type.
-std::vector<Data> kinds_of_data(const Operation& operation);
+// For an operator that takes any values alike. It puts no NaN or infinity in a float.
+void fill_samples(Tensor& tensor, Data data, Draw& draw);
 
-// Replaces the values of the operation's data.
+// The kinds for such an operator, with `more` after the first three.
+std::vector<Data> kinds_of_samples(const Operation& operation, const std::vector<Data>& more = {});
+
+// Replaces the values of all the operation's data, as its operator does, and then adds those that
+// are not finite.
 void fill(Operation& operation, Data data, Draw& draw);
-
-// What fill() does for the three operators that quantize, before it adds what is not finite.
-void fill_quantizer(Operation& operation, Data data, Draw& draw);
 
 }  // namespace halfpixel::cases

@@ -10,7 +10,7 @@
 #include <iterator>
 #include <string_view>
 
-#include "diagnose/random.h"
+#include "core/random.h"
 
 namespace halfpixel::cases {
 
@@ -18,23 +18,21 @@ class Draw {
  public:
   // For case `number` of the family `stream`.
   Draw(std::uint64_t seed, std::string_view stream, std::uint64_t number = 0)
-      : counter_(diagnose::scatter(seed)), turns_(number) {
+      : counter_(scatter(seed)), turns_(number) {
     for (const char letter : stream) {
-      counter_ = diagnose::scatter(counter_ + static_cast<unsigned char>(letter));
+      counter_ = scatter(counter_ + static_cast<unsigned char>(letter));
     }
-    counter_ = diagnose::scatter(counter_ + number);
+    counter_ = scatter(counter_ + number);
   }
 
-  std::uint64_t bits() { return diagnose::scatter(counter_++); }
+  std::uint64_t bits() { return scatter(counter_++); }
 
   // Both ends are included.
   std::int64_t between(std::int64_t low, std::int64_t high) {
     return low + static_cast<std::int64_t>(bits() % static_cast<std::uint64_t>(high - low + 1));
   }
 
-  double real(double low, double high) {
-    return low + (diagnose::fraction_of(bits()) * (high - low));
-  }
+  double real(double low, double high) { return low + (fraction_of(bits()) * (high - low)); }
 
   bool percent(int chance) { return between(0, 99) < chance; }
 

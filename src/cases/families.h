@@ -1,13 +1,13 @@
 // A family is one kind of case, aimed at one kind of fault.
 //
-// Any change to what a family draws changes the suite's bytes, and so needs a new kSuiteVersion.
+// A family's version is that of the suite in which it was added, or last drew other bytes. The
+// suite's own is the highest. So a baseline still holds for each family that is no newer than it.
 #pragma once
 
-#include <span>
 #include <string_view>
 
 #include "cases/draw.h"
-#include "cases/operation.h"
+#include "operation/operation.h"
 
 namespace halfpixel::cases {
 
@@ -15,12 +15,13 @@ struct Family {
   std::string_view name;
   int count;
   Operation (*make)(Draw& draw);
+  int version = 1;
 };
 
-std::span<const Family> resize_geometry_families();
-std::span<const Family> resize_value_families();
-std::span<const Family> quantize_families();
-std::span<const Family> counter_families();
+// A little more than 2^bits, to overflow a counter of that width. 9/8 of it is whole.
+inline std::int64_t length_past(int bits, Draw& draw) {
+  return (std::int64_t{1} << bits) + (8 * draw.between(2, 4));
+}
 
 // Most are initializers, which every runtime takes.
 inline Delivery draw_delivery(Draw& draw) {

@@ -7,62 +7,56 @@
 #include "cases/families.h"
 #include "cases/traits.h"
 #include "core/float_environment.h"
-#include "core/made_once.h"
-#include "core/resize_names.h"
 #include "halfpixel/error.h"
 
 namespace halfpixel::cases {
 namespace {
 
-struct Entry {
-  const Family* family;
-  int number;
-};
-
-std::vector<Entry> interleaved_entries() {
-  std::vector<Entry> entries;
-  for (const auto families : {resize_geometry_families(), resize_value_families(),
-                              quantize_families(), counter_families()}) {
-    for (const Family& family : families) {
-      for (int number = 0; number < family.count; ++number) entries.push_back({&family, number});
-    }
-  }
-  // By how far through its family each is.
-  std::ranges::stable_sort(entries, [](const Entry& first, const Entry& second) {
-    return first.number * second.family->count < second.number * first.family->count;
-  });
-  return entries;
-}
-
-const std::vector<Entry>& entries() { return made_once<std::vector<Entry>, interleaved_entries>(); }
-
-template <class Names>
-bool has(const Names& names, std::string_view name) {
+template <class List>
+bool has(const List& names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
 }
 
 }  // namespace
 
-std::int64_t suite_size() { return std::ssize(entries()); }
+Suite::Suite(std::span<const Operator* const> operators) {
+  for (const Operator* const each : operators) {
+    for (const Family& family : each->families()) families_.push_back(family);
+  }
+  std::ranges::stable_sort(families_, {}, &Family::version);
+  for (std::size_t family = 0; family < families_.size(); ++family) {
+    for (int number = 0; number < families_[family].count; ++number) {
+      entries_.push_back({family, number});
+    }
+  }
+  // By how far through its family each is.
+  std::ranges::stable_sort(entries_, [&](const Entry& first, const Entry& second) {
+    return first.number * families_[second.family].count <
+           second.number * families_[first.family].count;
+  });
+}
 
-Case case_at(std::int64_t index, std::uint64_t seed) {
-  if (index < 0 || index >= suite_size()) {
+int Suite::version() const { return families_.empty() ? 1 : families_.back().version; }
+
+Case Suite::case_at(std::int64_t index, std::uint64_t seed) const {
+  if (index < 0 || index >= size()) {
     throw Error("the suite has no case " + std::to_string(index) + "; it has " +
-                std::to_string(suite_size()));
+                std::to_string(size()));
   }
   const DefaultFloatEnvironment environment;
-  const auto [family, number] = entries()[index];
-  Draw draw(seed, family->name, number);
+  const auto [place, number] = entries_[index];
+  const Family& family = families_[place];
+  Draw draw(seed, family.name, number);
   // ONNX's runner takes only names that start with test_.
-  return {"test_" + std::string(family->name) + "_" + std::to_string(1000 + number).substr(1),
-          family->make(draw)};
+  return {"test_" + std::string(family.name) + "_" + std::to_string(1000 + number).substr(1),
+          family.make(draw)};
 }
 
 bool Filters::admits(const Operation& operation) const {
   const Traits traits = traits_of(operation);
   const bool named = has(operators, traits.operator_name);
-  const bool resizes = operation.kind == Operator::resize;
-  const auto is_its_kind = [&](const std::string& mode) { return has(kModes, mode) == resizes; };
+  const Schema& schema = operation.op->schema();
+  const auto is_its_kind = [&](const std::string& mode) { return has(schema.modes, mode); };
   const auto has_type = [&](std::string_view type) { return has(types, type); };
   const auto has_layout = [&](std::string_view layout) { return has(layouts, layout); };
   return (operators.empty() || named) &&
@@ -70,32 +64,32 @@ bool Filters::admits(const Operation& operation) const {
          (modes.empty() || has(modes, traits.mode) ||
           (named && std::ranges::none_of(modes, is_its_kind))) &&
          (layouts.empty() || std::ranges::any_of(traits.layouts, has_layout) ||
-          (named && !resizes)) &&
+          (named && schema.layouts.empty())) &&
          traits.elements <= max_elements.value_or(traits.elements);
 }
 
-std::vector<std::int64_t> select(const Filters& filters, std::uint64_t seed) {
+std::vector<std::int64_t> Suite::select(const Filters& filters, std::uint64_t seed) const {
   const bool takes_all = filters == Filters{};
   std::vector<std::int64_t> indices;
-  for (std::int64_t index = 0; index < suite_size(); ++index) {
+  for (std::int64_t index = 0; index < size(); ++index) {
     if (takes_all || filters.admits(case_at(index, seed).operation)) indices.push_back(index);
   }
   return indices;
 }
 
 std::int64_t vector_count(const Operation& operation) {
-  return std::ssize(kinds_of_data(operation));
+  return std::ssize(operation.op->kinds_of_data(operation));
 }
 
 Case vector_at(Operation operation, std::int64_t index, std::uint64_t seed) {
   const DefaultFloatEnvironment environment;
-  const Data data = kinds_of_data(operation).at(index);
+  const Data data = operation.op->kinds_of_data(operation).at(index);
   Draw draw(seed, name_of(data));
   fill(operation, data, draw);
   return {std::string(name_of(data)), std::move(operation)};
 }
 
-Tensor other_data(const Operation& operation) {
+Operation with_other_data(const Operation& operation) {
   const DefaultFloatEnvironment environment;
   Operation other = operation;
   Draw draw(0, "other data");
@@ -103,7 +97,7 @@ Tensor other_data(const Operation& operation) {
   for (int attempt = 0; attempt < 32 && same_bits(other.data(), operation.data()); ++attempt) {
     fill(other, Data::noise, draw);
   }
-  return std::move(other.data());
+  return other;
 }
 
 }  // namespace halfpixel::cases

@@ -6,25 +6,18 @@
 #include <string>
 #include <vector>
 
-#include "cases/operation.h"
+#include "cases/families.h"
+#include "operation/operator.h"
 
 namespace halfpixel::cases {
-
-inline constexpr int kSuiteVersion = 2;
 
 struct Case {
   std::string name;
   Operation operation;
 };
 
-// The families are interleaved, so that the first cases are a small suite in themselves.
-std::int64_t suite_size();
-
-// Throws Error if there is no such case.
-Case case_at(std::int64_t index, std::uint64_t seed);
-
 // The names are those of Traits, and an empty list lets all through. A list that has nothing for an
-// operator, as `layouts` has nothing for QuantizeLinear, rules it out unless `operators` names it.
+// operator, as `layouts` has for an elementwise one, rules it out unless `operators` names it.
 struct Filters {
   std::vector<std::string> operators{};
   std::vector<std::string> types{};
@@ -36,14 +29,37 @@ struct Filters {
   bool operator==(const Filters&) const = default;
 };
 
-// The indices of the cases that the filters admit.
-std::vector<std::int64_t> select(const Filters& filters, std::uint64_t seed);
+class Suite {
+ public:
+  explicit Suite(std::span<const Operator* const> operators);
+
+  [[nodiscard]] const std::vector<Family>& families() const { return families_; }
+  [[nodiscard]] int version() const;
+
+  // The families are interleaved, so that the first cases are a small suite in themselves.
+  [[nodiscard]] std::int64_t size() const { return std::ssize(entries_); }
+
+  // Throws Error if there is no such case.
+  [[nodiscard]] Case case_at(std::int64_t index, std::uint64_t seed) const;
+
+  // The indices of the cases that the filters admit.
+  [[nodiscard]] std::vector<std::int64_t> select(const Filters& filters, std::uint64_t seed) const;
+
+ private:
+  struct Entry {
+    std::size_t family;
+    int number;
+  };
+
+  std::vector<Family> families_;
+  std::vector<Entry> entries_;
+};
 
 // Data of one kind for the same node. The name is that of the kind.
 std::int64_t vector_count(const Operation& operation);
 Case vector_at(Operation operation, std::int64_t index, std::uint64_t seed);
 
-// Noise that differs from the operation's data, to run in between two runs of it.
-Tensor other_data(const Operation& operation);
+// The same node on noise that differs from its data, to run in between two runs of it.
+Operation with_other_data(const Operation& operation);
 
 }  // namespace halfpixel::cases

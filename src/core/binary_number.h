@@ -1,4 +1,4 @@
-// Elements as exact binary numbers, and the one rounding back (R6). Plain constexpr code, with no
+// Tensor as exact binary numbers, and the one rounding back (R6). Plain constexpr code, with no
 // floating-point arithmetic, so that any device gives the same bits.
 #pragma once
 

@@ -22,4 +22,12 @@ inline std::string counted(std::size_t count, const char* one, const char* many)
   return std::to_string(count) + " " + (count == 1 ? one : many);
 }
 
+// To so many significant digits.
+inline std::string rounded_text(double value, int digits) {
+  std::array<char, 32> text{};
+  char* const limit = text.data() + text.size();
+  return {text.data(),
+          std::to_chars(text.data(), limit, value, std::chars_format::general, digits).ptr};
+}
+
 }  // namespace halfpixel

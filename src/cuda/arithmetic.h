@@ -4,8 +4,8 @@
 
 #include <optional>
 
-#include "cpu/resize/error_bounds.h"
 #include "cuda/kernels/resize_job.h"
+#include "operators/resize/cpu/error_bounds.h"
 
 namespace halfpixel::cuda {
 

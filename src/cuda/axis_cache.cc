@@ -5,9 +5,9 @@
 #include <numeric>
 #include <utility>
 
-#include "core/resize_spec.h"
 #include "cuda/axis_tables.h"
 #include "halfpixel/execution.h"
+#include "operators/resize/spec.h"
 
 namespace halfpixel::cuda {
 namespace {

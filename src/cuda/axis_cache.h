@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "core/recent_cache.h"
-#include "geometry/axis_taps.h"
+#include "operators/resize/geometry/axis_taps.h"
 
 namespace halfpixel::cuda {
 

@@ -4,9 +4,9 @@
 #include <functional>
 #include <span>
 
-#include "cpu/resize/pass_weights.h"
 #include "cuda/device.h"
 #include "cuda/kernels/resize_job.h"
+#include "operators/resize/cpu/pass_weights.h"
 
 namespace halfpixel::cuda {
 namespace {

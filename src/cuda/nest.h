@@ -5,8 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "cpu/resize/nest.h"
 #include "cuda/axis_cache.h"
+#include "operators/resize/cpu/nest.h"
 
 namespace halfpixel::cuda {
 

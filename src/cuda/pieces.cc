@@ -91,8 +91,8 @@ bool shape_tiles(Nest& nest, std::int64_t threads, ResizeJob& job) {
   // A small job takes small tiles, so that every multiprocessor has some.
   const std::int64_t all_sums =
       nest.images() * nest.y.length * channels * std::max(most_samples(x, x.size()), x.size());
-  const std::int64_t sums = std::clamp<std::int64_t>(all_sums * 2 * kBlockThreads / threads,
-                                                     kTileLanes * kBlockThreads, room);
+  const std::int64_t sums = std::clamp<std::int64_t>(
+      all_sums * 2 * kBlockThreads / threads, std::int64_t{kTileLanes} * kBlockThreads, room);
   const std::int64_t widest = std::min(
       std::max(sums / std::min(kUsualRows, nest.y.length), kWindowsAcross * x.reach * channels),
       std::int64_t{kTileSums});

@@ -7,8 +7,8 @@
 #include <numeric>
 #include <string>
 
-#include "cpu/quantize/kernel_choice.h"
 #include "cuda/kernels/quantize_job.h"
+#include "operators/quantize/cpu/kernel_choice.h"
 
 namespace halfpixel::cuda {
 namespace {

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "core/quantize_spec.h"
 #include "cuda/checks.h"
 #include "cuda/device.h"
+#include "operators/quantize/spec.h"
 
 namespace halfpixel::cuda {
 

@@ -7,10 +7,10 @@
 #include <utility>
 
 #include "core/float_environment.h"
-#include "core/output_map.h"
-#include "core/resize_spec.h"
 #include "cuda/pieces.h"
 #include "cuda/resize_jobs.h"
+#include "operators/resize/output_map.h"
+#include "operators/resize/spec.h"
 
 namespace halfpixel::cuda {
 namespace {

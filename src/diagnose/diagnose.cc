@@ -1,6 +1,7 @@
 #include "diagnose/diagnose.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "core/text.h"
@@ -12,7 +13,6 @@
 #include "diagnose/unjudged.h"
 #include "diagnose/unwritten.h"
 #include "diagnose/unwritten_margin.h"
-#include "diagnose/wording.h"
 
 namespace halfpixel::diagnose {
 namespace {
@@ -21,19 +21,18 @@ bool refines(const Finding& finer, const Finding& coarser) {
   return finer.tolerance < coarser.tolerance &&
          std::ranges::all_of(
              coarser.variants,
-             [&](const Variant& variant) {
-               return std::ranges::any_of(finer.variants, [&](const Variant& other) {
-                 return is_attribute(variant.slot) ? variant == other
-                                                   : cause_name(variant) == cause_name(other);
+             [&](const Variant* variant) {
+               return std::ranges::any_of(finer.variants, [&](const Variant* other) {
+                 return same_cause(variant, other);
                });
              });
 }
 
 class Diagnosis {
  public:
-  Diagnosis(Problem& problem, const Elements& observed, Explanation& explanation, Remarks& remarks)
+  Diagnosis(Problem& problem, const Tensor& observed, Explanation& explanation, Remarks& remarks)
       : problem_(problem),
-        call_(problem.call()),
+        facts_(problem.facts()),
         observed_(observed),
         judge_(problem, observed),
         findings_(judge_),
@@ -56,25 +55,25 @@ class Diagnosis {
       remarks_.unexplained = hints(outcome);
     }
     tell_apart(best);
-    work_out(best.empty() ? Hypothesis{} : combine(best.front().variants));
+    work_out(best.empty() ? Hypothesis{} : best.front().variants);
   }
 
   // An output that passes as `accepted` is unjudged if a fault would have passed too.
-  void check_evidence(const std::vector<Variant>& accepted) {
+  void check_evidence(const Hypothesis& accepted) {
     remarks_.unjudged = why_unjudged(judge_, accepted);
     if (!remarks_.unjudged.empty()) explanation_.verdict = Verdict::unjudged;
   }
 
  private:
-  // ONNX does not say how a plain Resize rounds to integers.
+  // Outside a unit, ONNX does not say how a sum rounds to an integer.
   [[nodiscard]] Tolerance rounding_tolerance() const {
-    const bool rounds_freely = call_.rounds_sums() && !call_.ends_in_quantizer();
+    const bool rounds_freely = facts_.rounds_sums && !facts_.ends_in_quantizer;
     return rounds_freely ? Tolerance::neighbour : Tolerance::honest;
   }
 
   bool is_rounding() {
     return judge_.reproduces({}, rounding_tolerance()) &&
-           (!call_.rounds_sums() || judge_.reproduces({}, Tolerance::neighbour));
+           (!facts_.rounds_sums || judge_.reproduces({}, Tolerance::neighbour));
   }
 
   Verdict verdict_of(const std::vector<Finding>& best) {
@@ -87,14 +86,13 @@ class Diagnosis {
   // A bound admits much that is not rounding. `best` becomes what shows that the output is wrong.
   void test_the_pass(std::vector<Finding>& best) {
     const auto allowed = std::ranges::find_if(best, &Finding::allowed);
-    const std::vector<Variant> accepted =
-        allowed == best.end() ? std::vector<Variant>{} : allowed->variants;
-    const bool rests_on_bound =
-        allowed == best.end() || (allowed->tolerance != Tolerance::exact &&
-                                  call_.output.is_float() && !combine(accepted).free_ties);
+    const Hypothesis accepted = allowed == best.end() ? Hypothesis{} : allowed->variants;
+    const bool rests_on_bound = allowed == best.end() || (allowed->tolerance != Tolerance::exact &&
+                                                          facts_.output.is_float() &&
+                                                          !any_has(accepted, &Nature::frees_ties));
     const bool is_reproduced = std::ranges::count(best, Tolerance::exact, &Finding::tolerance) > 0;
     if (rests_on_bound && !is_reproduced) {
-      std::vector<Variant> fault = find_hidden_fault(judge_, accepted, rounding_tolerance());
+      Hypothesis fault = find_hidden_fault(judge_, accepted, rounding_tolerance());
       if (!fault.empty()) {
         best = {{.variants = std::move(fault), .tolerance = rounding_tolerance()}};
         explanation_.verdict = Verdict::wrong;
@@ -112,19 +110,19 @@ class Diagnosis {
 
   bool other_outputs_are_wrong() {
     return !remarks_.other_outputs.empty() &&
-           !problem_.model({}, problem_.input())->admits_whole(observed_, Tolerance::honest);
+           !problem_.predict({}, problem_.input())->admits_whole(observed_, Tolerance::honest);
   }
 
-  void look_for_unwritten(std::vector<std::vector<Variant>> suspects) {
+  void look_for_unwritten(std::vector<Hypothesis> suspects) {
     // The garbage would blur any subtle cause, so only a gross one is named with it.
-    for (std::vector<Variant>& variants : suspects) {
-      std::erase_if(variants, [](const Variant& variant) { return is_arithmetic(variant.slot); });
+    for (Hypothesis& variants : suspects) {
+      std::erase_if(variants, is_arithmetic);
     }
     suspects.emplace_back();
     std::ranges::stable_sort(suspects, {}, [](const auto& variants) { return variants.size(); });
     suspects.erase(std::ranges::unique(suspects).begin(), suspects.end());
-    for (const std::vector<Variant>& variants : suspects) {
-      if (const std::optional<Stretch> stretch = find_unwritten(judge_, combine(variants))) {
+    for (const Hypothesis& variants : suspects) {
+      if (const std::optional<Stretch> stretch = find_unwritten(judge_, variants)) {
         unwritten_ = sentence_of(*stretch);
         findings_.add_unwritten(variants);
         return;
@@ -136,13 +134,14 @@ class Diagnosis {
     }
   }
 
-  static std::string sentence_of(Corner corner) {
+  [[nodiscard]] std::string sentence_of(Corner corner) const {
     for (std::int64_t& length : corner.lengths) --length;
     const std::string box =
         "from " + index_text(Shape(corner.lengths.size())) + " to " + index_text(corner.lengths);
-    return (corner.skipped_axis ? "The box " + box + " is the Resize with axis " +
-                                      std::to_string(*corner.skipped_axis) + " left as it is"
-                                : "Only the box " + box + " is sound") +
+    return (corner.skipped_axis
+                ? "The box " + box + " is the " + std::string(facts_.name) + " with axis " +
+                      std::to_string(*corner.skipped_axis) + " left as it is"
+                : "Only the box " + box + " is sound") +
            ". The rest looks like memory that was never written, which is inferred, not evaluated.";
   }
 
@@ -153,12 +152,12 @@ class Diagnosis {
     if (stretch.other_differences == 0) return sentence;
     return sentence + " Elsewhere " +
            counted(stretch.other_differences, "element differs", "elements differ") +
-           (call_.rounds_sums() ? " too, by 1." : " too, within rounding.");
+           (facts_.rounds_sums ? " too, by 1." : " too, within rounding.");
   }
 
   void name(const Finding& finding) {
     Fit fit{.allowed = finding.allowed, .bit_for_bit = finding.tolerance == Tolerance::exact};
-    for (const Variant& variant : finding.variants) fit.causes.push_back(describe(variant, call_));
+    for (const Variant* variant : finding.variants) fit.causes.push_back(variant->describe());
     if (finding.unwritten) {
       fit.causes.push_back({.name = "unwritten-output", .sentence = unwritten_});
     }
@@ -172,10 +171,10 @@ class Diagnosis {
   [[nodiscard]] std::string hints(const SearchOutcome& outcome) const {
     std::string text;
     if (!judge_.same_shape() && !outcome.near_misses.empty()) {
-      for (const Variant& variant : outcome.near_misses.front()) {
-        if (!sets_shape(variant.slot)) continue;
+      for (const Variant* variant : outcome.near_misses.front()) {
+        if (!variant->sets_shape) continue;
         text += " The shape alone is what ";
-        text.append(cause_name(variant)).append(" gives.");
+        text.append(variant->cause).append(" gives.");
       }
     } else if (!judge_.same_shape() && observed_.size() == problem_.answer().size()) {
       text += " The number of elements is right, so check the order of the axes.";
@@ -204,13 +203,13 @@ class Diagnosis {
   // The first difference that is more than rounding, if there is one; else the first of any.
   std::int64_t telling_position() {
     constexpr std::int64_t kLookedAt = 1 << 16;
-    const Elements& answer = problem_.answer();
+    const Tensor& answer = problem_.answer();
     std::int64_t first = 0;
     while (judge_.loss(first, answer.bits(first)) == 0) ++first;
-    if (!call_.output.is_float() || findings_.answer_is_honest()) return first;
-    const std::unique_ptr<Model> model = judge_.model({});
+    if (!facts_.output.is_float() || findings_.answer_is_honest()) return first;
+    const std::unique_ptr<Prediction> prediction = judge_.predict({});
     const auto tells = [&](std::int64_t position) {
-      return !judge_.admits(*model, position, answer.bits(position), Tolerance::honest);
+      return !judge_.admits(*prediction, position, answer.bits(position), Tolerance::honest);
     };
     std::int64_t position = first;
     while (position < std::min(first + kLookedAt, answer.size()) && !tells(position)) ++position;
@@ -235,8 +234,8 @@ class Diagnosis {
   }
 
   Problem& problem_;
-  const Call& call_;
-  const Elements& observed_;
+  const Facts& facts_;
+  const Tensor& observed_;
   Judge judge_;
   Findings findings_;
   Explanation& explanation_;
@@ -245,10 +244,33 @@ class Diagnosis {
   std::string unwritten_;  // Where the garbage lies.
 };
 
+void check(const Uncertainty& uncertainty) {
+  for (const double each : {uncertainty.absolute, uncertainty.relative}) {
+    if (!std::isfinite(each) || each < 0) {
+      throw Error("explain: an uncertainty is " + number_text(each) +
+                  "; it must be finite, and 0 or more");
+    }
+  }
+}
+
 }  // namespace
 
-Explanation diagnose(Problem& problem, const Elements& observed) {
-  const Elements& answer = problem.answer();
+void refuse_like(const std::optional<Convention>& like) {
+  if (like) {
+    throw Error("explain: like is " + like->name() +
+                ", but outputs are judged against the answer; leave it out");
+  }
+}
+
+Explanation diagnose(Problem& problem, const TensorView& output, Packing packing) {
+  check(problem.facts().uncertainty);
+  const Tensor& answer = problem.answer();
+  if (output.layout.type != answer.layout().type) {
+    throw TypeError("explain: the observed output is " +
+                    std::string(facts_of(output.layout.type).name) + " but the operator gives " +
+                    std::string(facts_of(answer.layout().type).name));
+  }
+  const Tensor observed = Tensor::copy_of(output, "explain: the observed output", packing);
   Explanation explanation{.expected_shape = answer.shape(), .observed_shape = observed.shape()};
   Remarks remarks{.integers = answer.scalar().is_int(), .other_outputs = problem.other_outputs()};
   Differences& differences = explanation.differences;
@@ -258,7 +280,7 @@ Explanation diagnose(Problem& problem, const Elements& observed) {
   if (differences.count > 0) differences.mean_bias_from_sum = problem.bias_from_sums(observed);
   if (!same_shape || differences.count > 0 || !remarks.other_outputs.empty()) {
     Diagnosis(problem, observed, explanation, remarks).run();
-  } else if (has_lost_digits(problem.call())) {
+  } else if (has_lost_digits(problem.facts())) {
     Diagnosis(problem, observed, explanation, remarks).check_evidence({});
   }
   explanation.report = report_of(explanation, remarks);

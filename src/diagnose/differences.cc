@@ -46,7 +46,7 @@ std::int64_t depth_of(std::int64_t index, std::int64_t length) {
 
 class Tally {
  public:
-  Tally(const Elements& observed, const Elements& answer)
+  Tally(const Tensor& observed, const Tensor& answer)
       : observed_(observed), answer_(answer), shape_(answer.shape()) {
     for (const std::int64_t length : shape_) marks_.emplace_back(length);
   }
@@ -141,8 +141,8 @@ class Tally {
     return "throughout";
   }
 
-  const Elements& observed_;
-  const Elements& answer_;
+  const Tensor& observed_;
+  const Tensor& answer_;
   const Shape& shape_;
   Marks marks_;
   Differences result_;
@@ -155,7 +155,7 @@ class Tally {
 
 }  // namespace
 
-Differences differences_between(const Elements& observed, const Elements& answer) {
+Differences differences_between(const Tensor& observed, const Tensor& answer) {
   return answer.size() == 0 ? Differences{} : Tally(observed, answer).run();
 }
 

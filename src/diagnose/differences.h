@@ -1,10 +1,10 @@
 #pragma once
 
-#include "diagnose/elements.h"
+#include "operation/tensor.h"
 
 namespace halfpixel::diagnose {
 
 // The two have one type and one shape.
-Differences differences_between(const Elements& observed, const Elements& answer);
+Differences differences_between(const Tensor& observed, const Tensor& answer);
 
 }  // namespace halfpixel::diagnose

@@ -1,7 +1,6 @@
 #include "diagnose/findings.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <map>
 #include <tuple>
@@ -13,48 +12,31 @@ namespace {
 // Among thousands of candidates, some fit a short pattern of differences by chance.
 constexpr double kTellingBits = 14;
 
-bool includes(const std::vector<Variant>& all, const std::vector<Variant>& some) {
+bool includes(const Hypothesis& all, const Hypothesis& some) {
   return std::ranges::all_of(
-      some, [&](const Variant& each) { return std::ranges::find(all, each) != all.end(); });
-}
-
-// Settings of one cause, such as two numbers of bits, are one explanation; attributes are not.
-bool same_cause(const Variant& first, const Variant& second) {
-  return is_attribute(first.slot) ? first == second : cause_name(first) == cause_name(second);
+      some, [&](const Variant* each) { return std::ranges::find(all, each) != all.end(); });
 }
 
 bool is_last_resort(const Finding& finding) {
-  return finding.tolerance == Tolerance::neighbour || combine(finding.variants).free_ties;
+  return finding.tolerance == Tolerance::neighbour ||
+         any_has(finding.variants, &Nature::frees_ties);
 }
 
-// Where several roundings fit: the usual tie rules, then a cast or a shift, then what is seldom
-// built.
-int rank_of(conventions::Rounding rounding) {
-  using enum conventions::Rounding;
-  if (rounding == floor || rounding == toward_zero) return 1;
-  return rounding == half_down || rounding == half_toward_zero || rounding == ceil ? 2 : 0;
-}
-
-std::vector<std::pair<Slot, int>> ranks_of(const Finding& finding) {
-  std::vector<std::pair<Slot, int>> ranks(finding.variants.size());
-  std::ranges::transform(finding.variants, ranks.begin(), [](const Variant& variant) {
-    return std::pair(variant.slot, rank_of(variant.change.choices.output.rounding));
+std::vector<std::pair<int, Rarity>> ranks_of(const Finding& finding) {
+  std::vector<std::pair<int, Rarity>> ranks(finding.variants.size());
+  std::ranges::transform(finding.variants, ranks.begin(), [](const Variant* variant) {
+    return std::pair(variant->slot, variant->nature.rarity);
   });
   return ranks;
 }
 
-bool is_coarse(const Finding& finding) {
-  constexpr int kLeastUsualBits = 6;
-  const conventions::Choices choices = combine(finding.variants).choices;
-  return std::ranges::any_of(
-      std::array{choices.coordinates.step_bits, choices.coordinates.phase_bits,
-                 choices.weights.bits},
-      [](const std::optional<int>& bits) { return bits && *bits < kLeastUsualBits; });
-}
+bool is_coarse(const Finding& finding) { return any_has(finding.variants, &Nature::is_coarse); }
 
 // Arithmetic so coarse or so odd that it fits a few differences far more often than it is built.
 bool is_far_fetched(const Finding& finding) {
-  return is_coarse(finding) || rank_of(combine(finding.variants).choices.output.rounding) == 2;
+  return is_coarse(finding) || std::ranges::any_of(finding.variants, [](const Variant* variant) {
+           return variant->nature.rarity == Rarity::seldom_built;
+         });
 }
 
 bool is_far_likelier(const Finding& other, const Finding& finding) {
@@ -63,9 +45,7 @@ bool is_far_likelier(const Finding& other, const Finding& finding) {
 }
 
 bool has_chosen_bits(const Finding& finding) {
-  const conventions::Choices choices = combine(finding.variants).choices;
-  return choices.coordinates.step_bits || choices.coordinates.phase_bits || choices.weights.bits ||
-         choices.sums.between_bits.value_or(0) > 0;
+  return any_has(finding.variants, &Nature::has_chosen_bits);
 }
 
 // Of the hundreds of fixed-point settings, some fit any few differences, and a coarse one may equal
@@ -76,15 +56,12 @@ bool only_mimics(const Finding& finding, const Finding& fault, bool telling) {
          fault.tolerance <= finding.tolerance && fault.variants.size() <= finding.variants.size();
 }
 
-bool adds_half(const Finding& finding) {
-  return combine(finding.variants).choices.output.plus_half;
-}
+bool adds_half(const Finding& finding) { return any_has(finding.variants, &Nature::adds_half); }
 
 // Of the hundreds of fixed-point settings, some decide any few ties in any given way.
 bool only_decides_ties(const Finding& other, const Finding& finding) {
-  const conventions::CoordinateChoices chosen = combine(other.variants).choices.coordinates;
-  return finding.allowed && combine(finding.variants).free_ties && !other.allowed &&
-         !other.from_profile && (chosen.step_bits || chosen.phase_bits);
+  return finding.allowed && any_has(finding.variants, &Nature::frees_ties) && !other.allowed &&
+         !other.from_profile && any_has(other.variants, &Nature::moves_samples);
 }
 
 // Whether `other` makes a finding not worth naming.
@@ -109,28 +86,28 @@ bool outdoes(const Finding& other, const Finding& finding, bool telling) {
 
 Findings::Findings(Judge& judge)
     : judge_(judge),
-      call_(judge.problem().call()),
+      facts_(judge.problem().facts()),
       answer_is_honest_(judge.reproduces({}, Tolerance::honest)),
       answer_misses_(score({}).misses),
       telling_(tells(answer_misses_)) {}
 
 bool Findings::all_are_far_fetched() const { return std::ranges::all_of(found_, is_far_fetched); }
 
-bool Findings::implied(const std::vector<Variant>& variants, Tolerance tolerance) const {
+bool Findings::implied(const Hypothesis& variants, Tolerance tolerance) const {
   if (answer_is_honest_ && tolerance == Tolerance::honest) return true;
   return std::ranges::any_of(found_, [&](const Finding& finding) {
     return finding.tolerance <= tolerance && includes(variants, finding.variants);
   });
 }
 
-bool Findings::is_found(const std::vector<Variant>& variants, Tolerance tolerance) const {
+bool Findings::is_found(const Hypothesis& variants, Tolerance tolerance) const {
   return std::ranges::any_of(found_, [&](const Finding& finding) {
     return finding.tolerance == tolerance &&
            std::ranges::is_permutation(finding.variants, variants);
   });
 }
 
-bool Findings::is_named(const std::vector<Variant>& variants, Tolerance tolerance) const {
+bool Findings::is_named(const Hypothesis& variants, Tolerance tolerance) const {
   const bool last_resort = is_last_resort({variants, tolerance});
   return std::ranges::any_of(found_, [&](const Finding& finding) {
     return finding.tolerance <= tolerance && (last_resort || !is_last_resort(finding)) &&
@@ -138,19 +115,19 @@ bool Findings::is_named(const std::vector<Variant>& variants, Tolerance toleranc
   });
 }
 
-std::vector<Variant> Findings::needed(std::vector<Variant> variants, Tolerance tolerance) {
+Hypothesis Findings::needed(Hypothesis variants, Tolerance tolerance) {
   for (std::size_t i = variants.size(); i-- > 0;) {
-    std::vector<Variant> fewer = variants;
+    Hypothesis fewer = variants;
     fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(i));
-    if (!judge_.screens(combine(fewer), tolerance)) continue;
+    if (!judge_.screens(fewer, tolerance)) continue;
     variants = std::move(fewer);
     i = variants.size();  // One that was needed may have served only to undo this one.
   }
   return variants;
 }
 
-Findings::Score Findings::score(const std::vector<Variant>& variants) {
-  const auto bits = judge_.on_pool(combine(variants));
+Findings::Score Findings::score(const Hypothesis& variants) {
+  const auto bits = judge_.on_pool(variants);
   Score total;
   for (std::size_t i = 0; i < judge_.pool().size(); ++i) {
     const double loss = bits ? judge_.loss(judge_.pool()[i], (*bits)[i]) : Judge::kWorstLoss;
@@ -162,12 +139,12 @@ Findings::Score Findings::score(const std::vector<Variant>& variants) {
 
 // A variant that changes nothing may still widen the bound. That makes it no cause, unless to let
 // honest errors through is just what it does.
-bool Findings::each_helps(const std::vector<Variant>& variants) {
+bool Findings::each_helps(const Hypothesis& variants) {
   const double loss = score(variants).loss;
-  return std::ranges::all_of(variants, [&](const Variant& variant) {
-    std::vector<Variant> others = variants;
+  return std::ranges::all_of(variants, [&](const Variant* variant) {
+    Hypothesis others = variants;
     std::erase(others, variant);
-    return lets_errors_through(variant.change) || loss < score(others).loss;
+    return variant->nature.lets_errors_through || loss < score(others).loss;
   });
 }
 
@@ -194,9 +171,7 @@ bool Findings::misses_few_slices() const {
   for (int taken = 0; taken < kFew && !missed.empty(); ++taken) {
     std::map<std::pair<std::size_t, std::int64_t>, int> counts;
     for (const Shape& index : missed) {
-      for (std::size_t axis = 0; axis < call_.geometry.axes.size(); ++axis) {
-        if (call_.geometry.axes[axis].resized) ++counts[{axis, index[axis]}];
-      }
+      for (const std::size_t axis : facts_.resampled_axes) ++counts[{axis, index[axis]}];
     }
     if (counts.empty()) return false;
     const auto slice =
@@ -206,54 +181,56 @@ bool Findings::misses_few_slices() const {
   return missed.empty();
 }
 
-bool Findings::has_evidence(const std::vector<Variant>& variants, Tolerance tolerance) {
-  // DynamicQuantizeLinear has two more outputs.
+bool Findings::has_evidence(const Hypothesis& variants, Tolerance tolerance) {
+  // An operator's other outputs are evidence too.
   const std::size_t misses = answer_misses_ + (judge_.problem().other_outputs().empty() ? 0 : 2);
   if (variants.size() > 1 && judge_.same_shape() && misses < variants.size()) return false;
   if (tolerance != Tolerance::exact) return each_helps(variants);
-  if (!call_.output.is_float()) return true;
-  const std::vector<Variant> beyond_rounding = needed(variants, Tolerance::honest);
-  const bool all_open = std::ranges::all_of(variants, [&](const Variant& variant) {
-    return licence_of(variant, call_) == Licence::open || includes(beyond_rounding, {variant});
+  if (!facts_.output.is_float()) return true;
+  const Hypothesis beyond_rounding = needed(variants, Tolerance::honest);
+  const bool all_open = std::ranges::all_of(variants, [&](const Variant* variant) {
+    return variant->openness == Openness::open || includes(beyond_rounding, {variant});
   });
   return all_open || tells(score(beyond_rounding).misses);
 }
 
-bool Findings::is_allowed(const std::vector<Variant>& variants) {
+bool Findings::is_allowed(const Hypothesis& variants) {
   Hypothesis open;
   bool conditional = false;
-  for (const Variant& variant : variants) {
-    switch (licence_of(variant, call_)) {
-      case Licence::forbidden:
-      case Licence::none: return false;
-      case Licence::open: apply(variant, open); break;
-      case Licence::if_harmless: conditional = true;
+  for (const Variant* variant : variants) {
+    switch (variant->openness) {
+      case Openness::forbidden:
+      case Openness::bounded: return false;
+      case Openness::open: open.push_back(variant); break;
+      case Openness::if_harmless: conditional = true;
     }
   }
   if (!conditional) return true;
   // What the bound covers has not been decided at a tie.
-  if (call_.output.is_float() && call_.geometry.mode != ResizeMode::nearest &&
+  if (facts_.output.is_float() && facts_.reads == Reads::weighted_samples &&
       judge_.reproduces(open, Tolerance::honest)) {
     return false;
   }
-  open.free_ties = call_.has_ties() && std::ranges::any_of(variants, [](const Variant& variant) {
-                     return variant.slot == Slot::float_coordinate;
-                   });
-  return judge_.reproduces(open, call_.rounds_sums() ? Tolerance::within_one : Tolerance::honest);
+  if (any_has(variants, &Nature::may_tip_ties)) {
+    for (const Entry& entry : judge_.problem().catalogue()) {
+      if (entry.variant->nature.frees_ties) open.push_back(entry.variant);
+    }
+  }
+  return judge_.reproduces(open, facts_.rounds_sums ? Tolerance::within_one : Tolerance::honest);
 }
 
-void Findings::offer(std::vector<Variant> variants, Tolerance tolerance, bool from_profile) {
-  std::ranges::sort(variants, {}, &Variant::slot);
+void Findings::offer(Hypothesis variants, Tolerance tolerance, bool from_profile) {
+  sort_by_slot(variants);
   if (implied(variants, tolerance) || is_named(variants, tolerance)) return;
   // Each failure puts counterexamples in the pool, so that more of the variants prove needed.
-  while (judge_.screens(combine(variants), tolerance)) {
-    std::vector<Variant> fewer = needed(variants, tolerance);
+  while (judge_.screens(variants, tolerance)) {
+    Hypothesis fewer = needed(variants, tolerance);
     if (!fewer.empty() && is_named(fewer, tolerance)) return;
     const bool vouched_for = from_profile && tolerance == Tolerance::exact;
     if (!vouched_for && !has_evidence(fewer, tolerance)) return;
-    if (!judge_.reproduces(combine(fewer), tolerance)) continue;
+    if (!judge_.reproduces(fewer, tolerance)) continue;
     if (fewer.empty()) return;
-    if (tolerance != Tolerance::exact && judge_.reproduces(combine(fewer), Tolerance::exact)) {
+    if (tolerance != Tolerance::exact && judge_.reproduces(fewer, Tolerance::exact)) {
       tolerance = Tolerance::exact;
     }
     const bool allowed = is_allowed(fewer);
@@ -262,17 +239,17 @@ void Findings::offer(std::vector<Variant> variants, Tolerance tolerance, bool fr
   }
 }
 
-void Findings::add_unwritten(std::vector<Variant> variants) {
-  std::ranges::sort(variants, {}, &Variant::slot);
+void Findings::add_unwritten(Hypothesis variants) {
+  sort_by_slot(variants);
   found_.push_back(
       {.variants = std::move(variants), .tolerance = Tolerance::honest, .unwritten = true});
 }
 
 // An attribute that gives the same exact result may still be needed for a float's last bits.
 bool Findings::is_fault(const Finding& finding) {
-  std::vector<Variant> forbidden = finding.variants;
-  std::erase_if(forbidden, [&](const Variant& variant) { return !is_forbidden(variant, call_); });
-  return !forbidden.empty() && judge_.on_pool(combine(forbidden)) != judge_.on_pool({});
+  Hypothesis forbidden = finding.variants;
+  std::erase_if(forbidden, [&](const Variant* variant) { return !is_forbidden(variant); });
+  return !forbidden.empty() && judge_.on_pool(forbidden) != judge_.on_pool({});
 }
 
 std::vector<Finding> Findings::best() const {
@@ -287,8 +264,8 @@ std::vector<Finding> Findings::best() const {
   std::ranges::stable_sort(kept, {}, [&](const Finding& finding) {
     // An odd setting is as much of a coincidence as one more cause.
     const bool odd = is_far_fetched(finding) && !finding.allowed;
-    const auto open = std::ranges::count_if(finding.variants, [&](const Variant& variant) {
-      return licence_of(variant, call_) == Licence::open;
+    const auto open = std::ranges::count_if(finding.variants, [&](const Variant* variant) {
+      return variant->openness == Openness::open;
     });
     return std::tuple(finding.variants.size() + (odd ? 1 : 0), odd, !finding.allowed, -open,
                       ranks_of(finding), finding.tolerance);

@@ -4,13 +4,12 @@
 #include <cstddef>
 #include <vector>
 
-#include "diagnose/catalogue.h"
 #include "diagnose/judge.h"
 
 namespace halfpixel::diagnose {
 
 struct Finding {
-  std::vector<Variant> variants;  // In the order of their slots.
+  Hypothesis variants;  // In the order of their slots.
   Tolerance tolerance = Tolerance::exact;
   bool allowed = false;
   bool from_profile = false;
@@ -31,13 +30,13 @@ class Findings {
   [[nodiscard]] bool all_are_far_fetched() const;
 
   // Whether these variants include a known finding at least as close.
-  [[nodiscard]] bool implied(const std::vector<Variant>& variants, Tolerance tolerance) const;
+  [[nodiscard]] bool implied(const Hypothesis& variants, Tolerance tolerance) const;
 
-  [[nodiscard]] bool is_found(const std::vector<Variant>& variants, Tolerance tolerance) const;
+  [[nodiscard]] bool is_found(const Hypothesis& variants, Tolerance tolerance) const;
 
   // Drops the variants that are not needed, and keeps the rest if they reproduce everything.
-  void offer(std::vector<Variant> variants, Tolerance tolerance, bool from_profile = false);
-  void add_unwritten(std::vector<Variant> variants);
+  void offer(Hypothesis variants, Tolerance tolerance, bool from_profile = false);
+  void add_unwritten(Hypothesis variants);
 
   // Whether it has causes that ONNX forbids, and they change the exact result.
   [[nodiscard]] bool is_fault(const Finding& finding);
@@ -52,17 +51,17 @@ class Findings {
     double loss = 0;
   };
 
-  [[nodiscard]] std::vector<Variant> needed(std::vector<Variant> variants, Tolerance tolerance);
-  [[nodiscard]] bool is_named(const std::vector<Variant>& variants, Tolerance tolerance) const;
-  [[nodiscard]] bool has_evidence(const std::vector<Variant>& variants, Tolerance tolerance);
-  [[nodiscard]] Score score(const std::vector<Variant>& variants);
-  [[nodiscard]] bool each_helps(const std::vector<Variant>& variants);
+  [[nodiscard]] Hypothesis needed(Hypothesis variants, Tolerance tolerance);
+  [[nodiscard]] bool is_named(const Hypothesis& variants, Tolerance tolerance) const;
+  [[nodiscard]] bool has_evidence(const Hypothesis& variants, Tolerance tolerance);
+  [[nodiscard]] Score score(const Hypothesis& variants);
+  [[nodiscard]] bool each_helps(const Hypothesis& variants);
   [[nodiscard]] bool tells(std::size_t misses) const;
   [[nodiscard]] bool misses_few_slices() const;
-  [[nodiscard]] bool is_allowed(const std::vector<Variant>& variants);
+  [[nodiscard]] bool is_allowed(const Hypothesis& variants);
 
   Judge& judge_;
-  const Call& call_;
+  const Facts& facts_;
   bool answer_is_honest_;
   std::size_t answer_misses_;
   bool telling_;

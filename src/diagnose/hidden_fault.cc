@@ -3,14 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
-#include <optional>
 #include <set>
 #include <tuple>
 #include <utility>
 
-#include "diagnose/catalogue.h"
-#include "diagnose/random.h"
-#include "diagnose/rounding_bound.h"
+#include "core/random.h"
 
 namespace halfpixel::diagnose {
 namespace {
@@ -41,52 +38,49 @@ struct Contest {
 
 class FaultSearch {
  public:
-  FaultSearch(Judge& judge, Tolerance tolerance)
-      : judge_(judge), call_(judge.problem().call()), tolerance_(tolerance) {
+  FaultSearch(Judge& judge, Tolerance tolerance) : judge_(judge), tolerance_(tolerance) {
     // A biased rounding competes too, since on a gentle slope it looks like a shift.
-    for (const Entry& entry : catalogue(call_)) {
-      const Variant& variant = entry.variant;
-      if (variant.slot == Slot::rounding || is_forbidden(variant, call_)) {
-        candidates_.push_back(variant);
+    for (const Entry& entry : judge.problem().catalogue()) {
+      if (entry.variant->nature.may_bias || is_forbidden(entry.variant)) {
+        candidates_.push_back(entry.variant);
       }
     }
   }
 
-  std::vector<Variant> run(std::vector<Variant> chosen) {
+  Hypothesis run(Hypothesis chosen) {
     for (std::size_t added = 0; added < kMostVariants; ++added) {
-      const std::optional<Variant> next = best_addition(chosen);
-      if (!next) break;
-      chosen.push_back(*next);
+      const Variant* const next = best_addition(chosen);
+      if (next == nullptr) break;
+      chosen.push_back(next);
     }
-    std::vector<Variant> excusable = chosen;
-    std::erase_if(excusable, [&](const Variant& variant) { return is_forbidden(variant, call_); });
+    Hypothesis excusable = chosen;
+    std::erase_if(excusable, is_forbidden);
     if (excusable.size() == chosen.size()) return {};
-    std::ranges::sort(chosen, {}, &Variant::slot);
+    sort_by_slot(chosen);
     const Contest whole = contest(output_of(excusable), output_of(chosen));
     const bool holds = whole.is_telling() &&
                        whole.squares_after <= kMostErrorLeft * whole.squares_before &&
-                       judge_.reproduces(combine(chosen), tolerance_);
-    return holds ? chosen : std::vector<Variant>{};
+                       judge_.reproduces(chosen, tolerance_);
+    return holds ? chosen : Hypothesis{};
   }
 
  private:
   // On the pool; empty if the variants do not suit the call.
-  Output output_of(const std::vector<Variant>& variants) {
-    return judge_.on_pool(combine(variants)).value_or(Output{});
+  Output output_of(const Hypothesis& variants) {
+    return judge_.on_pool(variants).value_or(Output{});
   }
 
-  std::optional<Variant> best_addition(const std::vector<Variant>& chosen) {
+  // Null if none helps.
+  const Variant* best_addition(const Hypothesis& chosen) {
     const Output before = output_of(chosen);
-    std::optional<Variant> best;
+    const Variant* best = nullptr;
     double best_gain = 0;
-    for (const Variant& candidate : candidates_) {
-      if (std::ranges::count(chosen, candidate.slot, &Variant::slot) > 0 ||
-          !may_matter(candidate, combine(chosen), call_)) {
-        continue;
-      }
-      std::vector<Variant> more = chosen;
+    for (const Variant* candidate : candidates_) {
+      const auto is_rival = [&](const Variant* other) { return other->slot == candidate->slot; };
+      if (std::ranges::any_of(chosen, is_rival) || !candidate->may_matter(chosen)) continue;
+      Hypothesis more = chosen;
       more.push_back(candidate);
-      if (!judge_.screens(combine(more), tolerance_)) continue;
+      if (!judge_.screens(more, tolerance_)) continue;
       const Contest result = contest(before, output_of(more));
       if (result.is_telling() && result.gain() > best_gain) {
         best = candidate;
@@ -97,7 +91,7 @@ class FaultSearch {
   }
 
   [[nodiscard]] Contest contest(const Output& before, const Output& after) const {
-    const Elements& observed = judge_.observed();
+    const Tensor& observed = judge_.observed();
     Contest result;
     // Equal data makes equal errors, which are one piece of evidence.
     std::set<std::tuple<std::uint64_t, std::uint64_t, std::uint64_t>> seen;
@@ -118,29 +112,24 @@ class FaultSearch {
   }
 
   Judge& judge_;
-  const Call& call_;
   Tolerance tolerance_;
-  std::vector<Variant> candidates_;
+  Hypothesis candidates_;
 };
 
 }  // namespace
 
-std::vector<Variant> find_hidden_fault(Judge& judge, const std::vector<Variant>& accepted,
-                                       Tolerance tolerance) {
+Hypothesis find_hidden_fault(Judge& judge, const Hypothesis& accepted, Tolerance tolerance) {
   return FaultSearch(judge, tolerance).run(accepted);
 }
 
 // docs/verdicts.md derives the limit on the sum of squares.
-bool errors_are_usual(Judge& judge, const std::vector<Variant>& accepted) {
+bool errors_are_usual(Judge& judge, const Hypothesis& accepted) {
   constexpr std::int64_t kSampled = 1024;
   constexpr double kSurprise = 14;  // Honest errors exceed the limit with a chance under e^−14.
-  const Call& call = judge.problem().call();
-  if (!call.is_resize() || !call.output.is_float() ||
-      facts_of(working_type(call.geometry.input_type, call.geometry.output_type)).bits >= 32) {
-    return true;
-  }
-  const Elements& observed = judge.observed();
-  const std::unique_ptr<Model> model = judge.model(combine(accepted));
+  const Facts& facts = judge.problem().facts();
+  if (!facts.output.is_float() || !facts.sums_in_16_bits) return true;
+  const Tensor& observed = judge.observed();
+  const std::unique_ptr<Prediction> prediction = judge.predict(accepted);
   // Equal data makes equal errors, which are one piece of evidence.
   std::set<std::pair<std::uint64_t, std::uint64_t>> seen;
   double squares = 0;
@@ -148,12 +137,12 @@ bool errors_are_usual(Judge& judge, const std::vector<Variant>& accepted) {
   for (std::int64_t i = 0; i < std::min(observed.size(), kSampled); ++i) {
     const auto drawn = static_cast<std::int64_t>(scatter(i) % observed.size());
     const std::int64_t position = observed.size() > kSampled ? drawn : i;
-    const std::uint64_t own = model->bits_at(position);
+    const std::uint64_t own = prediction->bits_at(position);
     if (!seen.emplace(own, observed.bits(position)).second) continue;
     const double value = observed.value(position);
-    const Leeway leeway = model->leeway(position, own);
-    const double error = std::abs(value - leeway.centre) - lost_by(call.uncertainty, value);
-    const double deviations = error / leeway.deviation;
+    const Bound bound = prediction->bound(position, own);
+    const double error = std::abs(value - bound.centre) - lost_by(facts.uncertainty, value);
+    const double deviations = error / bound.deviation;
     if (deviations > 0 && std::isfinite(deviations)) squares += deviations * deviations;
   }
   const auto count = static_cast<double>(seen.size());

@@ -10,10 +10,9 @@ namespace halfpixel::diagnose {
 
 // Those variants, and others that ONNX forbids and that account for most of the error, on too many
 // elements to be chance. Empty if there are none.
-std::vector<Variant> find_hidden_fault(Judge& judge, const std::vector<Variant>& accepted,
-                                       Tolerance tolerance);
+Hypothesis find_hidden_fault(Judge& judge, const Hypothesis& accepted, Tolerance tolerance);
 
 // False if too many errors come near the worst case of 16-bit arithmetic.
-bool errors_are_usual(Judge& judge, const std::vector<Variant>& accepted);
+bool errors_are_usual(Judge& judge, const Hypothesis& accepted);
 
 }  // namespace halfpixel::diagnose

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <utility>
 
-#include "diagnose/random.h"
+#include "core/random.h"
 
 namespace halfpixel::diagnose {
 namespace {
@@ -44,7 +44,7 @@ class Reservoir {
   double seen_ = 0;
 };
 
-double unit_of(const Elements& answer) {
+double unit_of(const Tensor& answer) {
   if (!answer.scalar().is_float() && !answer.scalar().is_small_float()) return 1;
   std::vector<double> sizes;
   for (std::int64_t i = 0; i < answer.size(); i += answer.size() / kEvenDraws + 1) {
@@ -59,7 +59,7 @@ double unit_of(const Elements& answer) {
 
 }  // namespace
 
-Judge::Judge(Problem& problem, const Elements& observed)
+Judge::Judge(Problem& problem, const Tensor& observed)
     : problem_(problem), observed_(observed), unit_(unit_of(problem.answer())) {
   draw_pool();
 }
@@ -77,7 +77,7 @@ void Judge::draw_pool() {
   if (size > kWholePool && same_shape()) {
     // A few large differences must not drown among many small ones.
     std::array<Reservoir, static_cast<std::size_t>(kWorstLoss) / kBitsOfEachSize + 1> sizes;
-    const Elements& answer = problem_.answer();
+    const Tensor& answer = problem_.answer();
     for (std::int64_t position = 0; position < size; ++position) {
       if (const double off = loss(position, answer.bits(position)); off > 0) {
         sizes.at(static_cast<std::size_t>(off) / kBitsOfEachSize).offer(position);
@@ -91,23 +91,23 @@ void Judge::draw_pool() {
   pool_.erase(std::ranges::unique(pool_).begin(), pool_.end());
 }
 
-std::unique_ptr<Model> Judge::model(const Hypothesis& hypothesis) {
-  sampled_work_ += problem_.call().work_per_model;
+std::unique_ptr<Prediction> Judge::predict(const Hypothesis& hypothesis) {
+  sampled_work_ += problem_.facts().work_per_prediction;
   try {
-    std::unique_ptr<Model> model = problem_.model(hypothesis, problem_.input());
-    return model->shape() == observed_.shape() ? std::move(model) : nullptr;
+    std::unique_ptr<Prediction> prediction = problem_.predict(hypothesis, problem_.input());
+    return prediction->shape() == observed_.shape() ? std::move(prediction) : nullptr;
   } catch (const Error&) {
     return nullptr;
   }
 }
 
-std::uint64_t Judge::bits_at(const Model& model, std::int64_t position) {
-  sampled_work_ += problem_.call().work_per_probe;
-  return model.bits_at(position);
+std::uint64_t Judge::bits_at(const Prediction& prediction, std::int64_t position) {
+  sampled_work_ += problem_.facts().work_per_probe;
+  return prediction.bits_at(position);
 }
 
 std::optional<std::vector<std::uint64_t>> Judge::on_pool(const Hypothesis& hypothesis) {
-  const std::unique_ptr<Model> candidate = model(hypothesis);
+  const std::unique_ptr<Prediction> candidate = predict(hypothesis);
   if (!candidate) return {};
   std::vector<std::uint64_t> bits;
   bits.reserve(pool_.size());
@@ -133,7 +133,8 @@ std::optional<bool> Judge::recall(const Hypothesis& hypothesis, Tolerance tolera
   for (const Ruling& ruling : rulings_) {
     const bool implies =
         ruling.passes ? ruling.tolerance == Tolerance::exact : tolerance == Tolerance::exact;
-    if ((implies || ruling.tolerance == tolerance) && ruling.hypothesis == hypothesis) {
+    if ((implies || ruling.tolerance == tolerance) &&
+        std::ranges::is_permutation(ruling.hypothesis, hypothesis)) {
       return ruling.passes;
     }
   }
@@ -142,7 +143,7 @@ std::optional<bool> Judge::recall(const Hypothesis& hypothesis, Tolerance tolera
 
 bool Judge::screens(const Hypothesis& hypothesis, Tolerance tolerance) {
   if (const std::optional<bool> known = recall(hypothesis, tolerance)) return *known;
-  const std::unique_ptr<Model> candidate = model(hypothesis);
+  const std::unique_ptr<Prediction> candidate = predict(hypothesis);
   try {
     // The latest counterexamples are the likeliest to tell.
     return candidate && std::all_of(pool_.rbegin(), pool_.rend(), [&](std::int64_t position) {
@@ -166,10 +167,10 @@ bool Judge::reproduces(const Hypothesis& hypothesis, Tolerance tolerance) {
 }
 
 bool Judge::confirm(const Hypothesis& hypothesis, Tolerance tolerance) {
-  const std::unique_ptr<Model> candidate = model(hypothesis);
+  const std::unique_ptr<Prediction> candidate = predict(hypothesis);
   if (observed_.size() <= kWholePool) return candidate->admits_whole(observed_, tolerance);
 
-  const Elements& output = output_of(hypothesis, *candidate);
+  const Tensor& output = output_of(hypothesis, *candidate);
   const std::size_t known = pool_.size();
   for (std::int64_t begin = 0; begin < observed_.size(); begin += kChunk) {
     // One counterexample from a chunk is enough, so that they come from many rows.
@@ -183,22 +184,22 @@ bool Judge::confirm(const Hypothesis& hypothesis, Tolerance tolerance) {
   return pool_.size() == known && candidate->admits_whole(observed_, tolerance);
 }
 
-const Elements& Judge::output_of(const Hypothesis& hypothesis, const Model& model) {
+const Tensor& Judge::output_of(const Hypothesis& hypothesis, const Prediction& prediction) {
   Hypothesis evaluated = hypothesis;
-  evaluated.free_ties = false;
-  if (evaluated == Hypothesis{}) return problem_.answer();
+  std::erase_if(evaluated, [](const Variant* variant) { return variant->nature.frees_ties; });
+  if (evaluated.empty()) return problem_.answer();
   if (!output_) output_.emplace(observed_.layout().type, observed_.shape());
   if (output_hypothesis_ != evaluated) {
     output_hypothesis_.reset();
     ++full_runs_;
-    model.run(*output_);
+    prediction.run(*output_);
     output_hypothesis_ = evaluated;
   }
   return *output_;
 }
 
 bool Judge::exhausted() const {
-  const double run = static_cast<double>(observed_.size()) * problem_.call().work_per_element;
+  const double run = static_cast<double>(observed_.size()) * problem_.facts().work_per_element;
   return sampled_work_ > kSampledWork ||
          (full_runs_ >= kLeastFullRuns && full_runs_ * run > kFullWork);
 }

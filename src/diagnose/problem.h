@@ -1,4 +1,4 @@
-// An operator's call, as the search sees it.
+// An operation, as the search sees it.
 #pragma once
 
 #include <algorithm>
@@ -9,117 +9,136 @@
 #include <string>
 #include <vector>
 
-#include "conventions/profiles.h"
-#include "core/operator.h"
-#include "diagnose/elements.h"
-#include "diagnose/resize_geometry.h"
 #include "diagnose/variant.h"
+#include "operation/tensor.h"
 
 namespace halfpixel::diagnose {
 
-// How near an output must be to a model's.
+// How near an output must be to a prediction.
 enum class Tolerance : std::uint8_t {
   exact,
-  honest,      // Floating-point arithmetic, and then the model's last rounding, could give it.
-  neighbour,   // An integer next to the model's sum.
-  within_one,  // An integer next to the model's output.
+  honest,      // Floating-point arithmetic, and then the prediction's last rounding, could give it.
+  neighbour,   // An integer next to the prediction's sum.
+  within_one,  // An integer next to the prediction's output.
 };
 
 // An honest finite float is at most `radius` from `centre`. Either is NaN where none is honest.
-struct Leeway {
+struct Bound {
   double centre = 0;
   double radius = 0;
   double deviation = radius;  // What the standard deviation of an honest error stays within.
 };
 
-// The operator under one hypothesis, on one input. Any call may throw Error.
-class Model {
+// The operator under one hypothesis, on one input. Any call may throw Error. The defaults suit
+// integer arithmetic, which has no rounding errors to excuse.
+class Prediction {
  public:
-  virtual ~Model() = default;
+  virtual ~Prediction() = default;
 
   [[nodiscard]] virtual const Shape& shape() const = 0;
   [[nodiscard]] virtual std::uint64_t bits_at(std::int64_t position) const = 0;
-  virtual void run(Elements& output) const = 0;
 
-  // For an element that is not the model's `own`, and a tolerance other than exact.
-  virtual bool admits(std::int64_t position, std::uint64_t own, std::uint64_t observed,
-                      Tolerance tolerance) = 0;
+  virtual void run(Tensor& output) const {
+    for (std::int64_t i = 0; i < output.size(); ++i) output.set_bits(i, bits_at(i));
+  }
 
-  // For a float element that the model gives as `own`.
-  virtual Leeway leeway(std::int64_t position, std::uint64_t own) = 0;
+  // For an element that is not the prediction's `own`, and a tolerance other than exact.
+  virtual bool admits(std::int64_t /*position*/, std::uint64_t /*own*/, std::uint64_t /*observed*/,
+                      Tolerance /*tolerance*/) {
+    return false;
+  }
+
+  // For a float element that it gives as `own`.
+  virtual Bound bound(std::int64_t /*position*/, std::uint64_t /*own*/) { return {NAN, NAN}; }
 
   // What cannot be judged element by element. It is asked once every element has passed.
-  virtual bool admits_whole(const Elements& observed, Tolerance tolerance) = 0;
+  virtual bool admits_whole(const Tensor& /*observed*/, Tolerance /*tolerance*/) { return true; }
 };
 
-// What decides which variants are tried, whether ONNX allows them, and how they are worded.
-struct Call {
-  Operator kind = Operator::resize;
-  TypeFacts input{};  // Of scalars.
-  TypeFacts output{};
-  Elements::Extent extent{};  // Of the input of a Resize.
-  bool has_zero_point = false;
-  // In samples read: for an output among all the others, and for one on its own.
+// What an output is made from.
+enum class Reads : std::uint8_t {
+  own_element,  // Such an operator has so few variants that the search can try all their sets.
+  one_sample,   // It is right or wrong, never near, so losses are a poor guide.
+  weighted_samples,
+};
+
+// What the search and the verdicts need to know of a call.
+struct Facts {
+  std::string_view name{};  // Of the operator.
+  TypeFacts output{};       // Of a scalar.
+  Reads reads = Reads::own_element;
+  std::vector<std::size_t> resampled_axes{};  // A wrong coordinate moves a whole slice of one.
+  double largest_sample = 0;                  // The largest finite size that an output may read.
+  double zero = 0;                            // The output that stands for the real zero.
+  std::optional<double> filler{};             // What an output that reads nothing is.
+
+  bool rounds_sums = false;        // To integers.
+  bool ends_in_quantizer = false;  // That last rounding is QuantizeLinear's, which ONNX defines.
+  bool sums_in_16_bits = false;    // Honest arithmetic may, so its worst case is very loose.
+  Uncertainty uncertainty{};       // Of the observed floats.
+
+  // In samples read: for an output among all the others, for one on its own, and to start either.
   double work_per_element = 1;
   double work_per_probe = 1;
-  double work_per_model = 0;
-
-  ResizeOptions options{};
-  ResizeGeometry geometry{};
-  std::vector<std::string> scales{};
-
-  std::int64_t axis = 0;
-  std::vector<std::int64_t> other_axes{};  // Those that the scale's shape would also suit.
-  bool saturate = true;
-  std::int64_t levels = 0;
-  bool input_is_zeros = false;  // Set for DynamicQuantizeLinear alone.
-
-  Uncertainty uncertainty{};  // Of the observed floats.
-
-  [[nodiscard]] bool is_resize() const { return kind == Operator::resize; }
-  [[nodiscard]] bool rounds_sums() const {
-    return is_resize() && output.is_int() && !geometry.copies;
-  }
-  // The last rounding of such a Resize is QuantizeLinear's, which ONNX defines.
-  [[nodiscard]] bool ends_in_quantizer() const {
-    return is_resize() && options.output_quantization.has_value();
-  }
-  [[nodiscard]] bool has_ties() const {
-    return is_resize() && (geometry.mode == ResizeMode::nearest || geometry.crops);
-  }
+  double work_per_prediction = 0;
 };
 
+// What a real package does with the call.
+struct ProfileHypothesis {
+  std::string_view name;
+  Hypothesis whole;  // It gives the package's bits, but may have variants that are no causes.
+  Hypothesis parts;  // A variant for each slot in which it departs from the answer.
+};
+
+// A kernel's loops stop short where it leaves an axis as it is.
+struct SkippedAxis {
+  std::size_t axis = 0;
+  Hypothesis causes;
+  Hypothesis whole;  // Those, and that the axis is left as it is.
+};
+
+// The defaults suit an operator that has nothing to say.
 class Problem {
  public:
   virtual ~Problem() = default;
 
-  [[nodiscard]] virtual const Call& call() const = 0;
-  [[nodiscard]] virtual const Elements& input() const = 0;
-  [[nodiscard]] virtual const Elements& answer() const = 0;
+  [[nodiscard]] virtual const Facts& facts() const = 0;
+  // The first data input. An input that tells two explanations apart takes its place.
+  [[nodiscard]] virtual const Tensor& input() const = 0;
+  [[nodiscard]] virtual const Tensor& answer() const = 0;
 
-  // `data` has the input's layout, and outlives the model. Throws Error if the hypothesis does not
-  // suit the call.
-  virtual std::unique_ptr<Model> model(const Hypothesis& hypothesis, const Elements& data) = 0;
+  // The variants to search. Those that set the shape come first, and each comes before all whose
+  // may_matter() depends on it. Within a slot, the likelier come first.
+  virtual const std::vector<Entry>& catalogue() = 0;
 
-  // For the call as `reading` has it. Throws Error if the profile does not model that.
-  [[nodiscard]] virtual conventions::Choices choices_of(const Convention& profile,
-                                                        const Hypothesis& reading,
-                                                        conventions::Fidelity fidelity) const = 0;
-
-  // Moves some of a trial input to where this call is sensitive.
-  virtual void aim(Elements& data, std::uint64_t seed) const = 0;
+  // `data` has the input's layout, and outlives the prediction. Throws Error if the hypothesis does
+  // not suit the call.
+  virtual std::unique_ptr<Prediction> predict(const Hypothesis& hypothesis, const Tensor& data) = 0;
 
   // Lines that derive the answer at a position, and say what `fit` makes of it.
   virtual std::string work_out(std::int64_t position, const Hypothesis& fit) = 0;
 
-  // Derives the length of an axis that the output has wrong. It may be empty.
-  [[nodiscard]] virtual std::string work_out_shape(const Shape& observed) const = 0;
+  // Those that model the call.
+  virtual std::vector<ProfileHypothesis> profiles() { return {}; }
+
+  // For where no profile fits: each package's nearest arithmetic, on the call as it is and as it
+  // may have been misread. That finds more causes at once than the search can.
+  virtual std::vector<Hypothesis> guesses() { return {}; }
+
+  // The search cannot find these, since most of the output is then garbage. Fewest causes first.
+  virtual std::vector<SkippedAxis> skipped_axes() { return {}; }
+
+  // Moves some of a trial input to where the variants of this call differ most.
+  virtual void sharpen(Tensor& /*data*/, std::uint64_t /*seed*/) const {}
+
+  // Derives the length of an axis that the output has wrong.
+  [[nodiscard]] virtual std::string work_out_shape(const Shape& /*observed*/) const { return {}; }
 
   // The mean of the output less the unrounded sums, where those are rounded to integers.
-  virtual std::optional<double> bias_from_sums(const Elements& observed) = 0;
+  virtual std::optional<double> bias_from_sums(const Tensor& /*observed*/) { return {}; }
 
   // How the operator's other outputs differ; empty if they do not.
-  [[nodiscard]] virtual std::string other_outputs() const = 0;
+  [[nodiscard]] virtual std::string other_outputs() const { return {}; }
 };
 
 // The most that a float may have lost since the runtime gave it.

@@ -14,11 +14,10 @@ class ProfileTrials {
   ProfileTrials(Judge& judge, Findings& findings) : judge_(judge), findings_(findings) {}
 
   // Offers the causes of those that fit. Returns the variants of all that model the call.
-  std::vector<Variant> try_all();
+  Hypothesis try_all();
 
-  // Where none fits: each package's nearest arithmetic, on the call as each of the catalogue's
-  // misreadings has it. That finds more causes at once than the search can.
-  void try_guesses(const std::vector<Entry>& catalogue);
+  // Where none fits, offers the problem's guesses.
+  void try_guesses();
 
   [[nodiscard]] bool any_exact() const { return !exact_.empty(); }
 
@@ -27,10 +26,7 @@ class ProfileTrials {
   std::vector<ProfileFit> fits();
 
  private:
-  void try_one(std::string_view name, const Hypothesis& hypothesis,
-               const std::vector<Variant>& unusual);
-
-  void try_guess(std::string_view name, const Hypothesis& reading);
+  void try_one(const ProfileHypothesis& profile);
 
   Judge& judge_;
   Findings& findings_;

@@ -6,8 +6,7 @@
 
 #include "core/layout.h"
 #include "core/text.h"
-#include "diagnose/elements.h"
-#include "diagnose/wording.h"
+#include "operation/tensor.h"
 
 namespace halfpixel::diagnose {
 namespace {

@@ -8,8 +8,8 @@ namespace halfpixel::diagnose {
 // Both have the answer's type and shape, and both ends are included. Where the answer is NaN, so
 // are they.
 struct RoundingRange {
-  Elements least;
-  Elements greatest;
+  Tensor least;
+  Tensor greatest;
 };
 
 // Call it in the default floating-point environment.

@@ -1,14 +1,12 @@
 #include "diagnose/search.h"
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <functional>
 #include <map>
 #include <set>
 #include <utility>
 
-#include "core/fraction.h"
 #include "diagnose/profile_trials.h"
 #include "diagnose/trial.h"
 
@@ -24,13 +22,26 @@ constexpr double kSetback = 0.1;
 constexpr int kExpansionsForRivals = 2;
 // Once a float output is explained to within rounding, only its last bits are left to explain.
 constexpr int kExpansionsForLastBits = 3;
-constexpr int kExpansionsForStoredScale = 8;
+constexpr int kExpansionsForHiddenCauses = 8;
 constexpr std::size_t kFirstLook = 10;  // Witnesses.
 constexpr std::size_t kLastLook = 32;
 constexpr std::size_t kSecondLook = 6;  // Children of each slot.
 constexpr std::size_t kKeptOfEachSlot = 3;
 constexpr std::size_t kNearMisses = 4;
 constexpr std::size_t kLastTries = 12;
+
+// A set of entries, by their places in the catalogue, in rising order.
+using Ids = std::vector<int>;
+
+Ids with(Ids ids, int id) {
+  ids.insert(std::ranges::upper_bound(ids, id), id);
+  return ids;
+}
+
+Ids without(Ids ids, int id) {
+  std::erase(ids, id);
+  return ids;
+}
 
 // Best first: the set with the least loss is expanded, by adding a variant to it or by putting a
 // relative in the place of one. Its subsets follow, so that an early wrong guess can be undone.
@@ -39,24 +50,22 @@ class Search {
   Search(Judge& judge, Findings& findings)
       : judge_(judge),
         findings_(findings),
-        call_(judge.problem().call()),
-        entries_(catalogue(call_)) {}
+        facts_(judge.problem().facts()),
+        entries_(judge.problem().catalogue()) {}
 
   SearchOutcome run() && {
-    for (const Variant& variant : profiles_.try_all()) id_of(variant);
-    profiles_.try_guesses(entries_);
+    for (const Variant* variant : profiles_.try_all()) id_of(variant);
+    profiles_.try_guesses();
     expand({});
     if (has(Tolerance::exact) ? seeks_rivals() : !floats_are_explained()) {
       try_plain_sets(2);
     }
     follow_frontier(kExpansions);
-    if (!has(Tolerance::honest) && !findings_.answer_is_honest()) start_from_stored_scale();
+    if (!has(Tolerance::honest) && !findings_.answer_is_honest()) start_from_what_hides_others();
     const bool plausible = findings_.answer_is_honest() || !findings_.all_are_far_fetched();
-    if (!plausible || (!call_.is_resize() && seeks_rivals())) try_plain_sets(kMostCauses);
+    if (!plausible || (has_few_variants() && seeks_rivals())) try_plain_sets(kMostCauses);
     try_every_last_cause();
-    // Nearest is right or wrong, never near, so its losses are a poor guide. But it has few
-    // variants.
-    if (call_.is_resize() && call_.options.mode == ResizeMode::nearest) {
+    if (facts_.reads == Reads::one_sample) {
       for (const std::size_t size : {1, 2}) {
         for_each_plain({}, size, [&](const Ids& ids) {
           if (!has(Tolerance::exact)) expand(ids, [](const Entry& /*entry*/) { return false; });
@@ -66,7 +75,7 @@ class Search {
     try_replacements();
     for (const auto& [loss, ids] : nearest_) {
       if (ids.size() == kMostCauses || outcome_.near_misses.size() == kNearMisses) continue;
-      outcome_.near_misses.push_back(variants_of(ids));
+      outcome_.near_misses.push_back(hypothesis_of(ids));
     }
     outcome_.cut_short = judge_.exhausted();
     try_neighbours();
@@ -82,21 +91,22 @@ class Search {
   };
   struct Child {
     Ids ids;
-    std::unique_ptr<Model> model;
+    std::unique_ptr<Prediction> prediction;
     Trial::Estimate estimate{};
   };
 
+  [[nodiscard]] bool has_few_variants() const { return facts_.reads == Reads::own_element; }
+
   // Larger sets are not worth a search where they may fit by chance, or where a real package fits.
   [[nodiscard]] bool seeks_rivals() const {
-    return findings_.is_telling() && (!profiles_.any_exact() || !call_.is_resize());
+    return findings_.is_telling() && (!profiles_.any_exact() || has_few_variants());
   }
 
   [[nodiscard]] bool floats_are_explained() const {
-    // The bound of a narrower type is wide enough to hide a second cause.
     const auto settles = [](const Finding& finding) {
-      return std::ranges::count(finding.variants, Slot::precision, &Variant::slot) == 0;
+      return !any_has(finding.variants, &Nature::narrows_type);
     };
-    return call_.output.is_float() &&
+    return facts_.output.is_float() &&
            (findings_.answer_is_honest() || std::ranges::any_of(findings_.all(), settles));
   }
 
@@ -105,21 +115,15 @@ class Search {
         findings_.all(), [&](const Finding& finding) { return finding.tolerance <= tolerance; });
   }
 
-  [[nodiscard]] std::vector<Variant> variants_of(const Ids& ids) const {
-    std::vector<Variant> variants;
+  [[nodiscard]] Hypothesis hypothesis_of(const Ids& ids) const {
+    Hypothesis variants;
     variants.reserve(ids.size());
     for (const int id : ids) variants.push_back(entries_[id].variant);
     return variants;
   }
 
-  [[nodiscard]] Hypothesis hypothesis_of(const Ids& ids) const {
-    Hypothesis hypothesis;
-    for (const int id : ids) apply(entries_[id].variant, hypothesis);
-    return hypothesis;
-  }
-
   // What real packages do joins the catalogue, since a runtime may share a part of it.
-  int id_of(const Variant& variant) {
+  int id_of(const Variant* variant) {
     const auto found = std::ranges::find(entries_, variant, &Entry::variant);
     const auto id = static_cast<int>(found - entries_.begin());
     if (found == entries_.end()) entries_.push_back({variant, -1 - id});
@@ -132,10 +136,12 @@ class Search {
     for (std::size_t i = 0; i < findings_.all().size() && i < kNearMisses; ++i) {
       if (findings_.all()[i].variants.size() > kMostCauses) continue;
       Ids ids;
-      for (const Variant& variant : findings_.all()[i].variants) ids = with(ids, id_of(variant));
+      for (const Variant* variant : findings_.all()[i].variants) ids = with(ids, id_of(variant));
       if (findings_.all()[i].tolerance != Tolerance::exact && !profiles_.any_exact()) expand(ids);
       for (const int id : ids) {
-        if (entries_[id].variant.slot == Slot::step) try_other_scales(without(ids, id));
+        if (const auto slot = entries_[id].variant->nature.mimicked_with) {
+          try_mimics(without(ids, id), *slot);
+        }
         // As many bits of phase as of weight are often one and the same.
         expand(without(ids, id),
                [&](const Entry& entry) { return entry.family == entries_[id].family; });
@@ -143,12 +149,10 @@ class Search {
     }
   }
 
-  // A step that is rounded one way may be another scale's step, rounded another way.
-  void try_other_scales(const Ids& rest) {
-    const auto sets_scale = [&](int id) { return entries_[id].variant.slot == Slot::scale; };
-    if (!seeks_rivals() || rest.size() > 1 || std::ranges::any_of(rest, sets_scale)) return;
+  void try_mimics(const Ids& rest, int slot) {
+    if (!seeks_rivals() || rest.size() > 1 || holder_of(slot, rest) >= 0) return;
     for (int id = 0; id < std::ssize(entries_); ++id) {
-      if (sets_scale(id)) expand(with(rest, id));
+      if (entries_[id].variant->slot == slot) expand(with(rest, id));
     }
   }
 
@@ -165,10 +169,8 @@ class Search {
       if (each->first >= answer_loss_) break;
       for (const int id : ids) add(without(ids, id));
     }
-    // Other coordinates may be no nearer until their own arithmetic is added.
     for (int id = 0; id < std::ssize(entries_) && !has(Tolerance::honest); ++id) {
-      const Slot slot = entries_[id].variant.slot;
-      if (slot == Slot::scale || slot == Slot::transformation) add({id});
+      if (entries_[id].variant->nature.hides_until_refined) add({id});
     }
     for (const Ids& ids : bases) {
       if (has(Tolerance::exact) || floats_are_explained()) return;
@@ -178,27 +180,23 @@ class Search {
 
   // An integer runtime may round in a way that nothing here models, and have a gross fault too.
   void try_neighbours() {
-    if (!call_.rounds_sums() || has(Tolerance::honest)) return;
-    for (std::vector<Variant> variants : outcome_.near_misses) {
-      std::erase_if(variants, [](const Variant& variant) { return is_arithmetic(variant.slot); });
-      if (2 * Trial(judge_, combine(variants)).loss() <= answer_loss_) {
+    if (!facts_.rounds_sums || has(Tolerance::honest)) return;
+    for (Hypothesis variants : outcome_.near_misses) {
+      std::erase_if(variants, is_arithmetic);
+      if (2 * Trial(judge_, variants).loss() <= answer_loss_) {
         findings_.offer(variants, Tolerance::neighbour);
       }
     }
   }
 
-  // A stored scale alone moves only last bits, so no loss leads to it. But it tips a coarse
-  // coordinate over a whole step, and that hides the causes beside it.
-  void start_from_stored_scale() {
-    const auto is_rounded = [](double scale) {
-      return simplest_fraction(scale) != stored_value(scale);
-    };
-    if (!judge_.same_shape() || std::ranges::none_of(call_.options.scales, is_rounded)) return;
-    Variant stored{Slot::scale};
-    stored.change.choices.geometry.scale = conventions::ScaleReading::stored;
-    frontier_.clear();
-    expand({id_of(stored)});
-    follow_frontier(kExpansionsForStoredScale);
+  // No loss leads to such a variant, nor to the causes beside it.
+  void start_from_what_hides_others() {
+    for (int id = 0; id < std::ssize(entries_) && judge_.same_shape(); ++id) {
+      if (!entries_[id].variant->nature.hides_others) continue;
+      frontier_.clear();
+      expand({id});
+      follow_frontier(kExpansionsForHiddenCauses);
+    }
   }
 
   void follow_frontier(int left) {
@@ -215,9 +213,9 @@ class Search {
 
   // Many sets share one good variant. Each expansion of it sets the others back, so that a variant
   // that only looks good cannot take up the whole search.
-  [[nodiscard]] double priority(const Ids& ids, double loss) const {
+  double priority(const Ids& ids, double loss) {
     int most = 0;
-    for (const int id : ids) most = std::max(most, entries_[id].uses);
+    for (const int id : ids) most = std::max(most, uses_[id]);
     return loss * (1 + kSetback * most);
   }
 
@@ -233,7 +231,7 @@ class Search {
     } else {
       for (const int id : node.ids) {
         frontier_.emplace(taken.key(), Node{without(node.ids, id), node.loss, true});
-        ++entries_[id].uses;
+        ++uses_[id];
       }
       if (!expand(node.ids)) return 0;
       return node.loss < answer_loss_ ? 1 : kPriceOfNoGain;
@@ -255,6 +253,13 @@ class Search {
     return std::ranges::any_of(ids, [&](int id) { return entries_[id].family >= 0; });
   }
 
+  // −1 if none of them has the slot.
+  [[nodiscard]] int holder_of(int slot, const Ids& ids) const {
+    const auto found =
+        std::ranges::find(ids, slot, [&](int id) { return entries_[id].variant->slot; });
+    return found == ids.end() ? -1 : *found;
+  }
+
   // Returns whether it had any child to try. `also` picks variants to add though they do not lead.
   bool expand(const Ids& ids, const std::function<bool(const Entry&)>& also = {}) {
     const bool first_time = expanded_.insert(ids).second;
@@ -265,62 +270,59 @@ class Search {
     if (ids.empty()) answer_loss_ = trial.loss();
     if (trial.has_parent() && first_time) nearest_.emplace(trial.loss(), ids);
 
-    std::array<int, kSlots> holder{};
-    holder.fill(-1);
-    for (const int id : ids) holder.at(static_cast<std::size_t>(entries_[id].variant.slot)) = id;
-    std::array<std::vector<Child>, kSlots> children;
+    std::map<int, std::vector<Child>> children;  // By slot.
     for (int id = 0; id < std::ssize(entries_) && !judge_.exhausted(); ++id) {
       const Entry& entry = entries_[id];
-      const auto slot = static_cast<std::size_t>(entry.variant.slot);
-      const int held = holder.at(slot);
+      const int held = holder_of(entry.variant->slot, ids);
       const bool relative = held >= 0 && held != id && entries_[held].family == entry.family;
       const bool addition = held < 0 && ids.size() < kMostCauses &&
                             (entry.leads ? first_time : also && also(entry)) &&
-                            largest_effect(entry.variant, hypothesis, call_) >= trial.usual_error();
+                            entry.variant->largest_effect(hypothesis) >= trial.usual_error();
       // Only an output of another shape needs a variant that sets the shape, and it needs one
       // first.
       if (!((relative && first_time) || addition) ||
-          sets_shape(entry.variant.slot) == trial.has_parent() ||
-          !may_matter(entry.variant, hypothesis, call_)) {
+          entry.variant->sets_shape == trial.has_parent() ||
+          !entry.variant->may_matter(hypothesis)) {
         continue;
       }
       Child child{with(without(ids, held), id), nullptr};
-      if (!kept_.contains(child.ids)) child.model = probe(trial, child.ids);
-      if (child.model) children.at(slot).push_back(std::move(child));
+      if (!kept_.contains(child.ids)) child.prediction = probe(trial, child.ids);
+      if (child.prediction) children[entry.variant->slot].push_back(std::move(child));
     }
     if (!also &&
         ((!has(Tolerance::exact) && !profiles_.any_exact()) || (ids.empty() && seeks_rivals()))) {
-      for (std::vector<Child>& of_slot : children) keep_best(trial, of_slot);
+      for (auto& [slot, of_slot] : children) keep_best(trial, of_slot);
     }
     return ids.size() < kMostCauses;
   }
 
-  // Offers the set if it passes on the trial's sample. Returns its model, if that is worth scoring.
-  std::unique_ptr<Model> probe(const Trial& trial, const Ids& ids) {
-    const std::vector<Variant> variants = variants_of(ids);
+  // Offers the set if it passes on the trial's sample. Returns its prediction, if that is worth
+  // scoring.
+  std::unique_ptr<Prediction> probe(const Trial& trial, const Ids& ids) {
+    const Hypothesis variants = hypothesis_of(ids);
     if (findings_.implied(variants, Tolerance::exact)) return nullptr;
-    const Hypothesis hypothesis = combine(variants);
-    std::unique_ptr<Model> model = judge_.model(hypothesis);
-    if (!model) return nullptr;
+    std::unique_ptr<Prediction> prediction = judge_.predict(variants);
+    if (!prediction) return nullptr;
     try {
       const bool honest_is_news = !findings_.implied(variants, Tolerance::honest);
-      const std::optional<Tolerance> passes = trial.probe(*model, honest_is_news);
+      const std::optional<Tolerance> passes = trial.probe(*prediction, honest_is_news);
       if (passes == Tolerance::exact) findings_.offer(variants, Tolerance::exact);
       if (passes && honest_is_news &&
-          (lets_errors_through(hypothesis) || trial.estimate(*model).changes_anything)) {
+          (any_has(variants, &Nature::lets_errors_through) ||
+           trial.estimate(*prediction).changes_anything)) {
         findings_.offer(variants, Tolerance::honest);
       }
     } catch (const Error&) {
       return nullptr;  // Its weights sum to zero somewhere.
     }
-    return hypothesis.free_ties ? nullptr : std::move(model);
+    return any_has(variants, &Nature::frees_ties) ? nullptr : std::move(prediction);
   }
 
   void rank(const Trial& trial, std::vector<Child>& children, std::size_t witnesses,
             std::size_t kept) {
     for (Child& child : children) {
       try {
-        child.estimate = trial.estimate(*child.model, witnesses);
+        child.estimate = trial.estimate(*child.prediction, witnesses);
       } catch (const Error&) {
         child.estimate = {};  // Its weights sum to zero somewhere.
       }
@@ -345,7 +347,7 @@ class Search {
     for (Child& child : children) {
       // A rounding that changes nothing by itself may explain everything with one more cause.
       if (!child.estimate.changes_anything &&
-          !findings_.is_found(variants_of(child.ids), Tolerance::honest)) {
+          !findings_.is_found(hypothesis_of(child.ids), Tolerance::honest)) {
         continue;
       }
       kept_.insert(child.ids);
@@ -368,16 +370,13 @@ class Search {
     }
     const Hypothesis rest = hypothesis_of(ids);
     for (int id = ids.empty() ? 0 : ids.back() + 1; id < std::ssize(entries_); ++id) {
-      const Variant& variant = entries_[id].variant;
-      const auto same_slot = [&](int other) {
-        return entries_[other].variant.slot == variant.slot;
-      };
+      const Variant* variant = entries_[id].variant;
       // The catalogue lists the variants that set the shape first.
       const bool needs_shape = ids.empty() && !judge_.same_shape();
-      const bool plain = !is_arithmetic(variant.slot) ||
-                         (entries_[id].family < 0 && (size < kMostCauses || !call_.is_resize()));
-      if (plain && sets_shape(variant.slot) == needs_shape && !judge_.exhausted() &&
-          std::ranges::none_of(ids, same_slot) && may_matter(variant, rest, call_)) {
+      const bool plain = !is_arithmetic(variant) ||
+                         (entries_[id].family < 0 && (size < kMostCauses || has_few_variants()));
+      if (plain && variant->sets_shape == needs_shape && !judge_.exhausted() &&
+          holder_of(variant->slot, ids) < 0 && variant->may_matter(rest)) {
         for_each_plain(with(ids, id), size, visit);
       }
     }
@@ -385,8 +384,9 @@ class Search {
 
   Judge& judge_;
   Findings& findings_;
-  const Call& call_;
+  const Facts& facts_;
   std::vector<Entry> entries_;
+  std::map<int, int> uses_;  // The expansions that each entry has been in.
   std::multimap<double, Node> frontier_;
   std::set<Ids> kept_;  // All that have been in the frontier.
   std::set<Ids> expanded_;

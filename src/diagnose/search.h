@@ -10,7 +10,7 @@ namespace halfpixel::diagnose {
 struct SearchOutcome {
   std::vector<ProfileFit> profiles;
   // The sets of at most two variants that came nearest to the output, nearest first.
-  std::vector<std::vector<Variant>> near_misses;
+  std::vector<Hypothesis> near_misses;
   bool cut_short = false;  // By the limit on work.
 };
 

@@ -7,8 +7,8 @@
 #include <memory>
 #include <utility>
 
-#include "conventions/rounding.h"
-#include "diagnose/random.h"
+#include "arithmetic/rounding.h"
+#include "core/random.h"
 
 namespace halfpixel::diagnose {
 namespace {
@@ -35,20 +35,20 @@ std::uint64_t draw_element(const TypeFacts& type, Flavour flavour, std::uint64_t
   return conventions::encode_float(type, conventions::binary_of(value));
 }
 
-Elements trial_input(const Problem& problem, int attempt) {
-  Elements data(problem.input().layout().type, problem.input().shape());
+Tensor trial_input(const Problem& problem, int attempt) {
+  Tensor data(problem.input().layout().type, problem.input().shape());
   const std::uint64_t seed = scatter(attempt);
   const auto flavour = static_cast<Flavour>(attempt % kFlavours);
   for (std::int64_t position = 0; position < data.size(); ++position) {
     data.set_bits(position, draw_element(data.scalar(), flavour, scatter(position - seed)));
   }
-  if (flavour != Flavour::whole) problem.aim(data, seed);
+  if (flavour != Flavour::whole) problem.sharpen(data, seed);
   return data;
 }
 
 class Grouping {
  public:
-  Grouping(Judge& judge, const std::vector<Finding>& findings, const Elements& data)
+  Grouping(Judge& judge, const std::vector<Finding>& findings, const Tensor& data)
       : judge_(judge), findings_(findings), positions_(judge.pool()) {
     const auto size = static_cast<std::uint64_t>(judge.observed().size());
     const auto wanted = std::min<std::size_t>(size, kComparedElements);
@@ -56,10 +56,11 @@ class Grouping {
       positions_.push_back(static_cast<std::int64_t>(scatter(i + size) % size));
     }
     for (const Finding& finding : findings) {
-      const auto& model =
-          models_.emplace_back(judge.problem().model(combine(finding.variants), data));
+      const auto& prediction =
+          predictions_.emplace_back(judge.problem().predict(finding.variants, data));
       std::vector<std::uint64_t>& output = outputs_.emplace_back();
-      for (const std::int64_t position : positions_) output.push_back(model->bits_at(position));
+      for (const std::int64_t position : positions_)
+        output.push_back(prediction->bits_at(position));
     }
   }
 
@@ -89,7 +90,8 @@ class Grouping {
       const auto admits = [&](std::size_t own, std::size_t other) {
         const Tolerance tolerance = findings_[own].tolerance;
         return tolerance != Tolerance::exact &&
-               models_[own]->admits(positions_[i], outputs_[own][i], outputs_[other][i], tolerance);
+               predictions_[own]->admits(positions_[i], outputs_[own][i], outputs_[other][i],
+                                         tolerance);
       };
       if (!judge_.observed().same(outputs_[first][i], outputs_[second][i]) &&
           !admits(first, second) && !admits(second, first)) {
@@ -102,7 +104,7 @@ class Grouping {
   Judge& judge_;
   const std::vector<Finding>& findings_;
   std::vector<std::int64_t> positions_;
-  std::vector<std::unique_ptr<Model>> models_;
+  std::vector<std::unique_ptr<Prediction>> predictions_;
   std::vector<std::vector<std::uint64_t>> outputs_;
 };
 
@@ -116,7 +118,7 @@ std::optional<Separation> separate(Judge& judge, const std::vector<Finding>& fin
   std::optional<Separation> best;
   int most = 0;
   for (int attempt = 0; attempt < tries && most + 1 < std::ssize(findings); ++attempt) {
-    Elements data = trial_input(problem, attempt);
+    Tensor data = trial_input(problem, attempt);
     std::vector<int> groups = Grouping(judge, findings, data).run();
     if (const int last = std::ranges::max(groups); last > most) {
       most = last;

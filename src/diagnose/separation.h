@@ -9,7 +9,7 @@
 namespace halfpixel::diagnose {
 
 struct Separation {
-  Elements input;
+  Tensor input;
   std::vector<int> groups;  // One for each finding. Those in different groups differ on `input`.
 };
 

@@ -26,7 +26,7 @@ Trial::Trial(Judge& judge, const Hypothesis& parent) : judge_(judge) {
     std::vector<Witness> sorted = missed;
     const auto low = sorted.begin() + std::ssize(sorted) / 3;
     std::ranges::nth_element(sorted, low, {}, &Witness::loss);
-    const Elements& observed = judge.observed();
+    const Tensor& observed = judge.observed();
     const double error = std::abs(observed.difference(observed.bits(low->position), low->bits));
     usual_error_ = std::isfinite(error) ? error : 0;
     std::iter_swap(missed.begin(), std::ranges::max_element(missed, {}, &Witness::loss));
@@ -37,7 +37,7 @@ Trial::Trial(Judge& judge, const Hypothesis& parent) : judge_(judge) {
   }
 }
 
-std::optional<Tolerance> Trial::probe(Model& child, bool honest_will_do) const {
+std::optional<Tolerance> Trial::probe(Prediction& child, bool honest_will_do) const {
   Tolerance tolerance = Tolerance::exact;
   for (const Witness& witness : sample_) {
     const std::uint64_t bits = judge_.bits_at(child, witness.position);
@@ -53,7 +53,7 @@ std::optional<Tolerance> Trial::probe(Model& child, bool honest_will_do) const {
   return tolerance;
 }
 
-Trial::Estimate Trial::estimate(const Model& child, std::size_t witnesses) const {
+Trial::Estimate Trial::estimate(const Prediction& child, std::size_t witnesses) const {
   Estimate estimate;
   double before = 0;
   double after = 0;

@@ -28,13 +28,14 @@ class Trial {
   [[nodiscard]] double usual_error() const { return usual_error_; }
 
   // How near a child is on the whole sample, if it is near at all. Most fail at the first element.
-  std::optional<Tolerance> probe(Model& child, bool honest_will_do) const;
+  std::optional<Tolerance> probe(Prediction& child, bool honest_will_do) const;
 
   struct Estimate {
     double loss = 0;  // On the pool.
     bool changes_anything = false;
   };
-  [[nodiscard]] Estimate estimate(const Model& child, std::size_t witnesses = kWitnesses) const;
+  [[nodiscard]] Estimate estimate(const Prediction& child,
+                                  std::size_t witnesses = kWitnesses) const;
 
  private:
   struct Witness {

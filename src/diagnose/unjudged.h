@@ -8,12 +8,12 @@
 
 namespace halfpixel::diagnose {
 
-inline bool has_lost_digits(const Call& call) {
-  return call.uncertainty.absolute > 0 || call.uncertainty.relative > 0;
+inline bool has_lost_digits(const Facts& facts) {
+  return facts.uncertainty.absolute > 0 || facts.uncertainty.relative > 0;
 }
 
 // For an output that passes as the answer with the `accepted` variants: why a faulty one would have
 // passed too, and what to do. Empty if none would.
-std::string why_unjudged(Judge& judge, const std::vector<Variant>& accepted);
+std::string why_unjudged(Judge& judge, const Hypothesis& accepted);
 
 }  // namespace halfpixel::diagnose

@@ -26,15 +26,16 @@ double chance_within(double misses, double span, double total) {
   return chance;
 }
 
-bool is_near(Judge& judge, Model& model, std::int64_t position, std::uint64_t own) {
-  const bool integers = judge.problem().call().rounds_sums();
-  return judge.admits(model, position, own, integers ? Tolerance::within_one : Tolerance::honest);
+bool is_near(Judge& judge, Prediction& prediction, std::int64_t position, std::uint64_t own) {
+  const bool integers = judge.problem().facts().rounds_sums;
+  return judge.admits(prediction, position, own,
+                      integers ? Tolerance::within_one : Tolerance::honest);
 }
 
 // Values that follow the expected ones, in their own place or in another, were computed.
 class Likeness {
  public:
-  Likeness(const Elements& observed, const Elements& expected)
+  Likeness(const Tensor& observed, const Tensor& expected)
       : observed_(observed), expected_(expected), step_(observed.scalar().is_int() ? 1 : 0) {}
 
   // By a vote of windows along the stretch, since each channel may have a fault of its own.
@@ -108,15 +109,15 @@ class Likeness {
     return false;
   }
 
-  const Elements& observed_;
-  const Elements& expected_;
+  const Tensor& observed_;
+  const Tensor& expected_;
   double step_;  // What another rounding may change.
 };
 
 class Survey {
  public:
-  Survey(Judge& judge, Model& model, const Elements& expected)
-      : judge_(judge), model_(model), observed_(judge.observed()), expected_(expected) {}
+  Survey(Judge& judge, Prediction& prediction, const Tensor& expected)
+      : judge_(judge), prediction_(prediction), observed_(judge.observed()), expected_(expected) {}
 
   std::optional<Stretch> run() {
     Stretch stretch{0, observed_.size() - 1};
@@ -138,7 +139,7 @@ class Survey {
 
  private:
   bool misses(std::int64_t position) {
-    return !is_near(judge_, model_, position, expected_.bits(position));
+    return !is_near(judge_, prediction_, position, expected_.bits(position));
   }
 
   [[nodiscard]] bool is_far(Stretch stretch) const {
@@ -156,14 +157,15 @@ class Survey {
   [[nodiscard]] bool may_be_misplaced(Stretch stretch) const {
     std::int64_t row = observed_.parts();
     bool is_row = false;
-    for (const AxisGeometry& axis : judge_.problem().call().geometry.axes | std::views::reverse) {
-      is_row |= axis.resized && stretch.first / row == stretch.last / row &&
+    const Facts& facts = judge_.problem().facts();
+    const Shape& shape = judge_.problem().answer().shape();
+    for (std::size_t axis = shape.size(); axis-- > 0; row *= shape[axis]) {
+      is_row |= std::ranges::count(facts.resampled_axes, axis) > 0 &&
+                stretch.first / row == stretch.last / row &&
                 static_cast<double>(stretch.last - stretch.first + 1) >=
                     kLeastDensity * static_cast<double>(row);
-      row *= axis.output_length;
     }
-    const double largest =
-        std::max(expected_.extent().largest, judge_.problem().call().extent.largest);
+    const double largest = std::max(expected_.extent().largest, facts.largest_sample);
     for (std::int64_t i = stretch.first; is_row && i <= stretch.last; ++i) {
       if (!(std::abs(observed_.value(i)) <= 2 * largest)) return false;
     }
@@ -212,23 +214,24 @@ class Survey {
   }
 
   Judge& judge_;
-  Model& model_;
-  const Elements& observed_;
-  const Elements& expected_;
+  Prediction& prediction_;
+  const Tensor& observed_;
+  const Tensor& expected_;
 };
 
 // On the pool alone: whether the elements between the first miss and the last are mostly off.
-bool may_be_contiguous(Judge& judge, Model& model) {
+bool may_be_contiguous(Judge& judge, Prediction& prediction) {
   std::vector<std::pair<std::int64_t, bool>> marks;
   for (const std::int64_t position : judge.pool()) {
-    marks.emplace_back(position, !is_near(judge, model, position, judge.bits_at(model, position)));
+    marks.emplace_back(position,
+                       !is_near(judge, prediction, position, judge.bits_at(prediction, position)));
   }
   std::ranges::sort(marks);
   const auto missed = [](const auto& mark) { return mark.second; };
   const auto first = std::ranges::find_if(marks, missed);
   if (first == marks.end()) return true;
   const auto end = std::find_if(marks.rbegin(), marks.rend(), missed).base();
-  const Elements& observed = judge.observed();
+  const Tensor& observed = judge.observed();
   const auto is_fill = [&](const auto& mark) {
     return observed.same(observed.bits(mark.first), observed.bits(first->first));
   };
@@ -239,12 +242,12 @@ bool may_be_contiguous(Judge& judge, Model& model) {
 }  // namespace
 
 std::optional<Stretch> find_unwritten(Judge& judge, const Hypothesis& hypothesis) {
-  const std::unique_ptr<Model> model = judge.model(hypothesis);
+  const std::unique_ptr<Prediction> prediction = judge.predict(hypothesis);
   try {
-    if (!model || !model->admits_whole(judge.observed(), Tolerance::honest) ||
-        !may_be_contiguous(judge, *model))
+    if (!prediction || !prediction->admits_whole(judge.observed(), Tolerance::honest) ||
+        !may_be_contiguous(judge, *prediction))
       return {};
-    return Survey(judge, *model, judge.output_of(hypothesis, *model)).run();
+    return Survey(judge, *prediction, judge.output_of(hypothesis, *prediction)).run();
   } catch (const Error&) {
     return {};  // Its weights sum to zero somewhere.
   }

@@ -7,8 +7,6 @@
 #include <numeric>
 #include <utility>
 
-#include "diagnose/catalogue.h"
-
 namespace halfpixel::diagnose {
 namespace {
 
@@ -43,15 +41,13 @@ std::int64_t position_of(const Shape& index, const Shape& shape) {
   return position;
 }
 
-// Tells the values that memory holds from those that a Resize or a quantizer might give here.
+// Tells the values that memory holds from those that the operator might give here.
 class Aliens {
  public:
   explicit Aliens(const Judge& judge)
       : observed_(judge.observed()), answer_(judge.problem().answer()) {
-    const Call& call = judge.problem().call();
-    zero_ = static_cast<double>(call.geometry.output_quantization.zero_point);
-    // A crop's lost rows are a fault of its coordinates.
-    if (call.geometry.crops) extrapolated_ = call.geometry.extrapolation_value + zero_;
+    zero_ = judge.problem().facts().zero;
+    extrapolated_ = judge.problem().facts().filler;  // A crop's lost rows are a wrong coordinate.
     for (std::int64_t i = 0; i < answer_.size(); ++i) {
       if (!std::isfinite(answer_.value(i))) continue;
       low_ = std::min(low_, answer_.value(i));
@@ -96,7 +92,7 @@ class Aliens {
   static constexpr std::int64_t kRarity = 8;
 
   // As where the last rows of flat or striped data come from the wrong place.
-  [[nodiscard]] bool is_in_input(const Elements& input, std::uint64_t bits) const {
+  [[nodiscard]] bool is_in_input(const Tensor& input, std::uint64_t bits) const {
     std::int64_t count = 0;
     for (std::int64_t i = 0; i < input.size(); ++i) {
       count += input.value(i) == observed_.value_of(bits) ? 1 : 0;
@@ -105,8 +101,8 @@ class Aliens {
     return count * kByChance > input.size() || (count > 0 && !input.scalar().is_int());
   }
 
-  const Elements& observed_;
-  const Elements& answer_;
+  const Tensor& observed_;
+  const Tensor& answer_;
   double zero_ = 0;
   double low_ = 0;
   double high_ = 0;
@@ -117,46 +113,29 @@ class Aliens {
 class CornerSearch {
  public:
   explicit CornerSearch(Judge& judge)
-      : judge_(judge), call_(judge.problem().call()), observed_(judge.observed()), aliens_(judge) {}
+      : judge_(judge),
+        facts_(judge.problem().facts()),
+        observed_(judge.observed()),
+        aliens_(judge) {}
 
-  std::optional<Corner> run(const std::vector<std::vector<Variant>>& suspects) && {
+  std::optional<Corner> run(const std::vector<Hypothesis>& suspects) && {
     if (aliens_.excess_outside(Shape(observed_.shape().size())) < kLeastAlien) return {};
-    for (const std::vector<Variant>& variants : suspects) try_corner(variants, {});
-    if (best_ || call_.options.keep_aspect_ratio_policy != AspectRatioPolicy::stretch) return best_;
-    for (std::size_t axis = 0; axis < call_.geometry.axes.size(); ++axis) {
-      if (!call_.geometry.axes[axis].resized) continue;
-      for (const std::vector<Variant>& variants : usual_lapses()) try_corner(variants, axis);
+    for (const Hypothesis& variants : suspects) try_corner(variants, variants, {});
+    if (best_) return best_;
+    for (const auto& [axis, causes, whole] : judge_.problem().skipped_axes()) {
+      try_corner(whole, causes, axis);
     }
     return best_;
   }
 
  private:
-  // The search cannot have found these, with most of the output garbage. Fewest first.
-  [[nodiscard]] std::vector<std::vector<Variant>> usual_lapses() const {
-    std::vector<std::vector<Variant>> sets(1);
-    for (const Entry& entry : catalogue(call_)) {
-      const Slot slot = entry.variant.slot;
-      const bool usual = (slot == Slot::antialias && call_.options.antialias) ||
-                         (slot == Slot::exclude_outside && call_.options.exclude_outside);
-      if (!usual) continue;
-      for (std::size_t i = 0, known = sets.size(); i < known; ++i) {
-        std::vector<Variant> more = sets[i];
-        more.push_back(entry.variant);
-        sets.push_back(std::move(more));
-      }
-    }
-    std::ranges::stable_sort(sets, {}, [](const auto& variants) { return variants.size(); });
-    return sets;
-  }
-
-  void try_corner(const std::vector<Variant>& variants, std::optional<std::size_t> skipped_axis) {
-    Hypothesis hypothesis = combine(variants);
-    hypothesis.skipped_axis = skipped_axis;
+  void try_corner(const Hypothesis& hypothesis, const Hypothesis& variants,
+                  std::optional<std::size_t> skipped_axis) {
     try {
-      const std::unique_ptr<Model> model =
-          judge_.problem().model(hypothesis, judge_.problem().input());
-      if (!model->admits_whole(observed_, Tolerance::honest)) return;
-      Shape lengths = grown(*model, skipped_axis);
+      const std::unique_ptr<Prediction> prediction =
+          judge_.problem().predict(hypothesis, judge_.problem().input());
+      if (!prediction->admits_whole(observed_, Tolerance::honest)) return;
+      Shape lengths = grown(*prediction, skipped_axis);
       const std::int64_t volume = volume_of(lengths);
       const auto margin = static_cast<double>(observed_.size() - volume);
       if (volume <= (best_ ? volume_of(best_->lengths) : 0) || !is_evidence(lengths)) return;
@@ -170,25 +149,25 @@ class CornerSearch {
     }
   }
 
-  bool is_near(Model& model, const Shape& index) const {
-    const std::int64_t position = position_of(index, model.shape());
-    const std::uint64_t own = model.bits_at(position);
+  bool is_near(Prediction& prediction, const Shape& index) const {
+    const std::int64_t position = position_of(index, prediction.shape());
+    const std::uint64_t own = prediction.bits_at(position);
     const std::uint64_t observed = observed_.bits(position_of(index, observed_.shape()));
     return observed_.same(own, observed) ||
-           model.admits(position, own, observed,
-                        call_.rounds_sums() ? Tolerance::within_one : Tolerance::honest);
+           prediction.admits(position, own, observed,
+                             facts_.rounds_sums ? Tolerance::within_one : Tolerance::honest);
   }
 
   // From the first element, along each axis in turn, for as long as whole slices agree.
-  Shape grown(Model& model, std::optional<std::size_t> skipped_axis) const {
+  Shape grown(Prediction& prediction, std::optional<std::size_t> skipped_axis) const {
     const std::size_t rank = observed_.shape().size();
-    const auto near = [&](const Shape& index) { return is_near(model, index); };
-    if (volume_of(model.shape()) == 0 || !near(Shape(rank))) return Shape(rank);
+    const auto near = [&](const Shape& index) { return is_near(prediction, index); };
+    if (volume_of(prediction.shape()) == 0 || !near(Shape(rank))) return Shape(rank);
     Shape lengths(rank, 1);
     const auto grow = [&](std::size_t axis) {
       Shape low(rank);
       Shape high = lengths;
-      while (lengths[axis] < std::min(observed_.shape()[axis], model.shape()[axis])) {
+      while (lengths[axis] < std::min(observed_.shape()[axis], prediction.shape()[axis])) {
         low[axis] = high[axis]++;
         if (!all_indices(low, high, near)) return;
         ++lengths[axis];
@@ -213,7 +192,7 @@ class CornerSearch {
   // Damage that is scattered among sound elements is no margin.
   [[nodiscard]] bool is_mostly_off(const Shape& lengths) const {
     constexpr double kMostSound = 1.0 / 4;
-    const std::unique_ptr<Model> answer = judge_.model({});
+    const std::unique_ptr<Prediction> answer = judge_.predict({});
     double margin = 0;
     double sound = 0;
     for (const std::int64_t position : judge_.pool()) {
@@ -227,17 +206,16 @@ class CornerSearch {
   }
 
   Judge& judge_;
-  const Call& call_;
-  const Elements& observed_;
+  const Facts& facts_;
+  const Tensor& observed_;
   Aliens aliens_;
   std::optional<Corner> best_;
 };
 
 }  // namespace
 
-std::optional<Corner> find_written_corner(Judge& judge,
-                                          const std::vector<std::vector<Variant>>& suspects) {
-  const Elements& observed = judge.observed();
+std::optional<Corner> find_written_corner(Judge& judge, const std::vector<Hypothesis>& suspects) {
+  const Tensor& observed = judge.observed();
   if (!judge.same_shape() || observed.size() == 0 || observed.parts() != 1) return {};
   return CornerSearch(judge).run(suspects);
 }

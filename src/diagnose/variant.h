@@ -1,136 +1,112 @@
-// What a runtime may have done: a hypothesis, put together from variants of one cause each.
+// What a runtime may have done, as the search sees it. An operator's problem makes the variants and
+// knows what they mean; the search knows only what stands here.
 #pragma once
 
-#include <cstddef>
+#include <algorithm>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string_view>
 #include <vector>
 
-#include "conventions/choices.h"
+#include "halfpixel/explain.h"
 
 namespace halfpixel::diagnose {
 
-// Which axes a Resize's lists are taken to be for.
-enum class AxesReading : std::uint8_t {
-  as_given,
-  without_negative,  // Those that `axes` names by a negative number are left alone.
-  spatial,           // `axes` is not read, and the first two are left alone.
+enum class Aspect : std::uint8_t {
+  formula,     // What is computed.
+  attribute,   // The call was misread. Each value of an attribute is an explanation of its own.
+  arithmetic,  // How numbers are kept.
 };
 
-// Where DynamicQuantizeLinear departs from Q5 in choosing its scale and zero point.
-struct DynamicLapses {
-  // The scale is range·(1/255), the zero point −low·(1/scale), and the quotient x·255·(1/range).
-  bool reciprocals = false;
-  bool nan_enters_range = false;
-  float scale_of_zeros = 1;  // In place of a scale of 0.
-  std::uint8_t nan_zero_point = 255;
-
-  bool operator==(const DynamicLapses&) const = default;
+// What ONNX's text says of a variant.
+enum class Openness : std::uint8_t {
+  forbidden,    // The text says otherwise, so it is wrong however little it changes.
+  bounded,      // It is a way to do the arithmetic, which only the bound of `rounding` can excuse.
+  open,         // The text leaves it open.
+  if_harmless,  // Likewise, if it only decides ties, or moves an integer by at most 1.
 };
 
-struct Hypothesis {
-  conventions::Choices choices{};
+// Where several roundings fit, the likelier is named first.
+enum class Rarity : std::uint8_t { usual, cast_or_shift, seldom_built };
 
-  // Attributes that no convention sets, since they are the call itself.
-  std::optional<ResizeMode> mode{};
-  bool extrapolates_zero = false;
-  std::optional<std::int64_t> axis{};
-  std::optional<bool> saturate{};
-  std::optional<std::int64_t> levels{};
-  AxesReading axes = AxesReading::as_given;
-  // This axis is left as it is, so the output is too short or too long. No variant sets it.
-  std::optional<std::size_t> skipped_axis{};
-
-  // Coordinates come from some float32 formula, so each that is near a tie may fall either way.
-  bool free_ties = false;
-  // An NHWC crop is extrapolated at the positions that would be outside if it were NCHW.
-  bool fills_as_planar = false;
-  bool wraps_input = false;  // 64-bit integers become int32 on their way in.
-  DynamicLapses dynamic{};
-
-  bool operator==(const Hypothesis&) const = default;
+// How much a variant that fits is to be believed, and what else to try beside it.
+struct Nature {
+  Rarity rarity = Rarity::usual;
+  // It has a width in bits. Of the hundreds of those, some fit any few differences.
+  bool has_chosen_bits = false;
+  bool is_coarse = false;      // So few bits that it fits far more often than it is built.
+  bool moves_samples = false;  // Its bits are a coordinate's, so they can decide ties in any way.
+  bool adds_half = false;      // With no negative values, it is only another tie rule.
+  bool may_bias = false;       // On a gentle slope it looks like a shift of the samples.
+  bool narrows_type = false;   // Its own bound is wide enough to hide a second cause.
+  bool frees_ties = false;     // It computes the answer, but lets each tie fall either way.
+  bool may_tip_ties = false;   // It is harmless if the variant that frees ties covers it.
+  bool lets_errors_through = false;  // It turns a detail of honest arithmetic into a step or a NaN.
+  // With enough bits, arithmetic comes as near the answer as any printed digits could tell. So
+  // digits need to rule out only the variants that stand for all of it.
+  bool stands_for_arithmetic = false;
+  bool hides_until_refined = false;  // It may be no nearer until the right arithmetic is added.
+  bool hides_others = false;         // Alone it moves only last bits, but it tips a coarse cause.
+  // With a variant of this slot added, a relative of this one may give the same output.
+  std::optional<int> mimicked_with{};
 };
 
-// The parts of a hypothesis that can be set apart from one another, simplest first.
-enum class Slot : std::uint8_t {
-  output_length,
-  fractional_length,
-  same_shape,
-  scale,
-  float_coordinate,
-  zero_point,
-  reciprocal,
-  rounding,
-  precision,
-  lowering,
-  range,
-  overflow,
-  input_overflow,
-  nan,
-  zero_weights,
-  dynamic_range,
-  nearest_mode,
-  transformation,
-  antialias,
-  exclude_outside,
-  cubic_coeff_a,
-  mode,
-  policy,
-  axes,
-  extrapolation,
-  axis,
-  levels,
-  saturate,
-  edge,
-  outside,
-  nearest_ties,
-  weight_bits,
-  step,
-  phase,
-  between,
-};
-inline constexpr int kSlots = static_cast<int>(Slot::between) + 1;
+class Variant;
 
-struct Variant {
-  Slot slot = Slot::rounding;
-  Hypothesis change{};  // All but the slot is the answer's.
+// The answer, with these variants applied in order. It is empty for the answer itself.
+using Hypothesis = std::vector<const Variant*>;
 
-  bool operator==(const Variant&) const = default;
+// One departure from the answer, with one cause. A problem makes each only once, so two are the
+// same if their addresses are.
+class Variant {
+ public:
+  virtual ~Variant() = default;
+
+  [[nodiscard]] virtual Cause describe() const = 0;
+
+  // False if it could change nothing, given the rest of the hypothesis.
+  [[nodiscard]] virtual bool may_matter(const Hypothesis& rest) const = 0;
+
+  // Roughly the most that it moves an output; infinite where there is no telling. It only spares
+  // the search variants that are far too fine for the differences at hand.
+  [[nodiscard]] virtual double largest_effect(const Hypothesis& rest) const = 0;
+
+  // Variants of one slot exclude one another. The simplest slots have the lowest numbers.
+  int slot = 0;
+  std::string_view cause;
+  Aspect aspect = Aspect::formula;
+  bool sets_shape = false;
+  Openness openness = Openness::forbidden;
+  bool is_ordinary = false;  // Honest arithmetic for a float output, which is no cause.
+  Nature nature;
 };
 
-void apply(const Variant& variant, Hypothesis& hypothesis);
-Hypothesis combine(std::span<const Variant> variants);
+// Variants of one slot and one family differ in small things, such as a tie rule, and give outputs
+// much alike. The search adds only those that lead, and then tries their relatives.
+struct Entry {
+  const Variant* variant = nullptr;
+  int family = 0;  // Negative for one that has no settings, and so no relatives.
+  bool leads = true;
+};
 
-// The variants that a hypothesis is made of.
-std::vector<Variant> split(const Hypothesis& hypothesis);
-
-std::string_view cause_name(const Variant& variant);
-
-constexpr bool is_attribute(Slot slot) {
-  return slot >= Slot::nearest_mode && slot <= Slot::saturate;
+inline bool any_has(const Hypothesis& hypothesis, bool Nature::* property) {
+  return std::ranges::any_of(hypothesis,
+                             [&](const Variant* variant) { return variant->nature.*property; });
 }
 
-constexpr bool sets_shape(Slot slot) {
-  return slot == Slot::output_length || slot == Slot::policy || slot == Slot::axes;
+inline bool is_forbidden(const Variant* variant) {
+  return variant->openness == Openness::forbidden;
 }
 
-// Whether the slot says how numbers are kept, as against what is computed.
-constexpr bool is_arithmetic(Slot slot) {
-  return slot == Slot::float_coordinate || slot == Slot::rounding || slot == Slot::precision ||
-         slot >= Slot::weight_bits;
+inline bool is_arithmetic(const Variant* variant) { return variant->aspect == Aspect::arithmetic; }
+
+// Settings of one cause, such as two numbers of bits, are one explanation; attributes are not.
+inline bool same_cause(const Variant* first, const Variant* second) {
+  return first->aspect == Aspect::attribute ? first == second : first->cause == second->cause;
 }
 
-constexpr bool is_truncation(conventions::Rounding rounding) {
-  return rounding >= conventions::Rounding::floor;
-}
-
-// Whether it turns a detail of honest arithmetic into a whole step, or into a NaN.
-constexpr bool lets_errors_through(const Hypothesis& hypothesis) {
-  return hypothesis.free_ties || hypothesis.choices.output.zero_weights_count ||
-         (is_truncation(hypothesis.choices.output.rounding) &&
-          !hypothesis.choices.output.plus_half);
+inline void sort_by_slot(Hypothesis& hypothesis) {
+  std::ranges::sort(hypothesis, {}, [](const Variant* variant) { return variant->slot; });
 }
 
 }  // namespace halfpixel::diagnose

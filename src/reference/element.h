@@ -1,4 +1,4 @@
-// Elements as exact values, and the one rounding that turns a value back into an element (R6).
+// Tensor as exact values, and the one rounding that turns a value back into an element (R6).
 #pragma once
 
 #include <cstdint>

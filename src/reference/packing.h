@@ -1,4 +1,4 @@
-// Elements by their offset, which need not be a whole number of bytes.
+// Tensor by their offset, which need not be a whole number of bytes.
 #pragma once
 
 #include <cstdint>

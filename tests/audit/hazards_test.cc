@@ -1,15 +1,16 @@
+#include "operators/resize/audit/hazards.h"
+
 #include <gtest/gtest.h>
 
 #include <cstdint>
 #include <numeric>
 #include <vector>
 
-#include "audit/geometry.h"
-#include "audit/portable_form.h"
-#include "audit/resize_hazards.h"
-#include "conventions/profiles.h"
-#include "diagnose/random.h"
+#include "core/random.h"
 #include "halfpixel/resize.h"
+#include "operators/resize/audit/geometry.h"
+#include "operators/resize/audit/portable_form.h"
+#include "operators/resize/profiles/profiles.h"
 
 namespace halfpixel::audit {
 namespace {
@@ -63,7 +64,7 @@ TEST(Audit, EstimatedSamplesAreThoseThatTheConventionCopies) {
   };
   for (std::uint64_t seed = 0; seed < 4000; ++seed) {
     const auto draw = [&](std::uint64_t salt, std::uint64_t count) {
-      return static_cast<std::int64_t>(diagnose::scatter(8 * seed + salt) % count);
+      return static_cast<std::int64_t>(scatter(8 * seed + salt) % count);
     };
     const std::int64_t n = 1 + draw(0, seed % 8 == 0 ? 3000 : 40);
     ResizeOptions options;

@@ -7,6 +7,8 @@
 
 #include "cases/suite.h"
 #include "halfpixel/resize.h"
+#include "operators/list.h"
+#include "operators/resize/operators.h"
 
 namespace halfpixel::cases {
 namespace {
@@ -30,18 +32,18 @@ Tensor ramp(ElementType type, const Shape& shape) {
 }
 
 TEST(Shrinker, TakesEveryKindOfCaseDownToAnElementOrSo) {
-  for (std::int64_t index = 0; index < suite_size(); index += 7) {
-    const Case made = case_at(index, 0);
+  for (std::int64_t index = 0; index < gold_suite().size(); index += 7) {
+    const Case made = gold_suite().case_at(index, 0);
     const Operation least = shrunk(made.operation, [](const Operation&) { return true; });
     SCOPED_TRACE(made.name);
     EXPECT_LE(least.data().size(), least.data().parts());
-    EXPECT_EQ(operator_name(least), operator_name(made.operation));
+    EXPECT_EQ(least.op, made.operation.op);
     EXPECT_EQ(answer(least)[0].layout().type, output_layout(made.operation).type);
   }
 }
 
 TEST(Shrinker, KeepsWhatTheFaultNeeds) {
-  Operation resize{.opset = 19, .delivery = Delivery::graph_input};
+  Operation resize{.op = &resize_operator(), .opset = 19, .delivery = Delivery::graph_input};
   resize.attributes = {{"mode", "linear"}, {"exclude_outside", std::int64_t{1}}};
   resize.operands = {{"X", ramp(uint8, {2, 3, 9, 11})},
                      {"sizes", tensor_of(int64, {4}, {2, 3, 13, 20})}};
@@ -65,7 +67,7 @@ TEST(Shrinker, KeepsWhatTheFaultNeeds) {
 
 TEST(Shrinker, AnElementKeepsItsOwnScale) {
   for (const std::int64_t block_size : {0, 2, 3}) {
-    Operation node{.kind = Operator::dequantize, .opset = 21};
+    Operation node{.op = &operator_named("DequantizeLinear"), .opset = 21};
     node.attributes = {{"block_size", block_size}};
     const Shape scales = block_size == 0 ? Shape{7} : Shape{3, (6 / block_size) + 1, 2};
     node.operands = {{"x", ramp(uint8, {3, 7, 2})}, {"x_scale", ramp(float32, scales)}};

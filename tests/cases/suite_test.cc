@@ -2,7 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cfenv>
+#include <cstring>
 #include <map>
 #include <set>
 #include <string>
@@ -10,8 +12,9 @@
 
 #include "halfpixel/error.h"
 #include "halfpixel/resize.h"
-#include "reference/quantize.h"
-#include "reference/resize.h"
+#include "operators/list.h"
+#include "operators/resize/operators.h"
+#include "operators/resize/reference/resize.h"
 
 namespace halfpixel::cases {
 namespace {
@@ -39,15 +42,15 @@ class Hash {
   void add(const Case& made, const std::vector<Tensor>& outputs) {
     const Operation& operation = made.operation;
     add(made.name);
-    add(operator_name(operation));
+    add(operation.op->schema().name);
     add(Shape{operation.opset, static_cast<int>(operation.delivery), operation.is_text ? 1 : 0});
     for (const auto& [name, attribute] : operation.attributes) {
       add(name);
       std::visit([&](const auto& value) { add(value); }, attribute);
     }
-    for (const auto& [name, tensor] : operation.operands) {
-      add(name);
-      add(tensor);
+    for (const Operand& operand : operation.operands) {
+      add(operand.name());
+      add(operand.tensor());
     }
     add(outputs);
   }
@@ -58,23 +61,33 @@ class Hash {
   std::uint64_t value_ = 0xcbf29ce484222325;
 };
 
+std::string family_of(const Case& made) { return made.name.substr(0, made.name.rfind('_')); }
+
+int version_of(const Case& made) {
+  const std::string name = family_of(made).substr(std::strlen("test_"));
+  return std::ranges::find(gold_suite().families(), name, &Family::name)->version;
+}
+
+bool resizes(const Operation& operation) { return !operation.op->schema().layouts.empty(); }
+
+// Of the families that version 2 had.
 std::uint64_t hash_of_suite(std::uint64_t seed) {
   Hash hash;
-  for (std::int64_t index = 0; index < suite_size(); ++index) {
-    const Case made = case_at(index, seed);
-    hash.add(made, answer(made.operation));
+  for (std::int64_t index = 0; index < gold_suite().size(); ++index) {
+    const Case made = gold_suite().case_at(index, seed);
+    if (version_of(made) <= 2) hash.add(made, answer(made.operation));
   }
   return hash.value();
 }
 
-// Version 1 had no families for counters, and took the fractional length.
+// Version 1 took the fractional length.
 std::uint64_t hash_as_version_1(std::uint64_t seed) {
   Hash hash;
-  for (std::int64_t index = 0; index < suite_size(); ++index) {
-    const Case made = case_at(index, seed);
-    if (made.name.find("counters") != std::string::npos) continue;
+  for (std::int64_t index = 0; index < gold_suite().size(); ++index) {
+    const Case made = gold_suite().case_at(index, seed);
+    if (version_of(made) > 1) continue;
     std::vector<Tensor> outputs = answer(made.operation);
-    if (made.operation.kind == Operator::resize) {
+    if (resizes(made.operation)) {
       ResizeOptions options = resize_options(made.operation);
       options.like = Convention(std::vector<Choice>{{"integer_length", "false"}});
       const Tensor& x = made.operation.data();
@@ -85,37 +98,20 @@ std::uint64_t hash_as_version_1(std::uint64_t seed) {
   return hash.value();
 }
 
-std::string family_of(const Case& made) { return made.name.substr(0, made.name.rfind('_')); }
-
-Tensor by_reference(const Operation& operation, const std::vector<Tensor>& outputs) {
-  const Tensor& x = operation.data();
-  Tensor y(outputs[0].layout().type, outputs[0].shape());
-  if (operation.kind == Operator::resize) {
-    EXPECT_EQ(reference::resize_output(x.layout(), resize_options(operation)).shape, y.shape());
-    reference::resize(x.data(), x.layout(), resize_options(operation), y.data());
-    return y;
-  }
-  const QuantizeSpec spec = quantize_spec(operation);
-  std::vector<const void*> parameters;
-  for (std::size_t i = 1; i < operation.operands.size(); ++i) {
-    parameters.push_back(operation.operands[i].tensor.data());
-  }
-  if (operation.kind == Operator::dynamic_quantize) {
-    const DynamicQuantization chosen = reference::choose_quantization(spec, x.data());
-    EXPECT_EQ(outputs.at(1).value(0), chosen.scale);
-    EXPECT_EQ(outputs.at(2).value(0), chosen.zero_point);
-    parameters = {outputs[1].data(), outputs[2].data()};
-  }
-  reference::quantize(spec, x.data(), parameters, y.data());
-  return y;
+std::vector<Tensor> by_reference(const Operation& operation, const std::vector<Tensor>& right) {
+  std::vector<Tensor> outputs;
+  for (const Tensor& each : right) outputs.emplace_back(each.layout().type, each.shape());
+  std::vector<void*> places(outputs.size());
+  std::ranges::transform(outputs, places.begin(), [](Tensor& each) { return each.data(); });
+  operation.op->reference(operation, places);
+  return outputs;
 }
 
-// Users keep folders and baselines of a version. To change these, raise kSuiteVersion.
+// Users keep folders and baselines of a version. A family whose bytes change needs a new one.
 constexpr std::uint64_t kHashOfSeed0 = 0x630ae63062c26f91;
 constexpr std::uint64_t kHashOfSeed1 = 0x5c08a990e0aad3bc;
 
 TEST(Suite, HasTheFrozenBytes) {
-  ASSERT_EQ(kSuiteVersion, 2);
   EXPECT_EQ(hash_of_suite(0), kHashOfSeed0);
   EXPECT_EQ(hash_of_suite(1), kHashOfSeed1);
 }
@@ -133,19 +129,19 @@ TEST(Suite, IgnoresTheHostsRoundingMode) {
 }
 
 TEST(Suite, EveryAnswerIsTheReferences) {
-  for (std::int64_t index = 0; index < suite_size(); ++index) {
-    const Case made = case_at(index, 0);
+  for (std::int64_t index = 0; index < gold_suite().size(); ++index) {
+    const Case made = gold_suite().case_at(index, 0);
     SCOPED_TRACE(made.name);
     const std::vector<Tensor> outputs = answer(made.operation);
-    EXPECT_TRUE(same_bits(outputs[0], by_reference(made.operation, outputs)));
+    EXPECT_TRUE(std::ranges::equal(outputs, by_reference(made.operation, outputs), same_bits));
   }
 }
 
 TEST(Suite, AnySeedGivesValidCasesOfTheSameNames) {
-  for (std::int64_t index = 0; index < suite_size(); ++index) {
-    const std::string name = case_at(index, 0).name;
+  for (std::int64_t index = 0; index < gold_suite().size(); ++index) {
+    const std::string name = gold_suite().case_at(index, 0).name;
     for (const std::uint64_t seed : {std::uint64_t{2}, ~std::uint64_t{0}}) {
-      const Case made = case_at(index, seed);
+      const Case made = gold_suite().case_at(index, seed);
       EXPECT_EQ(made.name, name);
       EXPECT_NO_THROW(answer(made.operation)) << name << ", seed " << seed;
     }
@@ -155,21 +151,21 @@ TEST(Suite, AnySeedGivesValidCasesOfTheSameNames) {
 TEST(Suite, StartsWithOneCaseOfEachFamily) {
   std::set<std::string> names;
   std::map<std::string, std::int64_t> first_of_family;
-  for (std::int64_t index = 0; index < suite_size(); ++index) {
-    const Case made = case_at(index, 0);
+  for (std::int64_t index = 0; index < gold_suite().size(); ++index) {
+    const Case made = gold_suite().case_at(index, 0);
     names.insert(made.name);
     first_of_family.emplace(family_of(made), index);
   }
-  EXPECT_EQ(std::ssize(names), suite_size());
-  EXPECT_GE(suite_size(), 2000);
+  EXPECT_EQ(std::ssize(names), gold_suite().size());
+  EXPECT_GE(gold_suite().size(), 2000);
   for (const auto& [family, index] : first_of_family) {
     EXPECT_LT(index, std::ssize(first_of_family)) << family;
   }
 }
 
 TEST(Suite, RefusesAnIndexOutsideIt) {
-  EXPECT_THROW(case_at(-1, 0), Error);
-  EXPECT_THROW(case_at(suite_size(), 0), Error);
+  EXPECT_THROW(gold_suite().case_at(-1, 0), Error);
+  EXPECT_THROW(gold_suite().case_at(gold_suite().size(), 0), Error);
 }
 
 }  // namespace

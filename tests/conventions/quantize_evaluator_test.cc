@@ -1,7 +1,5 @@
 // Each choice of a quantizer, on values worked out by hand. That no choice at all gives the answer
 // is also a property in cpu/quantize_property_test.cc.
-#include "conventions/quantize_evaluator.h"
-
 #include <gtest/gtest.h>
 
 #include <cmath>
@@ -9,6 +7,7 @@
 #include <numeric>
 
 #include "core/element_type.h"
+#include "operators/quantize/conventions/evaluator.h"
 #include "support/quantize_runs.h"
 
 namespace halfpixel::test {

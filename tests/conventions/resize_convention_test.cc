@@ -4,8 +4,8 @@
 #include <cmath>
 #include <set>
 
-#include "conventions/keys.h"
 #include "halfpixel/resize.h"
+#include "operators/keys.h"
 #include "support/tensor.h"
 
 namespace halfpixel::test {
@@ -181,18 +181,6 @@ TEST(ChoiceKeys, EachTakesItsValueInTheAnswer) {
   Keys all;
   for (const ChoiceKey& key : choice_keys()) all.push_back({key.key, key.answer});
   EXPECT_TRUE(Convention(all).choices().empty());
-}
-
-TEST(ChoiceKeys, NameTheirCauses) {
-  const auto causes = [](const Keys& keys) { return causes_of(conventions::parse_choices(keys)); };
-  using Names = std::vector<std::string_view>;
-  EXPECT_EQ(causes({}), Names{});
-  EXPECT_EQ(causes({{"scale", "from_sizes"}, {"rounding", "floor"}}),
-            (Names{"scale-from-sizes", "truncation"}));
-  EXPECT_EQ(causes({{"scale", "stored"}, {"rounding", "half_up"}}),
-            (Names{"stored-scale", "tie-rule"}));
-  EXPECT_EQ(causes({{"step_bits", "8"}, {"phase_bits", "4"}, {"zero_point", "ignored"}}),
-            (Names{"fixed-point-coordinate", "ignores-zero-point"}));
 }
 
 TEST(ChoiceKeys, RefuseWhatIsBad) {

@@ -1,7 +1,5 @@
 // The evaluator against the reference, and its bulk methods against its definition. The seed is
 // fixed; to explore, set RC_PARAMS="seed=2 max_success=100000".
-#include "conventions/resize_evaluator.h"
-
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
@@ -10,10 +8,11 @@
 #include <sstream>
 #include <tuple>
 
-#include "conventions/keys.h"
 #include "core/element_type.h"
 #include "core/layout.h"
 #include "halfpixel/resize.h"
+#include "operators/keys.h"
+#include "operators/resize/conventions/evaluator.h"
 #include "support/draws.h"
 #include "support/executors.h"
 #include "support/resize_draws.h"

@@ -1,5 +1,5 @@
 // The short way to round to a 16-bit float, against the general one.
-#include "conventions/rounding.h"
+#include "arithmetic/rounding.h"
 
 #include <gtest/gtest.h>
 

@@ -1,8 +1,7 @@
-#include "core/quantize_spec.h"
-
 #include <gtest/gtest.h>
 
 #include "halfpixel/error.h"
+#include "operators/quantize/spec.h"
 #include "support/host.h"
 
 namespace halfpixel::test {

@@ -1,10 +1,9 @@
-#include "core/resize_spec.h"
-
 #include <gtest/gtest.h>
 
 #include <cmath>
 
 #include "halfpixel/error.h"
+#include "operators/resize/spec.h"
 #include "support/host.h"
 
 namespace halfpixel::test {

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "core/element_type.h"
-#include "reference/resize.h"
+#include "operators/resize/reference/resize.h"
 #include "support/kernel_runs.h"
 #include "support/random.h"
 

@@ -198,7 +198,7 @@ testing::AssertionResult OnDevice::equals_cpu(const QuantizeCase& call) {
     emulator.thread_count = setting.threads;
     emulator.backwards = setting.edge == Edge::end;
     testing::AssertionResult result =
-        call.operation == Operator::quantize
+        call.operation == Quantizer::quantize
             ? linear_equals_cpu<QuantizePlan, cuda::QuantizePlan>(call, call.options, emulated(),
                                                                   setting)
             : linear_equals_cpu<DequantizePlan, cuda::DequantizePlan>(

@@ -6,27 +6,26 @@
 #include <map>
 
 #include "cuda/device_runs.h"
+#include "operators/list.h"
+#include "operators/quantize/operators.h"
+#include "operators/resize/operators.h"
 
 namespace halfpixel::test {
 namespace {
 
-Tensor tensor_from(const cases::Tensor& given) {
+Tensor tensor_from(const halfpixel::Tensor& given) {
   Tensor tensor(given.layout().type, given.shape());
   std::copy_n(given.data(), tensor.bytes.size(), tensor.bytes.begin());
   return tensor;
 }
 
-QuantizeCase linear_case(const cases::Operation& operation) {
-  const QuantizeSpec spec = cases::quantize_spec(operation);
-  const bool quantizes = operation.kind == halfpixel::Operator::quantize;
-  QuantizeCase call{.operation = quantizes ? Operator::quantize : Operator::dequantize,
-                    .options = {.axis = operation.attribute<std::int64_t>("axis", 1),
-                                .block_size = operation.attribute<std::int64_t>("block_size", 0),
-                                .output_type = spec.output_type,
-                                .precision = spec.precision,
-                                .saturate = spec.saturate}};
-  for (const cases::Operand& each : operation.operands) {
-    call.operands.push_back({tensor_from(each.tensor)});
+QuantizeCase linear_case(Quantizer kind, const Operation& operation) {
+  const QuantizerCall given = quantizer_call(kind, operation);
+  QuantizeCase call{.operation = kind, .options = given.options};
+  call.options.output_type = given.spec().output_type;
+  call.options.packing = QuantizeOptions{}.packing;
+  for (const halfpixel::Operand& each : operation.operands) {
+    call.operands.push_back({tensor_from(each.tensor())});
   }
   return call;
 }
@@ -34,22 +33,24 @@ QuantizeCase linear_case(const cases::Operation& operation) {
 using CudaSuite = OnDevice;
 
 TEST_P(CudaSuite, EveryCoveredCase) {
-  using Kind = halfpixel::Operator;
-  std::map<Kind, int> equal;
+  std::map<std::string_view, int> equal;
   std::map<std::string, int> refused;
-  for (std::int64_t index = 0; index < cases::suite_size(); ++index) {
-    const auto [name, operation] = cases::case_at(index, 0);
-    if (operation.kind == Kind::dynamic_quantize || operation.kind == Kind::fake_quantize) continue;
+  for (std::int64_t index = 0; index < gold_suite().size(); ++index) {
+    const auto [name, operation] = gold_suite().case_at(index, 0);
+    const Schema& schema = operation.op->schema();
+    const bool resizes = schema.name.ends_with("Resize") || schema.name == "Upsample";
+    const bool quantizes = schema.name == "QuantizeLinear";
+    if (!resizes && !quantizes && schema.name != "DequantizeLinear") continue;
     try {
-      ASSERT_TRUE(operation.kind == Kind::resize
-                      ? equals_cpu(ResizeCase{tensor_from(operation.data()),
-                                              cases::resize_options(operation)})
-                      : equals_cpu(linear_case(operation)))
+      ASSERT_TRUE(
+          resizes ? equals_cpu(ResizeCase{tensor_from(operation.data()), resize_options(operation)})
+                  : equals_cpu(linear_case(quantizes ? Quantizer::quantize : Quantizer::dequantize,
+                                           operation)))
           << name;
-      ++equal[operation.kind];
+      ++equal[resizes ? "Resize" : schema.name];
     } catch (const Error& error) {
       ASSERT_TRUE(is_uncovered(error)) << name << ": " << error.what();
-      ASSERT_EQ(operation.kind, Kind::resize) << name << ": " << error.what();
+      ASSERT_TRUE(resizes) << name << ": " << error.what();
       ++refused[error.what()];
     }
   }
@@ -58,10 +59,10 @@ TEST_P(CudaSuite, EveryCoveredCase) {
     std::cout << count << " refused: " << reason << "\n";
     refusals += count;
   }
-  std::cout << "equal: " << equal[Kind::resize] << " Resize, " << equal[Kind::quantize]
-            << " QuantizeLinear, " << equal[Kind::dequantize] << " DequantizeLinear\n";
-  EXPECT_GT(equal[Kind::resize], 5 * refusals);
-  EXPECT_GT(std::min(equal[Kind::quantize], equal[Kind::dequantize]), 0);
+  std::cout << "equal: " << equal["Resize"] << " Resize, " << equal["QuantizeLinear"]
+            << " QuantizeLinear, " << equal["DequantizeLinear"] << " DequantizeLinear\n";
+  EXPECT_GT(equal["Resize"], 5 * refusals);
+  EXPECT_GT(std::min(equal["QuantizeLinear"], equal["DequantizeLinear"]), 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(, CudaSuite, OnDevice::names(), OnDevice::label);

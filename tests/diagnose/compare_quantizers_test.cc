@@ -7,7 +7,7 @@
 #include <limits>
 #include <span>
 
-#include "conventions/small_float.h"
+#include "arithmetic/small_float.h"
 #include "halfpixel/explain.h"
 #include "halfpixel/quantize.h"
 #include "support/quantize_case.h"

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "conventions/resize_evaluator.h"
-#include "diagnose/rounding_bound.h"
+#include "operators/resize/conventions/evaluator.h"
+#include "operators/resize/diagnosis/rounding_bound.h"
 #include "support/explaining.h"
 #include "support/resize_case.h"
 
@@ -225,7 +225,7 @@ TEST(Honest, RealErrorsComeNearTheBound) {
         HonestResizer<float>(options, random).run(input, answer.shape).values();
     const conventions::ResizeEvaluator evaluator(input.layout(), options, {});
     diagnose::RoundingBound bound(diagnose::geometry_of(evaluator.spec()), float32);
-    const auto elements = diagnose::Elements::copy_of(view_of(input), "the input");
+    const auto elements = halfpixel::Tensor::copy_of(view_of(input), "the input");
     for (std::int64_t i = 0; i < answer.numbers(); ++i) {
       nearest = std::max(nearest, std::abs(honest[i] - right[i]) / bound.at(elements, i).bound);
     }
@@ -239,7 +239,7 @@ TEST(Honest, AVeryLongSumIsStillJudged) {
   const ResizeOptions options{.sizes = {1, 1}, .mode = ResizeMode::linear, .antialias = true};
   const conventions::ResizeEvaluator evaluator(input.layout(), options, {});
   diagnose::RoundingBound bound(diagnose::geometry_of(evaluator.spec()), float32);
-  EXPECT_LT(bound.at(diagnose::Elements::copy_of(view_of(input), "the input"), 0).bound, 1e-3);
+  EXPECT_LT(bound.at(halfpixel::Tensor::copy_of(view_of(input), "the input"), 0).bound, 1e-3);
 }
 
 TEST(Honest, EachElementHasABoundOfItsOwn) {

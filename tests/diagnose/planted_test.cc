@@ -10,8 +10,8 @@
 #include <set>
 #include <string>
 
-#include "conventions/keys.h"
 #include "core/element_type.h"
+#include "operators/keys.h"
 #include "support/explaining.h"
 #include "support/resize_case.h"
 

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <limits>
 
-#include "conventions/profiles.h"
 #include "core/element_type.h"
+#include "operators/resize/profiles/profiles.h"
 #include "support/explaining.h"
 #include "support/resize_case.h"
 

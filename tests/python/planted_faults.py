@@ -1,62 +1,60 @@
 """Stand-in runtimes with one fault each. Run this file for the table in docs/results/suite.md."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 
 import halfpixel as hp
 from halfpixel import _suite as suite
-from halfpixel._onnx.operators import Call
+from halfpixel._operation import Operation
 from onnx_cases import CASES, QUANTIZATION_CASES
 
-RESIZE = (hp.resize,)
-QUANTIZE = (hp.quantize_linear, hp.dynamic_quantize_linear)
-DEQUANTIZE = (hp.dequantize_linear,)
-
-Probe = tuple[suite.Case, Call]
+RESIZE = ("Resize", "Upsample", "QuantizedResize")
+QUANTIZE = ("QuantizeLinear", "DynamicQuantizeLinear")
+DEQUANTIZE = ("DequantizeLinear",)
 
 
 @dataclass(frozen=True)
 class Fault:
     cause: str
     description: str
-    operators: tuple[Callable, ...]
-    run: Callable[[Call], np.ndarray]
+    operators: tuple[str, ...]
+    run: Callable[[Operation], np.ndarray]
 
 
 def like(**choices):
     convention = hp.convention(choices)
-    return lambda call: call.run(1, convention)[0]
+    return lambda operation: operation.run(1, convention)[0]
 
 
-def writes_only_the_input_planes(call):
-    y = call.run(1)[0]
-    x = call.arguments[0]
+def writes_only_the_input_planes(operation):
+    y = operation.run(1)[0]
+    x = operation.data
     if y.size and y.ndim == 4:
         y.reshape(-1, *y.shape[2:])[x.shape[0] * x.shape[1] :] = 0
     return y
 
 
-def gives_unsigned_bytes(call):
-    y = call.run(1)[0]
+def gives_unsigned_bytes(operation):
+    y = operation.run(1)[0]
     return y.view(np.uint8) if y.dtype == np.int8 else y
 
 
 def nearest_by(nearest_mode, index_of):
     """Takes sample index_of(p, q) for the coordinate p/q."""
 
-    def run(call):
-        (y,), options = call.arguments, call.keywords
+    def run(operation):
+        y, options = operation.data, operation.settings()
         if (
-            options.get("mode", "nearest") != "nearest"
-            or options.get("nearest_mode", "round_prefer_floor") != nearest_mode
-            or options.keys() & {"roi", "y_scale"}
+            (options["mode"], options["nearest_mode"]) != ("nearest", nearest_mode)
+            or options["roi"]
+            or "y_scale" in operation.operands
             or y.dtype == object
-            or not call.run(1)[0].size
+            or not operation.run(1)[0].size
         ):
-            return call.run(1)[0]
+            return operation.run(1)[0]
         for table in hp.tap_tables(y, **options):
             ratios = (taps.coordinate.as_integer_ratio() for taps in table.outputs)
             y = np.take(y, [index_of(p, q) for p, q in ratios], table.axis, mode="clip")
@@ -130,18 +128,17 @@ FAULTS = [
 
 
 @cache
-def gold_probes() -> list[Probe]:
-    return [(case, case.call()) for case in suite.generate()]
+def gold_probes() -> list[suite.Case]:
+    return list(suite.generate())
 
 
 @cache
-def onnx_probes() -> list[Probe]:
+def onnx_probes() -> list[suite.Case]:
     """They are held to the answer, like ours, so that no case catches a runtime with no fault."""
-    cases = [
+    return [
         suite.case_of(case.model, case.data_sets[0][0], case.name)
         for case in CASES + QUANTIZATION_CASES
     ]
-    return [(case, case.call()) for case in cases]
 
 
 def fails_onnx_comparison(y: np.ndarray, expected: np.ndarray) -> bool:
@@ -155,13 +152,12 @@ def fails_onnx_comparison(y: np.ndarray, expected: np.ndarray) -> bool:
         return not np.allclose(y, expected, rtol=1e-3, atol=1e-7, equal_nan=True)
 
 
-def catches(fault: Fault, probes: Sequence[Probe]) -> Iterator[tuple[suite.Case, np.ndarray]]:
-    for case, call in probes:
-        if call.function not in fault.operators:
+def catches(fault: Fault, probes: Sequence[suite.Case]) -> Iterator[tuple[suite.Case, np.ndarray]]:
+    for case in probes:
+        if case.operator not in fault.operators:
             continue
         # A runtime does not take its lengths from the model's declaration.
-        keywords = {key: value for key, value in call.keywords.items() if key != "_declared_shape"}
-        y = fault.run(Call(call.function, call.arguments, keywords))
+        y = fault.run(replace(case, declared_shape=()))
         expected = next(iter(case.expected.values()))
         if (y.shape, y.dtype) == (
             expected.shape,

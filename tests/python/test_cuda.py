@@ -22,9 +22,9 @@ from gpus import (
 )
 from halfpixel import _native, _suite
 from halfpixel._native import copy_from_cuda, copy_to_cuda
-from halfpixel._onnx.operators import Call
 from halfpixel.runtimes import Unsupported
 from halfpixel.runtimes._registry import find
+from operations import operation_of
 
 LINEAR = {"sizes": [9, 5], "axes": [0, 1], "mode": "linear"}
 STAND_INS = {"torch": stand_in_torch, "cupy": stand_in_cupy}
@@ -355,8 +355,8 @@ def test_pytorch_cuda_runs_each_operator():
     runtime = find("pytorch-cuda").start()
     x = np.float32([[[[0, 8], [16, 24]]]])
     for call in (
-        Call(hp.resize, (x,), {"sizes": [1, 1, 4, 4], "mode": "linear"}),
-        Call(hp.quantize_linear, (x, np.float32([2, 4]), np.int8([1, 2])), {"axis": 3}),
-        Call(hp.dequantize_linear, (x.astype(np.int8), np.float32(2), np.int8(1)), {}),
+        operation_of("resize", x, sizes=[1, 1, 4, 4], mode="linear"),
+        operation_of("quantize_linear", x, np.float32([2, 4]), np.int8([1, 2]), axis=3),
+        operation_of("dequantize_linear", x.astype(np.int8), np.float32(2), np.int8(1)),
     ):
         assert_same_bits(runtime.run(call), *call.run(threads=1))

@@ -79,6 +79,7 @@ class Shrunk(Producer):
     numel = element_size = staticmethod(lambda: 4)
     stride = staticmethod(lambda: (2,))
     storage_offset = staticmethod(lambda: 1)
+    is_contiguous = staticmethod(lambda: False)
 
     def untyped_storage(self):
         return SimpleNamespace(device=SimpleNamespace(type="cpu"), nbytes=lambda: 28)

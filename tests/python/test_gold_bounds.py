@@ -7,9 +7,7 @@ import numpy as np
 import pytest
 
 import halfpixel as hp
-from halfpixel._explain import diagnose
-from halfpixel._onnx.operators import Call
-from halfpixel._suite.bounds import rounding_bounds
+from operations import operation_of
 
 FLOATS = [np.float16, ml_dtypes.bfloat16, np.float32, np.float64]
 
@@ -19,11 +17,7 @@ def noise(dtype, shape=(3, 5)):
 
 
 def resize(x, **options):
-    return Call(hp.resize, (x,), options)
-
-
-def bounds_of(call):
-    return rounding_bounds(call, call.run()[0])
+    return operation_of("resize", x, **options)
 
 
 CALLS = [
@@ -33,21 +27,21 @@ CALLS = [
     resize(noise(np.uint8), sizes=[4, 7], mode="linear"),
     resize(-noise(np.int64), sizes=[4, 7], mode="cubic"),
     resize(noise(np.int8), sizes=[6, 10], mode="linear", x_scale=0.25, y_scale=0.5, y_zero_point=5),
-    Call(hp.dequantize_linear, (noise(np.int8), np.float32(0.1), np.int8(3)), {}),
-    Call(hp.dequantize_linear, (noise(np.uint8), noise(np.float16, 3)), {"axis": 0}),
-    Call(hp.fake_quantize, (noise(np.float32), 0.0, 100.0, 1.0, 7.0), {"levels": 16}),
+    operation_of("dequantize_linear", noise(np.int8), np.float32(0.1), np.int8(3)),
+    operation_of("dequantize_linear", noise(np.uint8), noise(np.float16, 3), axis=0),
+    operation_of("fake_quantize", noise(np.float32), 0.0, 100.0, 1.0, 7.0, levels=16),
 ]
 
 
 @pytest.mark.parametrize(("call", "direction"), list(zip(CALLS, cycle([1, -1]))))
 def test_each_end_is_within_the_bound_and_the_next_value_is_wrong(call, direction):
     def is_within_bound(y):
-        result = diagnose(call.function, y, call.arguments, call.keywords)
+        result = call.explain([y])
         # In a 16-bit type, errors that are all at their worst are wrong for that alone.
         return result.verdict != "wrong" or "within the worst case" in " ".join(str(result).split())
 
     (answer,) = call.run()
-    least, greatest = bounds_of(call)
+    least, greatest = call.bounds()
     assert ((least <= answer) & (answer <= greatest)).all()
     assert (least < greatest).any()
     assert is_within_bound(least) and is_within_bound(greatest)
@@ -62,9 +56,13 @@ def test_each_end_is_within_the_bound_and_the_next_value_is_wrong(call, directio
 
 def test_a_quantized_resize_has_room_only_at_its_ties():
     options = {"sizes": [5], "mode": "linear", "coordinate_transformation_mode": "align_corners"}
-    least, greatest = bounds_of(resize(np.int8([0, 2]), x_scale=1, y_scale=1.6, **options))
+    least, greatest = resize(
+        np.int8([0, 2]), x_scale=1, y_zero_point=0, y_scale=1.6, **options
+    ).bounds()
     assert least.tolist() == greatest.tolist() == [0, 0, 1, 1, 1]
-    least, greatest = bounds_of(resize(np.int8([0, 2]), x_scale=1, y_scale=1, **options))
+    least, greatest = resize(
+        np.int8([0, 2]), x_scale=1, y_zero_point=0, y_scale=1, **options
+    ).bounds()
     assert (least.tolist(), greatest.tolist()) == ([0, 0, 1, 1, 2], [0, 1, 1, 2, 2])
 
 
@@ -72,21 +70,21 @@ def test_integers_lie_between_the_floor_and_the_ceiling_of_the_sum():
     options = {"sizes": [8], "mode": "cubic"}
     x = np.uint8([0, 0, 255, 255])
     sums = hp.resize(x, dtype=np.float64, **options).clip(0, 255)
-    least, greatest = bounds_of(resize(x, **options))
+    least, greatest = resize(x, **options).bounds()
     assert (least.tolist(), greatest.tolist()) == (np.floor(sums).tolist(), np.ceil(sums).tolist())
 
 
-def test_copies_and_quantized_values_have_no_leeway():
+def test_copies_and_quantized_values_have_no_room():
     x = noise(np.float32)
-    for call in (resize(x, sizes=[4, 7]), Call(hp.quantize_linear, (x, np.float32(0.7)), {})):
-        assert {each.tobytes() for each in bounds_of(call)} == {call.run()[0].tobytes()}
+    for call in (resize(x, sizes=[4, 7]), operation_of("quantize_linear", x, 0.7)):
+        assert {each.tobytes() for each in call.bounds()} == {call.run()[0].tobytes()}
 
 
 @pytest.mark.parametrize("dtype", FLOATS)
 def test_non_finite_answers_stand_alone_and_finite_ones_get_finite_bounds(dtype):
     top = float(ml_dtypes.finfo(dtype).max)
     call = resize(np.array([np.nan, 1, np.inf, 1, top, top], dtype), sizes=[15], mode="linear")
-    answer, least, greatest = (each.astype(float) for each in (*call.run(), *bounds_of(call)))
+    answer, least, greatest = (each.astype(float) for each in (*call.run(), *call.bounds()))
     finite = np.isfinite(answer)
     for end in (least, greatest):
         assert (np.isfinite(end) == finite).all()
@@ -97,7 +95,7 @@ def test_non_finite_answers_stand_alone_and_finite_ones_get_finite_bounds(dtype)
 def test_the_parts_of_a_complex_number_are_bounded_apart():
     real, imaginary = noise(np.float32), noise(np.float32).T.reshape(3, 5) * np.float32(1e4)
     ends = [
-        bounds_of(resize(x, sizes=[4, 7], mode="linear"))
+        resize(x, sizes=[4, 7], mode="linear").bounds()
         for x in (real + 1j * imaginary, real, imaginary)
     ]
     for both, first, second in zip(*ends, strict=True):

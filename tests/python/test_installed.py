@@ -97,6 +97,15 @@ def test_the_c_example_with_pkg_config(run):
     assert run("pkg-config --modversion halfpixel").strip() == hp.__version__
 
 
+def test_a_c_program_that_only_resizes_links_no_conventions_or_diagnosis(run, tmp_path):
+    run(cmake_project(tmp_path, "C", "examples/resize.c"))
+    names = run("nm --demangle --defined-only build/your_program")
+    assert "halfpixel::ResizePlan::run" in names
+    assert not re.findall(
+        r"^\w+ [Tt] halfpixel::(?:conventions|diagnose|cases|audit)::.*", names, re.M
+    )
+
+
 def test_the_examples_with_cmake(run):
     assert run(the_example("sh", "embedding.md", "-S examples").text).endswith("the same bits\n")
     assert run("build-examples/resize_c").startswith(WIDENED)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import halfpixel as hp
 import oracle
-from halfpixel import _native
+from operations import reference
 
 INTEGERS = [np.dtype(f"{sign}int{bits}") for bits in (8, 16, 32, 64) for sign in ("u", "")]
 FLOATS = [np.dtype(each) for each in (np.float32, np.float16, ml_dtypes.bfloat16, np.float64)]
@@ -99,12 +99,14 @@ def cases(draw, mode):
     return (np.asfortranarray(x) if draw(st.booleans()) else x), options
 
 
-@pytest.mark.parametrize("resize", [_native.reference_resize, hp.resize], ids=["reference", "fast"])
+@pytest.mark.parametrize("resize", [reference("resize"), hp.resize], ids=["reference", "fast"])
 @pytest.mark.parametrize("mode", ["nearest", "linear", "cubic"])
 @settings(max_examples=500)
 @given(data=st.data())
 def test_equals_the_oracle(resize, mode, data):
     x, options = data.draw(cases(mode))
+    if resize is not hp.resize:
+        options.pop("dtype", None)  # No node states one. The C++ tests cover it.
     try:
         expected = oracle.resize(x, **options)
     except oracle.UndefinedError:
@@ -131,7 +133,7 @@ def test_oracle_rounds_as_numpy_does(dtype, value):
         assert oracle.round_to_float(Fraction(value), dtype) == float(dtype(value))
 
 
-@pytest.mark.parametrize("resize", [oracle.resize, _native.reference_resize, hp.resize])
+@pytest.mark.parametrize("resize", [oracle.resize, reference("resize"), hp.resize])
 def test_signs_of_zero(resize):
     tiny = np.finfo(np.float32).smallest_subnormal
     y = resize(np.array([-tiny, -0.0], np.float32), scales=[2], mode="linear")

@@ -5,8 +5,9 @@ import pytest
 from onnx.helper import make_node
 
 import halfpixel as hp
-from halfpixel import _native, backend
+from halfpixel import backend
 from models import model_of
+from operations import reference
 
 OFF_BY_ONE = np.float32([0, 2, 3, 5, 6, -2, -5, -6]), np.float32(0.039215686), np.int8(23)
 
@@ -35,7 +36,7 @@ CASES = {
 
 
 @pytest.mark.parametrize(
-    "quantize", [hp.quantize_linear, _native.reference_quantize_linear, through_a_model]
+    "quantize", [hp.quantize_linear, reference("quantize_linear"), through_a_model]
 )
 @pytest.mark.parametrize("name", CASES)
 def test_quantize_linear(quantize, name):
@@ -49,7 +50,7 @@ def test_a_wider_precision_does_not_overflow():
     assert hp.quantize_linear(x, scale, zero_point, precision=np.float32).tolist() == [70]
 
 
-@pytest.mark.parametrize("fake_quantize", [hp.fake_quantize, _native.reference_fake_quantize])
+@pytest.mark.parametrize("fake_quantize", [hp.fake_quantize, reference("fake_quantize")])
 def test_fake_quantize_rounds_with_the_zero_point_inside(fake_quantize):
     x, scale, zero_point = OFF_BY_ONE
     bounds = hp.fake_quantize_bounds(scale, zero_point)
@@ -61,7 +62,7 @@ def test_fake_quantize_rounds_with_the_zero_point_inside(fake_quantize):
     "quantize",
     [
         hp.dynamic_quantize_linear,
-        _native.reference_dynamic_quantize_linear,
+        reference("dynamic_quantize_linear"),
         lambda x: backend.run_node(make_node("DynamicQuantizeLinear", ["x"], list("ysz")), [x]),
     ],
 )

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import oracle
 import quantize_oracle
 from halfpixel import _native
+from operations import reference
 from test_oracle import cases as resize_cases
 from test_oracle import random_array
 
@@ -39,8 +40,9 @@ def assert_all_agree(name, *arguments, **options):
         return [(each.dtype, each.shape, each.tobytes().hex(" ")) for each in arrays]
 
     expected = (getattr(quantize_oracle, name, None) or oracle.resize)(*arguments, **options)
-    for function in (f"reference_{name}", name):
-        actual = getattr(_native, function)(*arguments, **options)
+    # A node cannot state every quantized Resize. The C++ tests hold those to the reference.
+    for function in (getattr(_native, name), *([] if name == "resize" else [reference(name)])):
+        actual = function(*arguments, **options)
         assert described(actual) == described(expected), f"{function}: {actual!r}, not {expected!r}"
 
 

@@ -10,6 +10,7 @@ import pytest
 
 import halfpixel as hp
 import oracle
+from operations import operation_of
 
 X = np.arange(12, dtype=np.float32).reshape(3, 4)
 
@@ -69,10 +70,13 @@ def test_forms_of_a_list(options):
 def test_a_declared_length_settles_r2():
     x, scales = np.zeros(640, np.uint8), np.array([0.7], np.float32)
     assert hp.resize(x, scales=scales).shape == (448,)
-    assert hp.resize(x, scales=scales, _declared_shape=[447]).shape == (447,)
-    assert hp.resize(x, scales=scales, _declared_shape=[-1]).shape == (448,)
+
+    def declared(length):
+        return operation_of("resize", x, scales=scales, declared_shape=[length]).run()[0]
+
+    assert (declared(447).shape, declared(-1).shape) == ((447,), (448,))
     with pytest.raises(ValueError, match="446"):
-        hp.resize(x, scales=scales, _declared_shape=[446])
+        declared(446)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import halfpixel as hp
+import oracle
 from halfpixel import _native
 
 IMAGE = np.random.default_rng(0).random((300, 400), np.float32)
@@ -53,7 +54,7 @@ CROP = CUBIC | {"coordinate_transformation_mode": "tf_crop_and_resize", "roi": (
 def test_a_plan_is_not_reused_for_another_call(first, change):
     hp.resize(**first)
     second = first | change
-    expected = _native.reference_resize(**second | {"out": None})
+    expected = oracle.resize(**{name: value for name, value in second.items() if name != "out"})
     np.testing.assert_array_equal(hp.resize(**second), expected, strict=True)
 
 

@@ -8,13 +8,12 @@ import numpy as np
 import onnx
 import pytest
 
-import halfpixel as hp
-from halfpixel._onnx.operators import Call
 from halfpixel.runtimes import Unsupported, _codes, _script
 from halfpixel.runtimes._adapter import refusals
 from halfpixel.runtimes._library import Linear, Resize, from_nhwc, to_nhwc
 from halfpixel.runtimes._registry import find, names
 from models import resize_model
+from operations import operation_of
 
 TYPES = [onnx.helper.tensor_dtype_to_np_dtype(code) for code in onnx.helper.get_all_tensor_dtypes()]
 FOREIGN = sorted(filter(_codes.is_foreign, TYPES), key=str)
@@ -174,7 +173,7 @@ def test_a_models_names_stay_text_in_a_script():
 
 
 def resize(shape, dtype=np.float32, **options):
-    return Resize(Call(hp.resize, (np.zeros(shape, dtype),), options))
+    return Resize(operation_of("resize", np.zeros(shape, dtype), **options))
 
 
 def test_a_library_gets_the_scale_that_was_meant():
@@ -213,7 +212,9 @@ def test_a_transformation_takes_a_plainer_name_only_where_it_is_the_same():
 
 
 def linear(scale, **options):
-    return Linear.of(Call(hp.quantize_linear, (np.float32([[1, 2]]), scale), options), ["uint8"])
+    return Linear.of(
+        operation_of("quantize_linear", np.float32([[1, 2]]), scale, **options), ["uint8"]
+    )
 
 
 @pytest.mark.parametrize(
@@ -221,7 +222,7 @@ def linear(scale, **options):
     [
         lambda: resize((2, 3, 4), sizes=(3, 4, 5)).spatial_axes([2]),
         lambda: resize((4, 6), sizes=(2, 2), keep_aspect_ratio_policy="not_larger"),
-        lambda: resize((640,), scales=[float(np.float32(0.7))], _declared_shape=[447]),
+        lambda: resize((640,), scales=[float(np.float32(0.7))], declared_shape=[447]),
         lambda: resize((4,), np.uint8, sizes=[8], x_scale=1.0, y_scale=2.0),
         lambda: resize((4,), sizes=[8], mode="cubic").require_filter(-0.5, False),
         lambda: resize((4,), sizes=[2], mode="linear", antialias=1).require_filter(-0.5, True),

@@ -12,14 +12,14 @@ from onnx import helper, numpy_helper
 
 import halfpixel as hp
 from halfpixel import _suite as suite
-from halfpixel._onnx.operators import Call
-from halfpixel._suite.models import Operation, model_of
+from halfpixel._onnx.building import model_of
+from halfpixel._operation import Operation
 from planted_faults import gold_probes
 
 
 @pytest.fixture(scope="module")
 def cases():
-    return [case for case, _ in gold_probes()]
+    return gold_probes()
 
 
 def described(arrays):
@@ -123,10 +123,9 @@ def test_every_rule_is_covered(cases):
 )
 def test_a_case_that_an_open_choice_changes_says_so(choice, reason, applies):
     changed = []
-    for case, call in gold_probes():
+    for case in gold_probes():
         if applies in case.features and case.data.dtype != object:
-            keywords = {key: value for key, value in call.keywords.items() if key[0] != "_"}
-            y = Call(call.function, call.arguments, keywords).run(1, hp.convention(choice))[0]
+            y = case.run(1, hp.convention(choice))[0]
             if y.tobytes() != first_output(case).tobytes():
                 changed.append(case)
     assert changed

@@ -6,8 +6,8 @@
 #include <bit>
 #include <cmath>
 
-#include "core/quantize_spec.h"
-#include "reference/quantize.h"
+#include "operators/quantize/reference/quantize.h"
+#include "operators/quantize/spec.h"
 #include "support/data.h"
 #include "support/quantize_case.h"
 

@@ -1,4 +1,4 @@
-#include "reference/weights.h"
+#include "operators/resize/reference/weights.h"
 
 #include <gtest/gtest.h>
 

@@ -1,5 +1,5 @@
 // Exact passes equal the reference. Plans choose them only for unusual jobs, so these call them.
-#include "cpu/resize/exact_passes.h"
+#include "operators/resize/cpu/exact_passes.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
@@ -8,11 +8,11 @@
 #include <cstdlib>
 
 #include "core/layout.h"
-#include "core/output_map.h"
-#include "core/resize_spec.h"
-#include "cpu/resize/extrapolation.h"
 #include "cpu/workspace.h"
 #include "halfpixel/error.h"
+#include "operators/resize/cpu/extrapolation.h"
+#include "operators/resize/output_map.h"
+#include "operators/resize/spec.h"
 #include "support/draws.h"
 #include "support/guarded_memory.h"
 #include "support/resize_draws.h"

@@ -8,8 +8,8 @@
 
 #include "core/element_type.h"
 #include "core/layout.h"
-#include "cpu/resize/program.h"
-#include "reference/resize.h"
+#include "operators/resize/cpu/program.h"
+#include "operators/resize/reference/resize.h"
 #include "support/allocations.h"
 #include "support/kernel_runs.h"
 #include "support/random.h"

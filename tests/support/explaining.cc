@@ -4,9 +4,9 @@
 #include <array>
 #include <optional>
 
-#include "conventions/quantize_evaluator.h"
-#include "conventions/resize_evaluator.h"
 #include "core/element_type.h"
+#include "operators/quantize/conventions/evaluator.h"
+#include "operators/resize/conventions/evaluator.h"
 
 namespace halfpixel::test {
 namespace {
@@ -31,13 +31,14 @@ Explanation explain(const QuantizeCase& call, const Tensor& observed) {
   const auto operand = [&](std::size_t i) { return view_of(call.operands[i].tensor); };
   const auto zero_point = call.operands.size() == 3 ? std::optional(operand(2)) : std::nullopt;
   switch (call.operation) {
-    case Operator::quantize:
+    case Quantizer::quantize:
       return explain_quantize(operand(0), operand(1), zero_point, bytes.options, view_of(observed));
-    case Operator::dequantize:
+    case Quantizer::dequantize:
       return explain_dequantize(operand(0), operand(1), zero_point, bytes.dequantize_options(),
                                 view_of(observed));
-    case Operator::dynamic_quantize: return explain_dynamic_quantize(operand(0), view_of(observed));
-    case Operator::fake_quantize: break;
+    case Quantizer::dynamic_quantize:
+      return explain_dynamic_quantize(operand(0), view_of(observed));
+    case Quantizer::fake_quantize: break;
   }
   return explain_fake_quantize(operand(0), {operand(1), operand(2), operand(3), operand(4)},
                                call.levels, view_of(observed));
@@ -60,7 +61,7 @@ Tensor output_under(const QuantizeCase& call, const conventions::Choices& choice
     parameters.push_back(call.operands[i].tensor.bytes.data());
   }
   DynamicQuantization chosen;
-  if (call.operation == Operator::dynamic_quantize) {
+  if (call.operation == Quantizer::dynamic_quantize) {
     chosen = evaluator.choose_quantization(evaluator.range_of(input));
     parameters = {&chosen.scale, &chosen.zero_point};
   }

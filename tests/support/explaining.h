@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "conventions/choices.h"
+#include "arithmetic/choices.h"
 #include "halfpixel/explain.h"
 #include "support/quantize_case.h"
 #include "support/random.h"

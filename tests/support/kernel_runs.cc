@@ -4,7 +4,7 @@
 
 #include "core/layout.h"
 #include "cpu/planning.h"
-#include "cpu/resize/proposal.h"
+#include "operators/resize/cpu/proposal.h"
 #include "support/executors.h"
 
 namespace halfpixel::test {

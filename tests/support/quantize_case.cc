@@ -6,21 +6,21 @@
 
 #include "core/element_type.h"
 #include "core/layout.h"
+#include "operators/quantize/reference/quantize.h"
 #include "reference/number.h"
-#include "reference/quantize.h"
 #include "reference/small_float.h"
 
 namespace halfpixel::test {
 
 QuantizeSpec spec_of(const QuantizeCase& call) {
   switch (call.operation) {
-    case Operator::quantize:
+    case Quantizer::quantize:
       return read_quantize(call.layout(0), call.layout(1), call.zero_point_layout(), call.options);
-    case Operator::dequantize:
+    case Quantizer::dequantize:
       return read_dequantize(call.layout(0), call.layout(1), call.zero_point_layout(),
                              call.dequantize_options());
-    case Operator::dynamic_quantize: return read_dynamic_quantize(call.layout(0));
-    case Operator::fake_quantize: break;
+    case Quantizer::dynamic_quantize: return read_dynamic_quantize(call.layout(0));
+    case Quantizer::fake_quantize: break;
   }
   return read_fake_quantize(call.layout(0), call.bound_layouts(), call.levels);
 }
@@ -45,7 +45,7 @@ DequantizeOptions QuantizeCase::dequantize_options() const {
 QuantizeCase quantize_case(const Tensor& input, const Tensor& scale,
                            const std::optional<Tensor>& zero_point,
                            const QuantizeOptions& options) {
-  QuantizeCase call{Operator::quantize, {{input}, {scale}}, options};
+  QuantizeCase call{Quantizer::quantize, {{input}, {scale}}, options};
   if (zero_point) call.operands.push_back({*zero_point});
   return call;
 }
@@ -54,15 +54,15 @@ QuantizeCase dequantize_case(const Tensor& input, const Tensor& scale,
                              const std::optional<Tensor>& zero_point,
                              const QuantizeOptions& options) {
   QuantizeCase call = quantize_case(input, scale, zero_point, options);
-  call.operation = Operator::dequantize;
+  call.operation = Quantizer::dequantize;
   return call;
 }
 
-QuantizeCase dynamic_case(const Tensor& input) { return {Operator::dynamic_quantize, {{input}}}; }
+QuantizeCase dynamic_case(const Tensor& input) { return {Quantizer::dynamic_quantize, {{input}}}; }
 
 QuantizeCase fake_case(const Tensor& input, const FakeQuantizeBounds<float>& bounds,
                        std::int64_t levels) {
-  QuantizeCase call{Operator::fake_quantize, {{input}}, {}, levels};
+  QuantizeCase call{Quantizer::fake_quantize, {{input}}, {}, levels};
   for (const float bound :
        {bounds.input_low, bounds.input_high, bounds.output_low, bounds.output_high}) {
     call.operands.push_back(
@@ -84,7 +84,7 @@ Answer reference_answer(const QuantizeCase& call) {
 
   const QuantizeSpec spec = spec_of(dense);
   Answer answer{Tensor(spec.output_type, spec.input.shape)};
-  if (call.operation == Operator::dynamic_quantize) {
+  if (call.operation == Quantizer::dynamic_quantize) {
     answer.chosen = reference::choose_quantization(spec, input);
     parameters = {&answer.chosen.scale, &answer.chosen.zero_point};
   }

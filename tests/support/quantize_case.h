@@ -7,8 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "core/quantize_spec.h"
 #include "halfpixel/quantize_options.h"
+#include "operators/quantize/quantizer.h"
+#include "operators/quantize/spec.h"
 #include "support/tensor.h"
 
 namespace halfpixel::test {
@@ -23,15 +24,13 @@ inline constexpr std::array kQuantizedTypes{
 inline constexpr std::array kFloatTypes{ElementType::float32, ElementType::float16,
                                         ElementType::bfloat16};
 
-enum class Operator : std::uint8_t { quantize, dequantize, dynamic_quantize, fake_quantize };
-
 struct Operand {
   Tensor tensor;  // An element of fewer than 8 bits has a byte to itself, whatever the packing.
   Shape strides{};
 };
 
 struct QuantizeCase {
-  Operator operation = Operator::quantize;
+  Quantizer operation = Quantizer::quantize;
   std::vector<Operand> operands{};  // The input, then the parameters in ONNX's order.
   QuantizeOptions options{};        // DequantizeLinear takes those that it has.
   std::int64_t levels = 0;

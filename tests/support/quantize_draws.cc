@@ -92,7 +92,7 @@ QuantizeCase draw_quantize() {
   const ElementType scale_type =
       one_in(2) ? one_of(std::array{float16, bfloat16, int32, float8e8m0}) : float32;
   const ElementType output_type = one_of(kQuantizedTypes);
-  QuantizeCase call{Operator::quantize,
+  QuantizeCase call{Quantizer::quantize,
                     {{draw_values(input_type, draw_shape())}},
                     {.output_type = output_type, .saturate = !one_in(3)}};
   if (one_in(4)) call.options.precision = one_of(std::array{float32, float16, bfloat16, float64});
@@ -102,7 +102,7 @@ QuantizeCase draw_quantize() {
 
 QuantizeCase draw_dequantize() {
   const ElementType input_type = one_in(10) ? int32 : one_of(kQuantizedTypes);
-  QuantizeCase call{Operator::dequantize, {{draw_codes(input_type, draw_shape())}}};
+  QuantizeCase call{Quantizer::dequantize, {{draw_codes(input_type, draw_shape())}}};
   if (one_in(3)) call.options.output_type = one_of(kFloatTypes);
   draw_parameters(one_in(2) ? one_of(std::array{float16, bfloat16, float8e8m0}) : float32,
                   input_type, call);
@@ -121,7 +121,7 @@ Shape draw_broadcast(Shape shape) {
 
 QuantizeCase draw_fake() {
   const ElementType input_type = one_in(3) ? one_of(kFloatTypes) : float32;
-  QuantizeCase call{Operator::fake_quantize, {{draw_values(input_type, draw_shape())}}};
+  QuantizeCase call{Quantizer::fake_quantize, {{draw_values(input_type, draw_shape())}}};
   call.levels = one_of(Shape{256, 255, 16, 2, 65536, between(2, std::int64_t{1} << 32)});
   Shape shape = draw_broadcast(call.input().shape);
   for (int bound = 0; bound < 4; ++bound) {

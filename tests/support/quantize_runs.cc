@@ -160,15 +160,15 @@ AnyPlan plan_on(const cpu::Target& target, const QuantizeCase& call, int scrambl
   // The size varies the choices from case to case.
   const cpu::ScopedTarget scope(target, scramble * (call.input().bytes.size() + 1000));
   const TensorLayout input = call.layout(0);
-  if (call.operation == Operator::quantize) {
+  if (call.operation == Quantizer::quantize) {
     return any_linear_plan(QuantizePlan(input, call.layout(1), call.zero_point_layout(),
                                         call.options, call.output_strides));
   }
-  if (call.operation == Operator::dequantize) {
+  if (call.operation == Quantizer::dequantize) {
     return any_linear_plan(DequantizePlan(input, call.layout(1), call.zero_point_layout(),
                                           call.dequantize_options(), call.output_strides));
   }
-  if (call.operation == Operator::dynamic_quantize) {
+  if (call.operation == Quantizer::dynamic_quantize) {
     const DynamicQuantizePlan plan(input, call.output_strides, call.options.like);
     return {plan.output(), [plan](AnyPlan::Data data, void* output, const Execution& execution) {
               return plan.run(data[0], output, execution);
@@ -225,7 +225,7 @@ testing::AssertionResult every_form_gives(const QuantizeCase& call, const Answer
   if (result) result = kernels_give(unpacked, expected, settings.subspan(1, 1));
   if (result)
     result = kernels_give(with_repeated_parameters(call, 1), expected, settings.subspan(3, 1));
-  if (result && call.operation != Operator::fake_quantize) {
+  if (result && call.operation != Quantizer::fake_quantize) {
     result = kernels_give(with_repeated_parameters(call, 32), expected, settings.first(1));
   }
   return result;

@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "core/element_type.h"
-#include "reference/resize.h"
+#include "operators/resize/reference/resize.h"
 #include "support/draws.h"
 
 namespace halfpixel::test {

@@ -8,9 +8,9 @@
 
 #include "core/element_type.h"
 #include "core/layout.h"
+#include "operators/resize/reference/resize.h"
 #include "reference/element.h"
 #include "reference/number.h"
-#include "reference/resize.h"
 
 namespace halfpixel::test {
 namespace {

@@ -16,7 +16,7 @@
 #include "core/element_type.h"
 #include "cpu/planning.h"
 #include "halfpixel/quantize.h"
-#include "reference/quantize.h"
+#include "operators/quantize/reference/quantize.h"
 
 namespace halfpixel {
 namespace {

@@ -20,9 +20,9 @@ from halfpixel._audit.trials import Excerpt, excerpts_of, not_run, run_trials
 from halfpixel._audit.unexamined import MERGED_PAIRS, gap_by_name, requantizers, unexamined
 from halfpixel._check.checking import Progress
 from halfpixel._model.graphs import all_nodes
-from halfpixel._model.inference import Site, is_ours
+from halfpixel._model.inference import Site
 from halfpixel._model.inputs import Inputs
-from halfpixel._onnx.schemas import domain_name, full_name
+from halfpixel._onnx.schemas import domain_name, full_name, is_ours
 from halfpixel._onnx.tensors import Array
 from halfpixel._text import some_of
 from halfpixel.runtimes._registry import find

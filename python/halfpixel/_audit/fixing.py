@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 import onnx
 
 from halfpixel import _native
-from halfpixel._audit.hazards import reason_of
 from halfpixel._audit.pinning import Pinning
 from halfpixel._audit.question import Question
 from halfpixel._audit.ranges import Shapes
@@ -15,8 +14,10 @@ from halfpixel._audit.rewrites import Rewrite
 from halfpixel._audit.subject import Subject
 from halfpixel._model.editing import add_constants, remove_unread, replace_node
 from halfpixel._model.graphs import Namer
-from halfpixel._model.inference import Site, is_ours
+from halfpixel._model.inference import Site
 from halfpixel._model.opsets import OPSET_WITH_COORDINATES, raise_opset
+from halfpixel._onnx.graph import reason_of
+from halfpixel._onnx.schemas import is_ours
 
 _ROUNDING = "ONNX has no way to state how it rounds"
 _WITHOUT_FORM = {
@@ -109,13 +110,12 @@ class Fix:
             raise ValueError(_WITHOUT_FORM.get(next(iter(names), ""), "it has no other form"))
         if "export-mismatch" in names and not self._against:
             raise ValueError("--against pytorch would restate it with PyTorch's attributes")
-        call, unfixed = site.call(), self._pinning.obstacle(index)
+        operation, unfixed = site.operation(), self._pinning.obstacle(index)
         gathers, choices, sizes, obstacle = _native.portable_form(
+            operation.native(),
             self._question,
             not unfixed,
             site.opset >= OPSET_WITH_COORDINATES or "export-mismatch" in names,
-            *call.arguments,
-            **call.keywords,
         )
         if obstacle:
             raise ValueError(f"{obstacle}, and {unfixed}" if unfixed else obstacle)
@@ -126,8 +126,8 @@ class Fix:
             summary = "Gather, with exact indices"
         else:
             attributes = {name: _attribute_value(name, text) for name, text in choices.items()}
-            stated = call.keywords.get("axes") or [0]
-            axes = [axis % call.arguments[0].ndim for axis in stated]
+            stated = operation.attributes.get("axes") or [0]
+            axes = [axis % operation.data.ndim for axis in stated]
             if axes != stated:
                 attributes["axes"] = axes
             any_batch &= 0 not in axes[1:]

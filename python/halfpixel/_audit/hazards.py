@@ -1,6 +1,5 @@
 """Asks the C++ audit about each node, at one set of shapes."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -14,20 +13,16 @@ from halfpixel._audit import gaps
 from halfpixel._audit.gaps import Gap, Obstacle
 from halfpixel._audit.question import Question
 from halfpixel._audit.results import KNOWN_FAULT, OTHERS, Hazard, Node
-from halfpixel._audit.stand_ins import quantizer_call, resize_at
-from halfpixel._model.excerpts import chains
+from halfpixel._audit.stand_ins import on_any_shape, resize_at
+from halfpixel._model import excerpts
 from halfpixel._model.graphs import Place
 from halfpixel._model.inference import Site, Unreadable
-from halfpixel._onnx.judging import per_tensor
-from halfpixel._onnx.operators import Call
+from halfpixel._onnx.graph import reason_of
+from halfpixel._onnx.units import Unit, can_join, joined
+from halfpixel._operation import Operation
 
-_Units = Sequence[Sequence[Site]]
+_Units = Sequence[Unit[Site]]
 
-_QUANTIZERS = {
-    "QuantizeLinear": _native.quantize_hazards,
-    "DequantizeLinear": _native.dequantize_hazards,
-    "FakeQuantize": _native.fake_quantize_hazards,
-}
 # These come from a node's attributes and types. One counts if it is found at each of these lengths.
 _OF_ANY_SHAPE = (
     "ignored-attribute",
@@ -38,35 +33,26 @@ _OF_ANY_SHAPE = (
 _MADE_UP_LENGTHS = (60, 97)
 
 
-def reason_of(error: Exception) -> str:
-    """Without the name of the function that raised it."""
-    return re.sub(r"^\w+: ", "", str(error))
-
-
-def _as_unit(chain: Sequence[Site], call: Call) -> Call | None:
-    """The Resize with its two quantizers (R8), if they are of a kind that R8 covers."""
-    first, _, last = chain
+def _as_one(unit: Unit[Site], middle: Operation) -> Operation | None:
+    """The operation with its quantizers, if they are of a kind that R8 covers."""
     try:
-        codes = np.broadcast_to(np.zeros((), first.data.dtype), call.arguments[0].shape)
-        quantize = last.call(np.zeros((), call.arguments[0].dtype))
-        (output,) = quantize.run(threads=1)
-        before, after = per_tensor(first.call(codes), codes, "x"), per_tensor(quantize, output, "y")
-    except (TypeError, ValueError):  # Each of the two reports its own trouble.
+        before = {
+            name: it.operation(np.broadcast_to(np.zeros((), it.data.dtype), middle.data.shape))
+            for name, it in unit.dequantizers.items()
+        }
+        after = unit.quantizer.operation(np.zeros((), middle.data.dtype))
+        is_covered = all(map(can_join, [*before.values(), after]))
+    except (TypeError, ValueError):  # Each quantizer reports its own trouble.
         return None
-    if not (before and after):
-        return None
-    return Call(
-        call.function, (codes,), {**call.keywords, **before, **after, "dtype": output.dtype}
-    )
+    return joined(Unit(before, middle, after)) if is_covered else None
 
 
 def _units_by_resize(sites: Sequence[Site]) -> Mapping[Place, _Units]:
     """A Resize has one for each quantizer that reads it."""
-    units = defaultdict(list)
-    for chain in chains(sites):
-        if len(chain) > 1:
-            units[chain[1].place].append(chain)
-    return units
+    found = defaultdict(list)
+    for unit in excerpts.units(sites):
+        found[unit.middle.place].append(unit)
+    return found
 
 
 class Examiner:
@@ -136,24 +122,19 @@ class Examiner:
 
     def _examine(self, site: Site, units: _Units, question: _native.Question, node: Node) -> None:
         if site.resizes:
-            alone = site.call()
+            alone = site.operation()
             node.output_shape = site.resized_shape()
-            whole = [_as_unit(unit, alone) for unit in units]
+            whole = [_as_one(unit, alone) for unit in units]
             node.is_examined_as_unit = bool(whole) and all(whole)
-            calls = [call or alone for call in whole] or [alone]
-            answers = [
-                _native.resize_hazards(question, *it.arguments, **it.keywords) for it in calls
-            ]
-            for gap in self._question.gaps_of_old_operators(site, alone):
-                node.add_gap(gap)
-        elif ask := _QUANTIZERS.get(site.node.op_type):
-            call = quantizer_call(site)
-            answers = [ask(question, *call.arguments, **call.keywords)]
+            operations = [operation or alone for operation in whole] or [alone]
         else:
-            answers = [_native.dynamic_quantize_hazards(question)]
+            operations = [on_any_shape(site)]
+        answers = [_native.hazards(operation.native(), question) for operation in operations]
+        for gap in self._question.gaps_of_old_operators(site) if site.resizes else ():
+            node.add_gap(gap)
         for hazards, doubts in answers:
-            for fields in hazards:
-                node.add(Hazard(*fields[:4], fields[4] or [OTHERS]))
+            for name, axis, attribute, sentence, runtimes in hazards:
+                node.add(Hazard(name, axis, attribute, sentence, runtimes or [OTHERS]))
             for doubt in doubts:
                 node.add_gap(self._question.gap_of_doubt(*doubt))
         for label in self._question.unknown:

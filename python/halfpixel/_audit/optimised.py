@@ -16,10 +16,10 @@ from halfpixel._audit.subject import Subject
 from halfpixel._audit.tapping import BLOCKED, save_optimised
 from halfpixel._audit.trials import Excerpt, excerpts_of
 from halfpixel._model.graphs import all_nodes
-from halfpixel._model.inference import Site, is_ours
-from halfpixel._onnx.schemas import full_name
+from halfpixel._model.inference import Site
+from halfpixel._onnx.building import PLAIN_OPSET
+from halfpixel._onnx.schemas import full_name, is_ours
 from halfpixel._onnx.tensors import Array
-from halfpixel._suite.models import PLAIN_OPSET
 
 _WIDEST_BLOCK = 16  # Of channels.
 _WITHIN = "the optimised graph"

@@ -13,7 +13,6 @@ from halfpixel._audit.results import OTHERS
 from halfpixel._conventions import convention
 from halfpixel._model.inference import Site
 from halfpixel._native import Convention
-from halfpixel._onnx.operators import Call
 from halfpixel.runtimes import _registry as registry
 
 _USUAL = ("onnxruntime", "openvino", "tvm")
@@ -97,14 +96,15 @@ class Question:
             return gaps.unmodelled_source(name, reason)
         return gaps.refused(name, reason) if is_refused else gaps.unmodelled(name, reason)
 
-    def gaps_of_old_operators(self, site: Site, call: Call) -> Iterator[Gap]:
+    def gaps_of_old_operators(self, site: Site) -> Iterator[Gap]:
         """A profile sees a Resize's attributes, and not which operator stated them."""
         for target in self._known if site.opset < 11 else ():
             name = target.convention.name if target.convention else ""
             if name == "tvm" and len(site.inputs) > 1:
                 yield gaps.refused(target.label, "tvm loads neither Upsample-9 nor Resize-10")
-            is_nearest = call.keywords.get("mode", "nearest") == "nearest"
-            is_whole = all(float(scale).is_integer() for scale in call.keywords["scales"])
+            settings = site.operation().settings()
+            is_nearest = settings["mode"] == "nearest"
+            is_whole = all(scale.is_integer() for scale in settings["scales"])
             if (
                 name == "openvino"
                 and site.node.op_type == "Upsample"

@@ -16,6 +16,7 @@ from halfpixel._model.graphs import Namer
 from halfpixel._model.inference import Inference, Site
 from halfpixel._model.opsets import OPSET_WITH_COORDINATES
 from halfpixel._native import Convention
+from halfpixel._onnx.building import model_of_nodes
 from halfpixel._onnx.schemas import find_schema
 from halfpixel._onnx.tensors import Array
 
@@ -115,11 +116,12 @@ class Rewrite:
         given = {**site.parameters(), site.node.input[0]: x}
         constants = [numpy_helper.from_array(value, name) for name, value in given.items()]
         output = onnx.ValueInfoProto(name=site.node.output[0])
-        graph = helper.make_graph(self.nodes, "check", [], [output], constants + self.constants)
-        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", self.opset)])
+        model = model_of_nodes(
+            self.nodes, {"": self.opset}, [], [output], constants + self.constants
+        )
         observed = Inference(model, Path()).outputs[0].known("new output")
-        call = site.call(x)
-        if phrase := disagreement(call, observed, output_of(call, against)):
+        operation = site.operation(x)
+        if phrase := disagreement(operation, observed, output_of(operation, against)):
             raise ValueError(f"the nearest portable form is not equivalent: {phrase}")
 
 

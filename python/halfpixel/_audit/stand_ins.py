@@ -1,4 +1,4 @@
-"""Calls for nodes whose inputs are not all known, with made-up ones that keep their hazards."""
+"""Operations whose inputs are not all known, with made-up ones that keep their hazards."""
 
 from dataclasses import replace
 
@@ -6,8 +6,10 @@ import numpy as np
 from onnx import helper
 
 from halfpixel._model.inference import Site, Tensor
-from halfpixel._onnx.operators import Call
 from halfpixel._onnx.tensors import Array
+from halfpixel._onnx.units import DEQUANTIZER
+from halfpixel._operation import Operation
+from halfpixel._schemas import SCHEMAS
 
 _MOST_AXES = 32
 _USUAL_RANK = 4
@@ -15,7 +17,7 @@ _USUAL_RANK = 4
 
 def _shape_around(site: Site, parameters: list[Array]) -> list[int]:
     """One that a quantizer's parameters fit."""
-    if site.node.op_type == "FakeQuantize":
+    if "axis" not in SCHEMAS[site.operator].settings:
         return list(np.broadcast_shapes(*(each.shape for each in parameters)))
     scale = parameters[0]
     attributes = site.validate().attributes
@@ -27,9 +29,9 @@ def _shape_around(site: Site, parameters: list[Array]) -> list[int]:
     return shape
 
 
-def quantizer_call(site: Site) -> Call:
+def on_any_shape(site: Site) -> Operation:
     """Its hazards do not depend on its data's shape, nor a DequantizeLinear's on any value."""
-    dequantizes = site.node.op_type == "DequantizeLinear"
+    dequantizes = site.operator == DEQUANTIZER
     if dequantizes:
         inputs = [
             Tensor.of(np.ones(each.shape, each.dtype))
@@ -39,12 +41,13 @@ def quantizer_call(site: Site) -> Call:
         ]
         site = replace(site, inputs=[site.data, *inputs])
     if site.data.shape is not None:
-        return site.call()
+        return site.operation()
     parameters = list(site.parameters().values())
-    dtype = site.data.dtype or parameters[-1 if dequantizes else 0].dtype
+    types = [each.dtype for each in parameters] or [np.dtype(np.float32)]
+    dtype = site.data.dtype or types[-1 if dequantizes else 0]
     if dequantizes and dtype == parameters[0].dtype and not site.data.dtype:
         raise ValueError("its input's type is not known")
-    return site.call(np.broadcast_to(np.zeros((), dtype), _shape_around(site, parameters)))
+    return site.operation(np.broadcast_to(np.zeros((), dtype), _shape_around(site, parameters)))
 
 
 def resize_at(site: Site, length: int) -> Site:

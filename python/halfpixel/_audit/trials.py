@@ -10,7 +10,6 @@ import onnx
 from halfpixel._audit import gaps
 from halfpixel._audit.disagreement import disagreement, output_of
 from halfpixel._audit.gaps import Gap, Obstacle
-from halfpixel._audit.hazards import reason_of
 from halfpixel._audit.results import Node
 from halfpixel._check.checking import Options, Progress, check_all
 from halfpixel._check.comparing import first_array
@@ -21,6 +20,7 @@ from halfpixel._check.runner import Outputs
 from halfpixel._model.excerpts import case_on, chains, model_of_sites
 from halfpixel._model.inference import Site
 from halfpixel._native import Convention, default_threads
+from halfpixel._onnx.graph import reason_of
 from halfpixel._onnx.tensors import Array
 from halfpixel._suite import Case
 from halfpixel.runtimes._registry import Choice
@@ -64,7 +64,7 @@ def excerpts_of(
         try:
             members = [_with_values(tapped[indices[site.place]]) for site in chain]
             alone, x = model_of_sites(members, ir_version), members[0].data.known("input")
-            members[0].call(x)
+            members[0].operation(x)
         except (TypeError, ValueError) as error:
             node.add_gap(not_run(error))
             continue
@@ -102,9 +102,8 @@ class _NodeRunner(PackageRunner):
             yield outputs
 
     def _compare(self, case: Case, observed: Array, against: Convention) -> None:
-        call = case.call()
         try:
-            phrase = disagreement(call, observed, output_of(call, against))
+            phrase = disagreement(case, observed, output_of(case, against))
         except (TypeError, ValueError) as error:  # The verdict on the answer then stands.
             self.uncompared[case.name] = reason_of(error)
             return

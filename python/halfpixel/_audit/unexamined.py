@@ -7,7 +7,8 @@ import onnx
 
 from halfpixel._audit.gaps import Gap
 from halfpixel._model.graphs import Nest, Place, subgraphs
-from halfpixel._model.inference import Site, is_ours
+from halfpixel._model.inference import Site
+from halfpixel._onnx.schemas import is_ours
 
 _NO_OPTION = "no option judges it; compare the model's outputs in the runtimes that you use"
 QUANTIZED_LAYER = Gap(

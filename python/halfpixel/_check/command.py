@@ -35,7 +35,7 @@ def _write(folder: Path, case: Case) -> None:
     """Without the answer, so that no program can pass by handing it back."""
     with writing(folder):
         write_files(folder, input_files(case))
-        write_files(folder, flat_files(case, flatten(case, case.call()), {}, ["raw", "hex"]))
+        write_files(folder, flat_files(case, flatten(case), {}, ["raw", "hex"]))
 
 
 def _reworded(outputs: Outputs, reword: Callable[[str], str]) -> Outputs:

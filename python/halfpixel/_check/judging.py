@@ -101,8 +101,7 @@ def _labels(case: Case, explanation: Explanation) -> tuple[Label, ...]:
         return tuple(dict.fromkeys(labels)) or (Label(),)
     if explanation.observed_shape != explanation.expected_shape:
         return (Label((UNEXPLAINED,), "shape"),)
-    mode = case.attributes.get("mode", "nearest" if case.operator in ("Resize", "Upsample") else "")
-    return (Label((UNEXPLAINED,), str(mode)),)
+    return (Label((UNEXPLAINED,), case.settings().get("mode", "")),)
 
 
 @dataclass(frozen=True)

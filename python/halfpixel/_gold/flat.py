@@ -4,53 +4,26 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from onnx import helper
 
-import halfpixel as hp
 from halfpixel._files.numerals import Element
 from halfpixel._observed import is_text
-from halfpixel._onnx.operators import Call
 from halfpixel._onnx.tensors import Array
+from halfpixel._onnx.units import parameter_names
+from halfpixel._operation import Setting
+from halfpixel._schemas import SCHEMAS, Input, Schema
 from halfpixel._suite import Case
-from halfpixel._suite.models import X_SIDE, Y_SIDE
 
-Setting = str | int | float | list[int] | list[float]
 
-# In the order of the parameter file, with ONNX's defaults. A list's item gives its items' type.
-SETTINGS: dict[str, Setting] = {
-    "mode": "nearest",
-    "coordinate_transformation_mode": "half_pixel",
-    "nearest_mode": "round_prefer_floor",
-    "cubic_coeff_a": -0.75,
-    "exclude_outside": 0,
-    "antialias": 0,
-    "extrapolation_value": 0.0,
-    "keep_aspect_ratio_policy": "stretch",
-    "axes": [0],
-    "scales": [0.0],
-    "sizes": [0],
-    "roi": [0.0],
-    "axis": 1,
-    "block_size": 0,
-    "saturate": 1,
-    "precision": "",
-    "levels": 0,
-}
-OUTPUTS = ("y", *Y_SIDE)  # DynamicQuantizeLinear has all three.
-_LIMITS = ("input_low", "input_high", "output_low", "output_high")
-TENSORS = ("x", "y", "y_min", "y_max", *X_SIDE, *Y_SIDE, *_LIMITS)
+def _further_inputs(schema: Schema) -> list[Input]:
+    """Those after the first, but for the lists that are among its settings."""
+    return [each for each in schema.inputs[1:] if each.name not in schema.settings]
 
-_RESIZE = tuple(SETTINGS)[: tuple(SETTINGS).index("axis")]
-# Each operator's settings and its parameter tensors.
-_OPERATORS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
-    "Resize": (_RESIZE, ()),
-    "Upsample": (_RESIZE, ()),
-    "QuantizedResize": (_RESIZE, (*X_SIDE, *Y_SIDE)),
-    "QuantizeLinear": (("axis", "block_size", "saturate", "precision"), Y_SIDE),
-    "DequantizeLinear": (("axis", "block_size"), X_SIDE),
-    "DynamicQuantizeLinear": ((), ()),
-    "FakeQuantize": (("levels",), _LIMITS),
-}
+
+# Those of all the operators, in the order of the C header's struct.
+SETTINGS = {name: kind for schema in SCHEMAS.values() for name, kind in schema.settings.items()}
+OUTPUTS = tuple(dict.fromkeys(name.lower() for it in SCHEMAS.values() for name in it.outputs))
+_FURTHER = (each.name.lower() for it in SCHEMAS.values() for each in _further_inputs(it))
+TENSORS = tuple(dict.fromkeys(["x", "y", "y_min", "y_max", *_FURTHER, *OUTPUTS]))
 
 
 @dataclass(frozen=True)
@@ -81,39 +54,19 @@ def codes_of(array: Array) -> Array:
     return np.asarray(scalars.view(element.storage) & ((1 << element.bits) - 1))
 
 
-def _setting(name: str, call: Call) -> Setting:
-    default, value = SETTINGS[name], call.keywords.get(name)
-    rank = call.arguments[0].ndim
-    if name == "axes":
-        return [axis % rank for axis in value or range(rank)]
-    if name == "axis":
-        axis = 1 if value is None else int(value)
-        return axis + rank if axis < 0 else axis
-    if name == "precision":
-        scale = call.arguments[1]
-        return type_name(helper.tensor_dtype_to_np_dtype(value) if value else scale.dtype)
-    if isinstance(default, list):
-        return [type(default[0])(item) for item in value or ()]
-    return default if value is None else type(default)(value)
-
-
-def _parameter(name: str, case: Case, found: dict[str, Array], y: Array) -> Array:
+def flatten(case: Case) -> FlatCase:
     """An absent scale is 1, and an absent zero point is 0."""
-    if name in case.operands:
-        return case.operands[name]
-    if name.endswith("scale"):
-        return np.ones((), np.float32)
-    codes = case.data if name in X_SIDE else y
-    return np.zeros(found[name.replace("zero_point", "scale")].shape, codes.dtype)
-
-
-def flatten(case: Case, call: Call) -> FlatCase:
-    settings, parameter_names = _OPERATORS[case.operator]
-    names = OUTPUTS if call.function is hp.dynamic_quantize_linear else OUTPUTS[:1]
+    names = [name.lower() for name in case.schema.outputs]
     outputs = dict(zip(names, case.expected.values(), strict=False))
+    given = {name.lower(): array for name, array in case.operands.items()}
     parameters: dict[str, Array] = {}
-    for name in parameter_names:
-        parameters[name] = _parameter(name, case, parameters, outputs["y"])
-    return FlatCase(
-        {name: _setting(name, call) for name in settings}, case.data, parameters, outputs
-    )
+    for formal in _further_inputs(case.schema):
+        if (name := formal.name.lower()) in given:
+            parameters[name] = given[name]
+        elif formal.role == "scale":
+            parameters[name] = np.ones((), np.float32)
+        elif formal.role == "zero_point":
+            tensor = name.removesuffix("_zero_point")
+            scale, codes = parameters[parameter_names(tensor)[0]], (given | outputs)[tensor]
+            parameters[name] = np.zeros(scale.shape, codes.dtype)
+    return FlatCase(case.settings(), case.data, parameters, outputs)

@@ -14,7 +14,7 @@ from halfpixel._files.protobuf import read_model
 from halfpixel._gold.checksums import CHECKSUMS, digest, read_checksums
 from halfpixel._gold.layout import DATA_SET, MODEL
 from halfpixel._gold.manifest import holds_suite, read_manifest
-from halfpixel._model.inference import is_ours
+from halfpixel._onnx.schemas import is_ours
 from halfpixel._onnx.tensors import Array
 from halfpixel._suite import OPERATORS, Case, Skipped, case_of
 from halfpixel._text import natural_order, some_of

@@ -6,10 +6,11 @@ from collections.abc import Callable, Collection, Mapping
 import numpy as np
 
 from halfpixel._files.numerals import Element
-from halfpixel._gold.flat import FlatCase, Setting, codes_of, scalars_of, type_name
+from halfpixel._gold.flat import FlatCase, codes_of, scalars_of, type_name
 from halfpixel._gold.layout import Files
 from halfpixel._observed import is_text
 from halfpixel._onnx.tensors import Array
+from halfpixel._operation import Setting
 from halfpixel._suite import Case
 
 PARAMETERS = "params.txt"

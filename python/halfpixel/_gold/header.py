@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import TextIO
 
-from halfpixel._gold.flat import SETTINGS, TENSORS, FlatCase, Setting, scalars_of, type_name
+from halfpixel._gold.flat import SETTINGS, TENSORS, FlatCase, scalars_of, type_name
 from halfpixel._gold.formats import plain_name, storage_of
 from halfpixel._observed import is_text
 from halfpixel._onnx.tensors import Array
@@ -13,8 +13,13 @@ from halfpixel._suite import Case
 HEADER = "gold.h"
 
 _BYTES_IN_A_LINE = 32
-_C_TYPES = {str: "const char *", int: "int64_t ", float: "double "}
-_C_LISTS = {int: "gold_integers ", float: "gold_reals "}
+_C_TYPES = {
+    "STRING": "const char *",
+    "INT": "int64_t ",
+    "FLOAT": "double ",
+    "INTS": "gold_integers ",
+    "FLOATS": "gold_reals ",
+}
 
 _OPENING = """\
 /* Gold vectors, written by halfpixel. It compiles as C99 and as C++. */
@@ -53,10 +58,6 @@ _CLOSING = """\
 """
 
 
-def _declaration(default: Setting) -> str:
-    return _C_LISTS[type(default[0])] if isinstance(default, list) else _C_TYPES[type(default)]
-
-
 def _literal(value: str | int | float) -> str:
     if isinstance(value, str):
         return f'"{plain_name(value)}"'
@@ -73,7 +74,7 @@ class Header:
         self._names: list[str] = []
         file.write(_OPENING)
         file.writelines(f"  gold_tensor {name};\n" for name in TENSORS)
-        file.writelines(f"  {_declaration(value)}{name};\n" for name, value in SETTINGS.items())
+        file.writelines(f"  {_C_TYPES[kind]}{name};\n" for name, kind in SETTINGS.items())
         file.write("} gold_case;\n")
 
     def add(self, case: Case, flat: FlatCase, results: Mapping[str, Array]) -> None:
@@ -105,7 +106,7 @@ class Header:
         self._file.write("  0\n" + _CLOSING.format(count=len(self._names)))
 
     def _setting(self, prefix: str, name: str, flat: FlatCase) -> str:
-        value = flat.settings.get(name, [] if isinstance(SETTINGS[name], list) else None)
+        value = flat.settings.get(name, [] if SETTINGS[name] in ("INTS", "FLOATS") else None)
         if isinstance(value, list):
             return self._list(f"{prefix}_{name}", value)
         return "0" if value is None else _literal(value)
@@ -113,7 +114,8 @@ class Header:
     def _list(self, identifier: str, values: list[int] | list[float]) -> str:
         if not values:
             return "{0, 0}"
-        kind, items = _C_TYPES[type(values[0])], ", ".join(map(_literal, values))
+        kind = _C_TYPES["INT" if isinstance(values[0], int) else "FLOAT"]
+        items = ", ".join(map(_literal, values))
         self._file.write(f"static const {kind}{identifier}[] = {{{items}}};\n")
         return f"{{{len(values)}, {identifier}}}"
 

@@ -11,8 +11,8 @@ from onnx import helper
 from halfpixel._limits import check_claimed_shape
 from halfpixel._model.excerpts import case_on, model_of_sites
 from halfpixel._model.inference import Site, Tensor
+from halfpixel._onnx.building import PLAIN_OPSET
 from halfpixel._suite import Case
-from halfpixel._suite.models import PLAIN_OPSET
 
 _OPERAND_TYPES = {"roi": np.float32, "scales": np.float32, "sizes": np.int64}
 # What a Resize needs another opset than the plain one for. The last that applies counts.

@@ -9,10 +9,11 @@ from typing import Any
 from halfpixel._files.picture import notes
 from halfpixel._gold.extraction import Extraction, extract
 from halfpixel._gold.nodes import resize_node
+from halfpixel._schemas import SCHEMAS
 from halfpixel._suite import SUITE_VERSION, Case, Filters, generate, vectors_for
-from halfpixel._suite.filters import RESIZE_MODES
 from halfpixel._text import some_of
 
+_RESIZE_MODES = SCHEMAS["Resize"].modes
 _USUAL_TYPES = ("float32", "uint8")
 _NEAREST_ONLY = ("bool", "string")
 
@@ -35,7 +36,7 @@ def from_shape(
     shape: Sequence[int], options: Mapping[str, Any], filters: Filters, seed: int
 ) -> Source:
     """A Resize in each of the filters' modes and types."""
-    if other := [mode for mode in filters.modes if mode not in RESIZE_MODES]:
+    if other := [mode for mode in filters.modes if mode not in _RESIZE_MODES]:
         raise ValueError(f"--shape makes a Resize, which has no mode {other[0]}")
     if filters.operators and "Resize" not in filters.operators:
         raise ValueError("--shape makes a Resize; for other operators, give --from MODEL.onnx")
@@ -43,7 +44,7 @@ def from_shape(
     def cases() -> Iterator[Case]:
         for name in filters.types or _USUAL_TYPES:
             for mode in filters.modes or (
-                RESIZE_MODES[:1] if name in _NEAREST_ONLY else RESIZE_MODES
+                _RESIZE_MODES[:1] if name in _NEAREST_ONLY else _RESIZE_MODES
             ):
                 case = resize_node(shape, name, {**options, "mode": mode}).case()
                 if filters.admits(case):

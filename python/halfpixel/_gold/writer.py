@@ -16,10 +16,8 @@ from halfpixel._gold.header import HEADER, Header
 from halfpixel._gold.layout import tensor_bytes, write_case, write_files
 from halfpixel._gold.manifest import FORMAT, FORMAT_VERSION, MANIFEST, entry_of
 from halfpixel._gold.staging import staged
-from halfpixel._onnx.operators import Call
 from halfpixel._onnx.tensors import Array
 from halfpixel._suite import Case
-from halfpixel._suite.bounds import rounding_bounds
 from halfpixel._text import to_json
 
 CASE_LIST = "cases.txt"
@@ -44,22 +42,20 @@ def _with_bits_of(like: hp.Convention, case: Case) -> Case:
     return replace(case, model=model, expected=expected)
 
 
-def _bounds(call: Call, answer: Array, y: Array) -> dict[str, Array]:
+def _bounds(case: Case, y: Array) -> dict[str, Array]:
     """Empty where they would say no more than `y` does, or could not be laid beside it."""
-    least, greatest = rounding_bounds(call, answer)
-    if y.shape != answer.shape or tensor_bytes(least, "") == tensor_bytes(y, "") == tensor_bytes(
-        greatest, ""
-    ):
+    least, greatest = case.bounds()
+    distinct = {tensor_bytes(each, "") for each in (least, y, greatest)}
+    if y.shape != least.shape or len(distinct) == 1:
         return {}
     return {"y_min": least, "y_max": greatest}
 
 
 def _write_case(
-    folder: Path, case: Case, answer: Array, formats: Collection[str], header: Header | None
+    folder: Path, case: Case, formats: Collection[str], header: Header | None
 ) -> dict[str, Any]:
-    call = case.call()
-    flat = flatten(case, call)
-    bounds = _bounds(call, answer, flat.outputs["y"])
+    flat = flatten(case)
+    bounds = _bounds(case, flat.outputs["y"])
     write_case(folder, case)
     # Not in the data set's folder, or in one of their own: runners take those for test data.
     write_files(folder, ((f"{name}.pb", tensor_bytes(each, name)) for name, each in bounds.items()))
@@ -87,13 +83,12 @@ def write_folder(
             header = Header(stack.enter_context((stage / HEADER).open("x", newline="\n")))
             stack.callback(header.close)
         for case in cases:
-            answer = case.first_expected
             try:
                 given = case if like is None else _with_bits_of(like, case)
             except (TypeError, ValueError) as error:
                 written.unmodelled[case.name] = str(error)
                 continue
-            entries.append(_write_case(stage / case.name, given, answer, formats, header))
+            entries.append(_write_case(stage / case.name, given, formats, header))
             written.operators[case.operator] += 1
         if not entries:
             reason = next(iter(written.unmodelled.values()), None)

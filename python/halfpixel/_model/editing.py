@@ -7,7 +7,7 @@ import onnx
 from onnx import helper
 
 from halfpixel._model.graphs import Place, all_graphs, graph_at, names_read
-from halfpixel._suite.models import OLDEST_IR_VERSION
+from halfpixel._onnx.building import OLDEST_IR_VERSION
 
 
 def add_constants(model: onnx.ModelProto, constants: Sequence[onnx.TensorProto]) -> None:

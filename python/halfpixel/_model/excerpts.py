@@ -7,39 +7,47 @@ import onnx
 from onnx import helper, numpy_helper
 
 from halfpixel._model.inference import Site, Tensor
+from halfpixel._onnx.building import model_of_nodes
 from halfpixel._onnx.graph import Graph
-from halfpixel._onnx.operators import Node
 from halfpixel._onnx.schemas import domain_name, find_schema
 from halfpixel._onnx.tensors import Array, declared_shape, element_type
+from halfpixel._onnx.units import Unit, unit_ending_in
 from halfpixel._suite import Case, case_of
-from halfpixel._suite.models import OLDEST_IR_VERSION, PLAIN_OPSET
-
-_UNIT = ("DequantizeLinear", "Resize", "QuantizeLinear")
 
 
 def _is_per_tensor(site: Site) -> bool:
     return len(site.inputs) > 1 and (site.inputs[1] or Tensor()).shape in ([], [1])
 
 
-def chains(sites: Sequence[Site]) -> Iterator[list[Site]]:
-    """Each node, and each three that a runtime may fuse (R8)."""
+def units(sites: Sequence[Site]) -> Iterator[Unit[Site]]:
+    """Those that a runtime may fuse (R8), in the order of their quantizers."""
     by_place = {site.place: site for site in sites}
+
+    def writer(site: Site, index: int) -> Site | None:
+        tensor = site.inputs[index] if index < len(site.inputs) else None
+        return by_place[tensor.writer] if tensor and tensor.writer else None
+
+    for unit in filter(None, (unit_ending_in(site, writer) for site in sites)):
+        quantizers = [*unit.dequantizers.values(), unit.quantizer]
+        if unit.dequantizers and all(map(_is_per_tensor, quantizers)):
+            yield unit
+
+
+def chains(sites: Sequence[Site]) -> Iterator[list[Site]]:
+    """Each node, and after a quantizer the unit that it ends."""
+    ended = {unit.quantizer.place: unit for unit in units(sites)}
     for site in sites:
         yield [site]
-        chain = [site]
-        while len(chain) < len(_UNIT) and (writer := chain[0].data.writer):
-            chain.insert(0, by_place[writer])
-        is_unit = tuple(each.node.op_type for each in chain) == _UNIT
-        if is_unit and _is_per_tensor(chain[0]) and _is_per_tensor(chain[-1]):
-            yield chain
+        if site.place in ended:
+            yield ended[site.place].members
 
 
 def model_of_sites(sites: Sequence[Site], ir_version: int = 0) -> onnx.ModelProto:
     """Each feeds the next. Tensors get the schemas' names, so that like nodes give equal bytes."""
     nodes, constants, source = [], [], "x"
-    opsets = {"": PLAIN_OPSET} | {domain_name(site.node.domain): site.opset for site in sites}
+    opsets = {domain_name(site.node.domain): site.opset for site in sites}
     for site in sites:
-        Node(site.node, site.opset)  # It checks the node against its schema.
+        site.validate()
         schema = find_schema(site.node, site.opset)
         inputs = [source]
         for formal, tensor in zip(schema.inputs[1:], site.inputs[1:], strict=False):
@@ -58,7 +66,8 @@ def model_of_sites(sites: Sequence[Site], ir_version: int = 0) -> onnx.ModelProt
     code = data.type.tensor_type.elem_type
     x = helper.make_tensor_value_info("x", code, data.shape)
     results = [onnx.ValueInfoProto(name=name) for name in outputs]
-    graph = helper.make_graph(nodes, "node", [x], results, constants)
+    model = model_of_nodes(nodes, opsets, [x], results, constants, ir_version=ir_version)
+    graph = model.graph
     for site, node in zip(sites, nodes, strict=True):
         if site.declared and site.resizes:  # It may settle R2.
             info = (
@@ -67,14 +76,7 @@ def model_of_sites(sites: Sequence[Site], ir_version: int = 0) -> onnx.ModelProt
             lengths = [None if length < 0 else length for length in site.declared]
             code = (site.inputs[0] or data).type.tensor_type.elem_type
             info.type.CopyFrom(helper.make_tensor_type_proto(code, lengths))
-    imports = [helper.make_opsetid(*each) for each in opsets.items()]
-    needed = helper.find_min_ir_version_for(imports, ignore_unknown=True)
-    return helper.make_model(
-        graph,
-        opset_imports=imports,
-        ir_version=max(ir_version, needed, OLDEST_IR_VERSION),
-        producer_name="halfpixel",
-    )
+    return model
 
 
 def case_on(alone: onnx.ModelProto, x: Array, name: str) -> Case:

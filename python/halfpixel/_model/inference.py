@@ -20,10 +20,12 @@ from onnx import helper, numpy_helper
 
 from halfpixel._limits import check_claimed_shape
 from halfpixel._model.graphs import Nest, Place, names_read
-from halfpixel._native import resize_shape
-from halfpixel._onnx.operators import Call, Node, check_supported
-from halfpixel._onnx.schemas import OPENVINO, domain_name, find_schema
+from halfpixel._onnx.nodes import Node
+from halfpixel._onnx.schemas import SPELLINGS, domain_name, find_schema, full_name, is_ours
 from halfpixel._onnx.tensors import Array, declared_shape, element_type, sparse_to_array, to_array
+from halfpixel._onnx.units import DEQUANTIZER
+from halfpixel._operation import Operation
+from halfpixel._schemas import SCHEMAS
 
 # Shapes, axes and scales are this small. Larger constants are read only if one of our nodes asks.
 _SHAPE_LIKE = 64
@@ -122,6 +124,10 @@ class Site:
         return self.nest, self.position
 
     @property
+    def operator(self) -> str:
+        return SPELLINGS[full_name(self.node)][0].name
+
+    @property
     def resizes(self) -> bool:
         return self.node.op_type in ("Resize", "Upsample")
 
@@ -133,7 +139,7 @@ class Site:
     def is_resolved(self) -> bool:
         """Whether all that its hazards depend on is known."""
         parameters = [each for each in self.inputs[1:] if each]
-        if self.node.op_type == "DequantizeLinear":
+        if self.operator == DEQUANTIZER:
             is_typed = self.data.dtype is not None or len(parameters) > 1
             return is_typed and all(each.shape is not None for each in parameters)
         has_shape = self.data.shape is not None or not self.resizes
@@ -149,34 +155,25 @@ class Site:
         """Raises ValueError or TypeError if the node does not fit its schema."""
         return _checked(self.node.SerializeToString(), self.opset)
 
-    def call(self, x: Array | None = None) -> Call:
+    def operation(self, x: Array | None = None) -> Operation:
         """On `x`, or else on a stand-in. Raises ValueError or TypeError if it cannot be made."""
         if x is None:
-            return self._call_on_stand_in
+            return self._on_stand_in
         node = self.validate()
-        return node.bind(self.parameters() | {node.inputs[0]: x}, self.declared)
+        return node.operation(self.parameters() | {node.inputs[0]: x}, self.declared)
 
     @cached_property
-    def _call_on_stand_in(self) -> Call:
+    def _on_stand_in(self) -> Operation:
         self.validate()
         if self.data.shape is None:
             raise ValueError("its input's shape is not known")
-        return self.call(self.data.stand_in())
+        return self.operation(self.data.stand_in())
 
     def resized_shape(self) -> list[int]:
-        call = self.call()
-        return list(resize_shape(*call.arguments, **call.keywords))
+        return list(self.operation().output()[1])
 
 
 Scope = ChainMap[str, Tensor]
-
-
-def is_ours(node: onnx.NodeProto) -> bool:
-    try:
-        check_supported([node])
-    except ValueError:
-        return False
-    return node.op_type != "Constant"
 
 
 def _type_of(array: Array) -> onnx.TypeProto:
@@ -223,6 +220,14 @@ def _fits_declaration(site: Site) -> bool:
     except (TypeError, ValueError):
         return False
     return True
+
+
+def _type_by_our_schema(site: Site) -> onnx.TypeProto:
+    """For an operator that ONNX lacks. Its parameters may not be known."""
+    if SCHEMAS[site.operator].keeps_shape:
+        return site.data.type
+    dtype, shape = site.operation().output()
+    return helper.make_tensor_type_proto(helper.np_dtype_to_tensor_dtype(dtype), shape)
 
 
 def _body_inputs(node: onnx.NodeProto, given: Sequence[onnx.TypeProto]) -> list[onnx.TypeProto]:
@@ -373,8 +378,8 @@ class Inference:
         inputs = {name: scope[name] for name in node.input if name}
         if node.op_type == "Constant" and (value := _attribute(node, "value")):
             return {node.output[0]: self._constant(value)}
-        if node.domain == OPENVINO and site:
-            return {node.output[0]: Tensor(inputs[node.input[0]].type)}
+        if site and not onnx.defs.has(node.op_type):
+            return {node.output[0]: Tensor(_type_by_our_schema(site))}
         if node.op_type in ("Shape", "Size") and not domain_name(node.domain):
             shape = inputs[node.input[0]].shape
             if shape is None:
@@ -440,7 +445,7 @@ class Inference:
             check_claimed_shape(Tensor(kind).shape or [], 1)
         values = {name: tensor.value() for name, tensor in inputs.items() if tensor.value}
         if site:
-            return list(Node(node, site.opset).bind(values, site.declared).run())
+            return site.validate().operation(values, site.declared).run()
         # Given a bare node, the evaluator would take its newest version.
         graph = helper.make_graph(
             [node],

@@ -7,8 +7,8 @@ import onnx.version_converter
 from onnx import helper
 
 from halfpixel._model.graphs import all_nodes
+from halfpixel._onnx.building import OLDEST_IR_VERSION
 from halfpixel._onnx.schemas import domain_name
-from halfpixel._suite.models import OLDEST_IR_VERSION
 
 OPSET_WITH_COORDINATES = 11
 _ASIDE = "halfpixel.aside"

@@ -1,14 +1,16 @@
 """Checks a model's graph once, then runs its nodes in order."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 import onnx
 
 from halfpixel._native import Convention, as_ndarray
-from halfpixel._onnx.operators import Call, Node, check_supported
+from halfpixel._onnx.building import model_of_nodes
+from halfpixel._onnx.nodes import CONSTANT, Node, check_supported
 from halfpixel._onnx.schemas import domain_name
 from halfpixel._onnx.tensors import (
     Array,
@@ -17,6 +19,7 @@ from halfpixel._onnx.tensors import (
     sparse_to_array,
     to_array,
 )
+from halfpixel._operation import Operation
 
 Inputs = Mapping[str, Any] | Sequence[Any] | Array
 
@@ -47,10 +50,22 @@ def model_of_node(
     for output, (dtype, shape) in zip(outputs, outputs_info or (), strict=False):
         element_type = onnx.helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
         output.type.CopyFrom(onnx.helper.make_tensor_type_proto(element_type, shape))
-    return onnx.helper.make_model(
-        onnx.helper.make_graph([node], "node", inputs, outputs),
-        opset_imports=[onnx.helper.make_opsetid(node.domain, opset or Node.newest_opset(node))],
-    )
+    opsets = {domain_name(node.domain): opset or Node.newest_opset(node)}
+    return model_of_nodes([node], opsets, inputs, outputs)
+
+
+def reason_of(error: Exception) -> str:
+    """Without the name of the function that raised it."""
+    return re.sub(r"^\w+: ", "", str(error))
+
+
+@contextmanager
+def _blaming(node: Node) -> Iterator[None]:
+    try:
+        yield
+    except (TypeError, ValueError) as error:
+        kind = TypeError if isinstance(error, TypeError) else ValueError
+        raise kind(f"{node.label}: {reason_of(error)}") from error
 
 
 class Graph:
@@ -59,7 +74,7 @@ class Graph:
         if not graph.output:
             raise ValueError("the model has no outputs")
         check_supported(graph.node)
-        self.nodes = [Node(node, _opset(model, domain_name(node.domain))) for node in graph.node]
+        nodes = [Node(node, _opset(model, domain_name(node.domain))) for node in graph.node]
         self._initializers = {tensor.name: to_array(tensor) for tensor in graph.initializer}
         for sparse in graph.sparse_initializer:
             self._initializers[sparse.values.name] = sparse_to_array(sparse)
@@ -71,19 +86,23 @@ class Graph:
             for info in (*graph.value_info, *graph.output, *graph.input)
             if info.HasField("type")
         }
-        self._check_order()
+        self._check_order(nodes)
+        self.nodes = [node for node in nodes if node.operator != CONSTANT]
+        self.constants = {}  # The outputs of the Constant nodes.
+        for node in nodes:
+            if node.operator == CONSTANT:
+                with _blaming(node):
+                    value = node.constant()
+                self.constants[node.outputs[0]] = self._checked(node.outputs[0], value)
 
     def run(
         self, inputs: Inputs, threads: int | None = None, like: Convention | None = None
     ) -> list[Array]:
         values = self.starting_values(inputs)
         last_reader = {name: node for node in self.nodes for name in node.inputs if name}
-        fresh = set()
+        fresh = {name for node in self.nodes for name in node.outputs}
         for node in self.nodes:
-            call = self._run_node(node, values, threads, like)
-            for name in node.outputs:
-                if not any(values[name] is argument for argument in call.arguments):
-                    fresh.add(name)
+            self._run_node(node, values, threads, like)
             for name in set(node.inputs).difference(self.output_names):
                 if last_reader.get(name) is node:
                     del values[name]
@@ -101,19 +120,12 @@ class Graph:
 
     def _run_node(
         self, node: Node, values: dict[str, Array], threads: int | None, like: Convention | None
-    ) -> Call:
+    ) -> None:
         """Adds the node's outputs to `values`."""
-        try:
-            call = self.bind(node, values)
-            results = call.run(threads, like)
-        except (TypeError, ValueError) as error:
-            kind = TypeError if isinstance(error, TypeError) else ValueError
-            # The API's messages start with their function's name; the node's says more.
-            reason = re.sub(r"^\w+: ", "", str(error))
-            raise kind(f"{node.label}: {reason}") from error
+        with _blaming(node):
+            results = self.operation(node, values).run(threads, like)
         for name, result in zip(node.outputs, results, strict=True):
             values[name] = self._checked(name, result)
-        return call
 
     def declared(self, name: str) -> tuple[np.dtype[Any] | None, list[int] | None]:
         """The type and shape that the model gives a tensor, where it does."""
@@ -122,13 +134,13 @@ class Graph:
         known = code in onnx.helper.get_all_tensor_dtypes()
         return onnx.helper.tensor_dtype_to_np_dtype(code) if known else None, declared_shape(info)
 
-    def bind(self, node: Node, values: Mapping[str, Array]) -> Call:
-        """The node's call, with the output shape that the model declares (R2)."""
+    def operation(self, node: Node, values: Mapping[str, Array]) -> Operation:
+        """With the output shape that the model declares (R2)."""
         info = self._declarations.get(node.outputs[0])
-        return node.bind(values, None if info is None else declared_shape(info))
+        return node.operation(values, None if info is None else declared_shape(info))
 
     def starting_values(self, inputs: Inputs) -> dict[str, Array]:
-        """The initializers and the checked inputs, by name."""
+        """The constants and the checked inputs, by name."""
         given = self.by_name(inputs)
         for name in given:
             if name not in self.input_names:
@@ -138,9 +150,14 @@ class Graph:
                 raise ValueError(
                     f"input {name!r} is missing; the model needs {self.required_names}"
                 )
-        return self._initializers | {
-            name: self._checked(name, _input_array(name, value)) for name, value in given.items()
-        }
+        return (
+            self._initializers
+            | self.constants
+            | {
+                name: self._checked(name, _input_array(name, value))
+                for name, value in given.items()
+            }
+        )
 
     def by_name(self, inputs: Inputs) -> Mapping[str, Any]:
         if isinstance(inputs, Mapping):
@@ -156,9 +173,9 @@ class Graph:
             check_declaration(self._declarations[name], array)
         return array
 
-    def _check_order(self) -> None:
+    def _check_order(self, nodes: Sequence[Node]) -> None:
         defined = {*self.input_names, *self._initializers}
-        for node in self.nodes:
+        for node in nodes:
             for name in node.inputs:
                 if name and name not in defined:
                     raise ValueError(f"{node.label} reads {name!r}, which nothing before it gives")

@@ -1,25 +1,36 @@
 """Finds the part of a graph that gives an output, and has it judged."""
 
-import os
 from collections.abc import Mapping
-from dataclasses import replace
-from pathlib import Path
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import onnx
 
-import halfpixel as hp
-from halfpixel._explain import diagnose
 from halfpixel._explanation import Explanation, explanation_of
-from halfpixel._observed import Uncertainty, as_array, is_numbers, read_output, with_types
+from halfpixel._native import dequantize_linear, quantize_linear
+from halfpixel._observed import CERTAIN, Uncertainty, as_array, is_numbers, read_output, with_types
 from halfpixel._onnx.graph import Graph, Inputs, model_of_node
-from halfpixel._onnx.operators import Call, Node
+from halfpixel._onnx.nodes import Node
 from halfpixel._onnx.tensors import Array, to_array
+from halfpixel._onnx.units import DEQUANTIZER, QUANTIZER, Unit, can_join, joined, unit_ending_in
+from halfpixel._operation import Operation
+from halfpixel._schemas import SCHEMAS
 
-_QUANTIZERS = (hp.quantize_linear, hp.dynamic_quantize_linear)
-_OPERATORS = (hp.resize, hp.dequantize_linear, hp.fake_quantize, *_QUANTIZERS)
-_CERTAIN = Uncertainty()
+_QUANTIZERS = (QUANTIZER, "DynamicQuantizeLinear")
+
+
+@dataclass(frozen=True)
+class Judged:
+    """A node, or the nodes of a unit, in order."""
+
+    nodes: list[Node]
+    operation: Operation  # They as one.
+    sources: dict[str, str]  # The tensor of the graph that each data operand is.
+
+    @property
+    def source(self) -> str:
+        return next(iter(self.sources.values()))
 
 
 def graph_of(model: object, opset: int | None = None) -> Graph:
@@ -27,10 +38,6 @@ def graph_of(model: object, opset: int | None = None) -> Graph:
         return Graph(model_of_node(model, opset))
     if opset is not None:
         raise TypeError("explain: opset= is for a node; a model states its own")
-    if isinstance(model, str | os.PathLike):
-        from halfpixel._files.protobuf import read_model  # That package loads the picture codecs.
-
-        model = read_model(Path(model))
     if not isinstance(model, onnx.ModelProto):
         raise TypeError(
             f"explain: model is a {type(model).__name__}; give a ModelProto, a NodeProto or a "
@@ -39,15 +46,8 @@ def graph_of(model: object, opset: int | None = None) -> Graph:
     return Graph(model)
 
 
-def per_tensor(call: Call, integers: Array, side: str) -> dict[str, Array] | None:
-    """A quantization node as resize's keywords, or None if R8 does not cover it."""
-    scale, *zero_point = call.arguments[1:]
-    if scale.size != 1 or not 0 < float(scale.item()) < np.inf or call.keywords.get("precision"):
-        return None
-    if integers.dtype.kind not in "iu":
-        return None
-    names = (f"{side}_scale", f"{side}_zero_point")
-    return dict(zip(names, (scale.astype(np.float64), *zero_point), strict=False))
+def _data_sources(node: Node) -> dict[str, str]:
+    return {key: it for key, it in node.sources.items() if key in SCHEMAS[node.operator].data_names}
 
 
 def _hides_codes(y: Array, scale: Array, uncertainty: Uncertainty) -> bool:
@@ -88,7 +88,7 @@ class Run:
         return self.values[name]
 
     def explain(
-        self, outputs: Mapping[str, Any], uncertainty: Uncertainty = _CERTAIN
+        self, outputs: Mapping[str, Any], uncertainty: Uncertainty = CERTAIN
     ) -> Explanation:
         observed = {}
         other_types = []
@@ -101,7 +101,7 @@ class Run:
             own, dtype = as_array(given).dtype, observed[name].dtype
             if own != dtype and not is_numbers(given) and not other_type:
                 notes.append(f"the {own} values of {name!r} were converted, exactly, to {dtype}")
-        nodes = {self._writer(name, *_OPERATORS) for name in observed}
+        nodes = {self._writers.get(name) for name in observed}
         if len(nodes) != 1:
             raise ValueError(f"give the outputs of one node at a time, not {list(observed)}")
         if (node := nodes.pop()) is None:
@@ -114,82 +114,63 @@ class Run:
             notes.append(f"the separating input stands for {self.judged_input!r}, inside the model")
         return with_types(replace(result, notes=notes), other_types)
 
-    def unit(self, name: str) -> tuple[list[Node], Call]:
-        """The nodes that are judged for an output, in order, and they as one call."""
-        if (last := self._writer(name, *_OPERATORS)) is None:
+    def judged(self, name: str) -> Judged:
+        """What is judged for a tensor."""
+        if name not in self._writers:
             raise ValueError(f"{name!r} is a constant or an input, so nothing is judged")
-        first, call = self._unit(last, self._call(last))
-        nodes = [last]
-        while nodes[0] is not first:
-            nodes.insert(0, self._writers[nodes[0].inputs[0]])
-        return nodes, call
+        node = self._writers[name]
+        unit = unit_ending_in(node, lambda it, index: self._writers.get(it.inputs[index]))
+        if unit is None or not can_join(self._operation(node)):
+            return Judged([node], self._operation(node), _data_sources(node))
+        before = {key: it for key, it in unit.dequantizers.items() if can_join(self._operation(it))}
+        operations = {key: self._operation(it) for key, it in before.items()}
+        return Judged(
+            [*before.values(), unit.middle, node],
+            joined(Unit(operations, self._operation(unit.middle), self._operation(node))),
+            _data_sources(unit.middle) | {key: it.inputs[0] for key, it in before.items()},
+        )
 
-    def _call(self, node: Node) -> Call:
-        return self.graph.bind(node, self.values)
+    def _operation(self, node: Node) -> Operation:
+        return self.graph.operation(node, self.values)
 
-    def _writer(self, name: str, *operators: object) -> Node | None:
+    def _writer(self, name: str, *operators: str) -> Node | None:
         node = self._writers.get(name)
-        return node if node and self._call(node).function in operators else None
+        return node if node and node.operator in operators else None
 
     def _judge(self, node: Node, outputs: list[Any], uncertainty: Uncertainty) -> Explanation:
-        call = self._call(node)
         if (
-            call.function is hp.dequantize_linear
+            node.operator == DEQUANTIZER
             and (found := self._through_dequantize(node, outputs[0], uncertainty)) is not None
         ):
             return found
-        first, call = self._unit(node, call)
-        if call.function is hp.dynamic_quantize_linear:
-            result = hp.explain_dynamic_quantize(*call.arguments, *outputs, threads=self._threads)
-        else:
-            result = self._diagnose(call, outputs[0], uncertainty)
-        self.judged_input = first.inputs[0]
+        judged = self.judged(node.outputs[0])
+        result = judged.operation.explain(outputs, uncertainty, self._threads)
+        first, self.judged_input = judged.nodes[0], judged.source
         notes = []
         if first is not node:
             notes.append(f"the nodes from {first.label} to {node.label} are one unit (R8)")
-        if result.verdict != "exact" and (before := self._writer(first.inputs[0], *_OPERATORS)):
-            notes.append(
-                f"{first.label} is judged on the answer of {before.label}, since what the runtime "
-                f"had for {first.inputs[0]!r} is not known; a difference may have begun earlier"
-            )
+        for source in judged.sources.values():
+            if result.verdict != "exact" and (before := self._writers.get(source)):
+                notes.append(
+                    f"{first.label} is judged on the answer of {before.label}, since what the "
+                    f"runtime had for {source!r} is not known; a difference may have begun earlier"
+                )
         return self._separating_earlier(replace(result, notes=notes))
 
     def _separating_earlier(self, result: Explanation) -> Explanation:
         """A runtime cannot be given codes inside a model, only the floats that quantize to them."""
-        codes, node = result.separating_input, self._writer(self.judged_input, hp.quantize_linear)
+        codes, node = result.separating_input, self._writer(self.judged_input, QUANTIZER)
         if codes is None or node is None:
             return result
-        call = self._call(node)
-        x, *parameters = call.arguments
-        options = {
-            key: call.keywords[key] for key in ("axis", "block_size") if key in call.keywords
-        }
+        quantizer = self._operation(node)
+        options = {key: quantizer.settings()[key] for key in ("axis", "block_size")}
         with np.errstate(all="ignore"):
-            earlier = hp.dequantize_linear(codes, *parameters, **options).astype(x.dtype)
-        if hp.quantize_linear(earlier, *parameters, **call.keywords).tobytes() != codes.tobytes():
+            reals = dequantize_linear(codes, *quantizer.parameters, **options)
+            earlier = reals.astype(quantizer.data.dtype)
+        if quantizer.on(earlier).run()[0].tobytes() != codes.tobytes():
             return result
         self.judged_input = node.inputs[0]
         return replace(result, separating_input=earlier)
-
-    def _diagnose(self, call: Call, y: Array, uncertainty: Uncertainty) -> Explanation:
-        options = {**call.keywords, "threads": self._threads}
-        return diagnose(call.function, y, call.arguments, options, uncertainty)
-
-    def _unit(self, node: Node, call: Call) -> tuple[Node, Call]:
-        """The first node of the unit that `node` ends, and the unit as one call."""
-        resize = self._writer(node.inputs[0], hp.resize)
-        answer = self.values[node.outputs[0]]
-        if call.function is not hp.quantize_linear or resize is None:
-            return node, call
-        if (output_side := per_tensor(call, answer, "y")) is None:
-            return node, call
-        call = self._call(resize)
-        keywords = {**call.keywords, **output_side, "dtype": answer.dtype}
-        if dequantize := self._writer(resize.inputs[0], hp.dequantize_linear):
-            x = self.values[dequantize.inputs[0]]
-            if input_side := per_tensor(self._call(dequantize), x, "x"):
-                return dequantize, Call(hp.resize, (x,), keywords | input_side)
-        return resize, replace(call, keywords=keywords)
 
     def _through_dequantize(
         self, node: Node, y: Array, uncertainty: Uncertainty
@@ -199,26 +180,26 @@ class Run:
         None if `y` shows the answer's codes, or is no acceptable DequantizeLinear of any.
         """
         quantizer = self._writer(node.inputs[0], *_QUANTIZERS)
-        call = self._call(node)
-        right_codes, *parameters = call.arguments
+        operation = self._operation(node)
+        right_codes, parameters = operation.data, operation.parameters
         answer = self.values[node.outputs[0]]
         same_shape = y.shape == answer.shape
         if quantizer is None or not (same_shape or parameters[0].size == 1):
             return None
         if _hides_codes(y, parameters[0], uncertainty):
-            diagnosis = self._diagnose(call, y, uncertainty)._diagnosis
+            diagnosis = operation.explain([y], uncertainty, self._threads)._diagnosis
             return explanation_of(diagnosis.with_hidden_codes())
-        options = {**call.keywords, "output_dtype": right_codes.dtype, "precision": np.float32}
-        codes = hp.quantize_linear(y, *parameters, **options)
+        options = {**node.attributes, "output_dtype": right_codes.dtype, "precision": np.float32}
+        codes = quantize_linear(y, *parameters, **options)
         if same_shape:
             # Two codes may have one float16 value.
             np.copyto(codes, right_codes, where=y == answer)
             if codes.tobytes() == right_codes.tobytes():
                 return None
-        dequantized = self._diagnose(replace(call, arguments=(codes, *parameters)), y, uncertainty)
+        dequantized = operation.on(codes).explain([y], uncertainty, self._threads)
         if not dequantized:
             return dequantized if dequantized.verdict == "unjudged" else None
-        result = self._judge(quantizer, [codes], _CERTAIN)
+        result = self._judge(quantizer, [codes], CERTAIN)
         note = (
             f"the output is the right {node.label} of other codes, so those codes, "
             f"{node.inputs[0]!r}, are judged, and differences are counted in their steps"

@@ -8,20 +8,28 @@ from pathlib import Path
 from halfpixel._check.results import JUDGED, Budget, Check, Finding, Outcome, RuntimeResult
 from halfpixel._report.baseline_entries import covers, entry_of
 from halfpixel._report.baseline_file import ANY_BITS, Section, read_sections, text_of
+from halfpixel._suite import SUITE_VERSION, version_of_case
 from halfpixel._text import count_of, some_of
-
-# Pairs of suite versions of which the later has all the cases of the earlier, with their inputs.
-_SUITE_UPGRADES = {(1, 2)}
 
 
 def _mismatch(section: Section, check: Check) -> str:
     """Another suite gives the same names to other data. A folder may hold any suite."""
-    versions = section.suite_version, check.suite_version
-    if None not in versions and len(set(versions)) > 1 and versions not in _SUITE_UPGRADES:
+    old, new = section.suite_version, check.suite_version
+    if old and new and old != new and not old < new <= SUITE_VERSION:
         return f"it is for suite version {section.suite_version}, not {check.suite_version}"
     if None not in (section.seed, check.seed) and section.seed != check.seed:
         return f"it is for seed {section.seed}, not {check.seed}"
     return ""
+
+
+def _still_valid(section: Section, check: Check) -> Section:
+    """Without the cases whose family has drawn other data since the section was written."""
+    old = section.suite_version
+    if not old or not check.suite_version or old == check.suite_version:
+        return section
+    cases = {name: it for name, it in section.cases.items() if version_of_case(name) <= old}
+    passed = frozenset(name for name in section.passed if version_of_case(name) <= old)
+    return replace(section, cases=cases, passed=passed)
 
 
 def _has_listed_bits(section: Section, outcome: Outcome) -> bool:
@@ -162,7 +170,7 @@ class Baseline:
         for runtime in check.runtimes:
             if not runtime.judged:
                 continue
-            section = sections.get(runtime.name, Section(None, None))
+            section = _still_valid(sections.get(runtime.name, Section(None, None)), check)
             if not check.folder:
                 section = replace(section, suite_version=check.suite_version, seed=check.seed)
             sections[runtime.name] = _updated(section, runtime, check.budget)
@@ -177,5 +185,5 @@ class Baseline:
         if (section := self.sections.get(runtime.name)) is None:
             reason = f"it lists {some_of(list(self.sections)) or 'no runtime'}"
         elif not (reason := _mismatch(section, check)):
-            return _applied(section, runtime, check.budget)
+            return _applied(_still_valid(section, check), runtime, check.budget)
         return replace(runtime, notes=(*runtime.notes, f"the baseline is not used: {reason}"))

@@ -1,7 +1,7 @@
 """A case: one small model, its inputs, and the answer."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,15 +9,14 @@ import onnx
 
 from halfpixel import _native
 from halfpixel._conventions import Like, convention
+from halfpixel._onnx.building import model_of
 from halfpixel._onnx.graph import Graph, Inputs
 from halfpixel._onnx.judging import Run
-from halfpixel._onnx.operators import Call
 from halfpixel._onnx.tensors import Array
-from halfpixel._suite.models import Y_SIDE, Operation, model_of, operation_of
-from halfpixel._suite.native import from_native, to_native, typed
+from halfpixel._operation import Operation
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Case(Operation):
     name: str
     model: onnx.ModelProto
@@ -32,11 +31,6 @@ class Case(Operation):
     @property
     def first_expected(self) -> Array:
         return np.asarray(next(iter(self.expected.values())))
-
-    def call(self) -> Call:
-        """The operation as one call of the Python API."""
-        run = Run(Graph(self.model), self.inputs, threads=1)
-        return run.unit(run.graph.output_names[0])[1]
 
     def answer(self, like: Like | None = None) -> dict[str, Array]:
         return answer(self.model, self.inputs, like)
@@ -72,15 +66,27 @@ def _case(
     )
 
 
-def case_of_native(native: _native.Operation, name: str) -> Case:
-    operation, traits = from_native(native), native.traits()
-    is_text = operation.data.dtype == object
-    output = "Y" if "X" in operation.operands else "y"
-    names = (output, *Y_SIDE)
-    expected = {key: typed(y, is_text) for key, y in zip(names, native.answer(), strict=False)}
+def case_of_operation(operation: Operation, name: str) -> Case:
+    traits = _, _, left_open = _native.traits(operation.native())
+    expected = dict(zip(operation.schema.outputs, operation.run(threads=1), strict=True))
     # A declared length would settle the doubt, or make a runtime refuse the model.
-    model, inputs = model_of(operation, name, expected, "output-length" not in traits[-1])
+    model, inputs = model_of(operation, name, expected, "output-length" not in left_open)
     return _case(operation, traits, name, model, inputs, expected)
+
+
+def _operation_of(run: Run, output: str) -> Operation:
+    """That which gives a tensor, with the answers of earlier nodes as its operands."""
+    judged = run.judged(output)
+    inside = {name for node in judged.nodes for name in node.outputs}
+    read = {name for node in judged.nodes for name in node.inputs}
+    parameters = read - inside - set(judged.sources.values())
+    written = {name for node in run.graph.nodes for name in node.outputs}
+    delivery = "initializer"
+    if parameters.intersection(run.graph.required_names):
+        delivery = "input"
+    elif parameters & {*written, *run.graph.constants}:
+        delivery = "constant"
+    return replace(judged.operation, delivery=delivery)
 
 
 def case_of(model: onnx.ModelProto, inputs: Inputs, name: str = "") -> Case:
@@ -88,9 +94,9 @@ def case_of(model: onnx.ModelProto, inputs: Inputs, name: str = "") -> Case:
     graph = Graph(model)
     given = graph.by_name(inputs)
     run = Run(graph, given, threads=1)
-    operation = operation_of(run, graph.output_names[0])
+    operation = _operation_of(run, graph.output_names[0])
     arrays = {key: run.values[key] for key in graph.input_names if key in given}
-    traits = to_native(operation).traits()
+    traits = _native.traits(operation.native())
     return _case(operation, traits, name, model, arrays, outputs_of(run, threads=1))
 
 
@@ -107,9 +113,10 @@ def outputs_of(run: Run, like: Like | None = None, threads: int | None = None) -
     values = {}
     for name in run.graph.output_names:
         if name not in values:
-            nodes, call = run.unit(name)
-            if chosen is None and len(nodes) == 1:
+            judged = run.judged(name)
+            if chosen is None and len(judged.nodes) == 1:
                 values[name] = run.values[name]
             else:
-                values.update(zip(nodes[-1].outputs, call.run(threads, chosen), strict=True))
+                results = judged.operation.run(threads, chosen)
+                values.update(zip(judged.nodes[-1].outputs, results, strict=True))
     return {name: values[name] for name in run.graph.output_names}

@@ -3,28 +3,19 @@
 from dataclasses import dataclass
 
 from halfpixel import _native
+from halfpixel._operation import Operation
+from halfpixel._schemas import SCHEMAS
 from halfpixel._suite.case import Skipped
-from halfpixel._suite.models import Operation
-from halfpixel._suite.native import to_native
 
-OPERATORS = (
-    "Resize",
-    "Upsample",
-    "QuantizedResize",
-    "QuantizeLinear",
-    "DequantizeLinear",
-    "DynamicQuantizeLinear",
-    "FakeQuantize",
-)
+OPERATORS = tuple(SCHEMAS)
 TYPES = (
     *("float32", "float16", "bfloat16", "float64", "complex64", "complex128", "bool", "string"),
     *(f"{sign}int{bits}" for bits in (2, 4, 8, 16, 32, 64) for sign in ("u", "")),
     *("float8e4m3fn", "float8e4m3fnuz", "float8e5m2", "float8e5m2fnuz", "float8e8m0"),
     *("float6e2m3", "float6e3m2", "float4e2m1"),
 )
-RESIZE_MODES = ("nearest", "linear", "cubic")
-MODES = (*RESIZE_MODES, "per-tensor", "per-axis", "blocked")
-LAYOUTS = ("nchw", "nhwc", "ncw", "ncdhw", "hw", "hwc", "other")
+MODES = tuple(dict.fromkeys(mode for schema in SCHEMAS.values() for mode in schema.modes))
+LAYOUTS = tuple(dict.fromkeys(layout for schema in SCHEMAS.values() for layout in schema.layouts))
 
 
 @dataclass(frozen=True)
@@ -54,10 +45,9 @@ class Filters:
         """Of a skipped case only the operators are known, so it passes unless they rule it out."""
         if isinstance(case, Skipped):
             wanted = set(self.operators or OPERATORS)
-            if "QuantizedResize" in wanted:
-                wanted.add("Resize")
+            wanted.update(*(SCHEMAS[name].unit_of[:1] for name in self.operators))
             return self == Filters() or not wanted.isdisjoint(case.operators)
-        return self.native().admits(to_native(case))
+        return self.native().admits(case.native())
 
     def native(self) -> _native.Filters:
         most = None if self.max_elements is None else min(self.max_elements, 2**63 - 1)

@@ -15,16 +15,18 @@ from typing import Any, TypeVar
 import numpy as np
 import onnx
 
-import halfpixel as hp
 from halfpixel._native import simplest_fraction
 from halfpixel._onnx.graph import Graph
 from halfpixel._onnx.judging import Run as Evaluation
-from halfpixel._onnx.operators import Call
-from halfpixel._onnx.tensors import Array, element_type
+from halfpixel._onnx.tensors import Array
+from halfpixel._onnx.units import DEQUANTIZER, QUANTIZER, parameter_names
+from halfpixel._operation import Operation
 from halfpixel.runtimes import Runtime, Unsupported, _script
 from halfpixel.runtimes._adapter import Driver, Inputs, Run, fresh, header, refusals, taken
 
 T = TypeVar("T")
+
+RESIZERS = ("Resize", "Upsample", "QuantizedResize")
 
 _BATCH_AND_CHANNELS = 2
 
@@ -35,22 +37,21 @@ def require(condition: object, lack: str) -> None:
 
 
 class Resize:
-    """A call of `hp.resize`, with its defaults filled in and a value for every axis."""
+    """A Resize, an Upsample or their unit, with a value for every axis."""
 
-    def __init__(self, call: Call) -> None:
-        (self.x,), options = call.arguments, call.keywords
-        (answer,) = call.run(threads=1)
-        require(self.x.size and answer.size, "Resize of an empty tensor")
-        require(answer.dtype == self.x.dtype, "Resize into another type")
-        self.sizes: tuple[int, ...] = answer.shape
-        self.has_scales = "scales" in options
-        self.mode: str = options.get("mode", "nearest")
-        self.antialias = bool(options.get("antialias")) and self.mode != "nearest"
-        self.exclude_outside = bool(options.get("exclude_outside"))
-        self.cubic_coeff_a = float(options.get("cubic_coeff_a", -0.75))
-        self.extrapolation_value = float(options.get("extrapolation_value", 0))
-        self._named = [axis % self.x.ndim for axis in options.get("axes", ())]
-        axes = self._named or range(self.x.ndim)
+    def __init__(self, operation: Operation) -> None:
+        self.x, options = operation.data, operation.settings()
+        dtype, self.sizes = operation.output()
+        require(self.x.size and math.prod(self.sizes), "Resize of an empty tensor")
+        require(dtype == self.x.dtype, "Resize into another type")
+        self.has_scales = bool(options["scales"])
+        self.mode: str = options["mode"]
+        self.antialias = bool(options["antialias"]) and self.mode != "nearest"
+        self.exclude_outside = bool(options["exclude_outside"])
+        self.cubic_coeff_a: float = options["cubic_coeff_a"]
+        self.extrapolation_value: float = options["extrapolation_value"]
+        axes: list[int] = options["axes"]
+        self._named = axes if operation.attributes.get("axes") else []
 
         self._ratios = [Fraction(m, n) for m, n in zip(self.sizes, self.x.shape, strict=True)]
         self.scales = list(self._ratios)
@@ -60,10 +61,9 @@ class Resize:
             floors = (math.floor(n * s) for n, s in zip(self.x.shape, self.scales, strict=True))
             require(tuple(floors) == self.sizes, "way to state an output length beside a scale")
         else:
-            policy = options.get("keep_aspect_ratio_policy", "stretch")
-            require(policy == "stretch", "keep_aspect_ratio_policy")
+            require(options["keep_aspect_ratio_policy"] == "stretch", "keep_aspect_ratio_policy")
 
-        self.transformation: str = options.get("coordinate_transformation_mode", "half_pixel")
+        self.transformation: str = options["coordinate_transformation_mode"]
         self.roi = [(0.0, 1.0)] * self.x.ndim
         if self.transformation == "tf_crop_and_resize":
             for index, axis in enumerate(axes):
@@ -73,9 +73,9 @@ class Resize:
             for axis in range(self.x.ndim)
             if self.scales[axis] != 1 or self.roi[axis] != (0, 1)
         }
-        self.rounding: str = options.get("nearest_mode", "round_prefer_floor")
+        self.rounding: str = options["nearest_mode"]
         self._use_common_names()
-        self.quantization = self._quantization(options)
+        self.quantization = self._quantization(operation.operands)
 
     def _use_common_names(self) -> None:
         """Of two names for one set of coordinates, libraries know the plainer."""
@@ -91,15 +91,15 @@ class Resize:
             self.transformation, self.rounding = "half_pixel", "round_prefer_ceil"
 
     @staticmethod
-    def _quantization(options: Mapping[str, Any]) -> tuple[float, int] | None:
-        if not options.keys() & {"x_scale", "y_scale"}:
+    def _quantization(operands: Mapping[str, Array]) -> tuple[float, int] | None:
+        if "y_scale" not in operands:
             return None
         before, after = (
-            (np.ravel(options.get(f"{side}_scale", 1))[0], options.get(f"{side}_zero_point", 0))
-            for side in "xy"
+            (float(np.ravel(operands.get(scale, 1))[0]), int(np.ravel(operands.get(zero, 0))[0]))
+            for scale, zero in map(parameter_names, "xy")
         )
         require(before == after, "Resize that changes the scale or the zero point")
-        return float(before[0]), int(np.ravel(before[1])[0])
+        return before
 
     @property
     def is_given_by_sizes(self) -> bool:
@@ -168,35 +168,29 @@ class Linear:
     axis: int | None
 
     @classmethod
-    def of(cls, call: Call, types: Collection[str]) -> "Linear":
-        x, scale, *zero_point = map(np.asarray, call.arguments)
-        (y,) = call.run(threads=1)
-        reals, codes = (x, y) if call.function is hp.quantize_linear else (y, x)
-        require(codes.dtype.name in types, f"quantized type {codes.dtype}")
-        require(reals.dtype == scale.dtype == np.float32, "quantization but in float32")
-        precision = call.keywords.get("precision", 0)
-        require(precision in (0, element_type(reals)), "quantization but in float32")
-        require(not call.keywords.get("block_size"), "blocked quantization")
+    def of(cls, operation: Operation, types: Collection[str]) -> "Linear":
+        x, scale, *zero_point = operation.operands.values()
+        options, result = operation.settings(), operation.output()[0]
+        reals, codes = (x.dtype, result) if operation.operator == QUANTIZER else (result, x.dtype)
+        require(codes.name in types, f"quantized type {codes}")
+        is_plain = options.get("precision", "float32") == "float32"
+        require(is_plain and reals == scale.dtype == np.float32, "quantization but in float32")
+        require(not options["block_size"], "blocked quantization")
         zero = zero_point[0] if zero_point else np.zeros(scale.shape)
-        shape, axis = (
-            ((), None) if scale.size == 1 else ((-1,), call.keywords.get("axis", 1) % x.ndim)
-        )
-        return cls(
-            codes.dtype.name, scale.reshape(shape), zero.astype(np.int32).reshape(shape), axis
-        )
+        shape, axis = ((), None) if scale.size == 1 else ((-1,), options["axis"])
+        return cls(codes.name, scale.reshape(shape), zero.astype(np.int32).reshape(shape), axis)
 
     def options(self) -> dict[str, Any]:
         return {"scale": self.scale, "zero_point": self.zero_point, "axis": self.axis}
 
 
-def only_call(model: onnx.ModelProto, inputs: Inputs) -> Call:
+def only_operation(model: onnx.ModelProto, inputs: Inputs) -> Operation:
     with refusals():
-        evaluation = Evaluation(Graph(model), fresh(inputs), threads=1)
-        nodes, call = evaluation.unit(evaluation.graph.output_names[0])
-    working = [node for node in evaluation.graph.nodes if node.op_type != "Constant"]
-    is_alone = working == nodes and evaluation.graph.output_names == nodes[-1].outputs
+        graph = Graph(model)
+        judged = Evaluation(graph, fresh(inputs), threads=1).judged(graph.output_names[0])
+    is_alone = graph.nodes == judged.nodes and graph.output_names == judged.nodes[-1].outputs
     require(is_alone, "way to run a graph of several operations")
-    return call
+    return judged.operation
 
 
 class LibraryRuntime(Runtime):
@@ -208,27 +202,27 @@ class LibraryRuntime(Runtime):
     def resize(self, resize: Resize) -> Driver: ...
 
     @abstractmethod
-    def quantize(self, call: Call) -> Driver: ...
+    def quantize(self, operation: Operation) -> Driver: ...
 
     @abstractmethod
-    def dequantize(self, call: Call) -> Driver: ...
+    def dequantize(self, operation: Operation) -> Driver: ...
 
-    def driver(self, call: Call) -> Driver:
-        if call.function is hp.resize:
-            return self.resize(Resize(call))
-        known = {hp.quantize_linear: self.quantize, hp.dequantize_linear: self.dequantize}
-        require(call.function in known, f"equivalent of {call.function.__name__}")
-        return known[call.function](call)
+    def driver(self, operation: Operation) -> Driver:
+        if operation.operator in RESIZERS:
+            return self.resize(Resize(operation))
+        known = {QUANTIZER: self.quantize, DEQUANTIZER: self.dequantize}
+        require(operation.operator in known, f"equivalent of {operation.operator}")
+        return known[operation.operator](operation)
 
-    def run(self, call: Call) -> Array:
-        driver = self.driver(call)
-        x = driver.given(call.arguments[0])
+    def run(self, operation: Operation) -> Array:
+        driver = self.driver(operation)
+        x = driver.given(operation.data)
         with refusals(running=True):
             y = driver.function(x, **driver.options)
         return taken(y)
 
     def load(self, model: onnx.ModelProto) -> Run:
-        return lambda inputs: [self.run(only_call(model, inputs))]
+        return lambda inputs: [self.run(only_operation(model, inputs))]
 
     def script(
         self,
@@ -241,10 +235,10 @@ class LibraryRuntime(Runtime):
     ) -> str:
         statements = []
         for given in [*filter(None, [earlier_inputs]), inputs]:
-            call = only_call(model, given)
-            driver = self.driver(call)
+            operation = only_operation(model, given)
+            driver = self.driver(operation)
             statements += [
-                f"x = {_script.literal(driver.given(call.arguments[0]))}",
+                f"x = {_script.literal(driver.given(operation.data))}",
                 f"outputs = [{driver.function.__name__}(x{_script.keywords(driver.options)})]",
             ]
         right = [driver.given(y) for y in expected]

@@ -1,4 +1,4 @@
-"""OpenVINO through its ONNX front end, which also reads its own FakeQuantize."""
+"""OpenVINO through its ONNX front end, which also reads nodes of its own domain."""
 
 import functools
 import sys

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from halfpixel._onnx.operators import Call
 from halfpixel._onnx.tensors import Array
+from halfpixel._operation import Operation
 from halfpixel.runtimes import Unsupported
 from halfpixel.runtimes._adapter import Driver, gpu_index
 from halfpixel.runtimes._codes import is_foreign
@@ -107,13 +107,15 @@ class PyTorch(LibraryRuntime):
         options |= {"mode": mode, "align_corners": align_corners, "antialias": resize.antialias}
         return Driver(interpolate, options | {"device": self._device}, coded=True)
 
-    def quantize(self, call: Call) -> Driver:
-        linear = Linear.of(call, _QUANTIZED)
+    def quantize(self, operation: Operation) -> Driver:
+        linear = Linear.of(operation, _QUANTIZED)
         options = linear.options() | {"dtype": f"q{linear.codes}", "device": self._device}
         return Driver(quantize, options)
 
-    def dequantize(self, call: Call) -> Driver:
-        return Driver(dequantize, Linear.of(call, _QUANTIZED).options() | {"device": self._device})
+    def dequantize(self, operation: Operation) -> Driver:
+        return Driver(
+            dequantize, Linear.of(operation, _QUANTIZED).options() | {"device": self._device}
+        )
 
 
 class PyTorchCuda(PyTorch):
@@ -125,10 +127,10 @@ class PyTorchCuda(PyTorch):
         self._device = f"cuda:{index}"
         self.settings = {"device": device, "gpu": torch.cuda.get_device_name(index)}
 
-    def run(self, call: Call) -> Array:
+    def run(self, operation: Operation) -> Array:
         """A GPU that is full or has failed refuses every case, which must not pass as a refusal."""
         try:
-            return super().run(call)
+            return super().run(operation)
         except Unsupported as refusal:
             torch = import_torch()
             if isinstance(refusal.__cause__, torch.cuda.OutOfMemoryError):

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from halfpixel._onnx.operators import Call
 from halfpixel._onnx.tensors import Array
+from halfpixel._operation import Operation
 from halfpixel.runtimes import Unsupported
 from halfpixel.runtimes._adapter import Driver
 from halfpixel.runtimes._library import (
@@ -114,14 +114,14 @@ class TensorFlow(LibraryRuntime):
         flags = {"size": size, "align_corners": align_corners, "half_pixel_centers": centres}
         return Driver(resize_images, options | {"operation": _OPERATIONS[resize.mode]} | flags)
 
-    def quantize(self, call: Call) -> Driver:
+    def quantize(self, operation: Operation) -> Driver:
         raise Unsupported(
             "it has no equivalent of QuantizeLinear: UniformQuantize documents another formula, "
             "and tf.quantization.quantize takes a range in place of a scale and a zero point"
         )
 
-    def dequantize(self, call: Call) -> Driver:
-        return Driver(dequantize, Linear.of(call, _QUANTIZED).options())
+    def dequantize(self, operation: Operation) -> Driver:
+        return Driver(dequantize, Linear.of(operation, _QUANTIZED).options())
 
 
 def _scale_and_translate(resize: Resize, spatial: list[int], size: list[int]) -> dict[str, Any]:

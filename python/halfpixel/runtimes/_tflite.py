@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from halfpixel._onnx.operators import Call
 from halfpixel._onnx.tensors import Array
+from halfpixel._operation import Operation
 from halfpixel.runtimes._adapter import Driver, check_setting
 from halfpixel.runtimes._codes import is_foreign
 from halfpixel.runtimes._library import (
@@ -104,8 +104,8 @@ def dequantize(x: Array, resolver: str, **parameters: Any) -> Any:
     return invoke(x, "DEQUANTIZE", tensors, resolver)
 
 
-def _linear(call: Call) -> Linear:
-    linear = Linear.of(call, _QUANTIZED)
+def _linear(operation: Operation) -> Linear:
+    linear = Linear.of(operation, _QUANTIZED)
     # Its format asks for this, and the interpreter may crash on a model that breaks the rule.
     require(np.all((linear.scale > 0) & np.isfinite(linear.scale)), "scale but a positive one")
     return linear
@@ -140,9 +140,9 @@ class TfLite(LibraryRuntime):
         }
         return Driver(resize_images, {**options, **self._resolver})
 
-    def quantize(self, call: Call) -> Driver:
-        linear = _linear(call)
+    def quantize(self, operation: Operation) -> Driver:
+        linear = _linear(operation)
         return Driver(quantize, {"dtype": linear.codes, **linear.options(), **self._resolver})
 
-    def dequantize(self, call: Call) -> Driver:
-        return Driver(dequantize, {**_linear(call).options(), **self._resolver})
+    def dequantize(self, operation: Operation) -> Driver:
+        return Driver(dequantize, {**_linear(operation).options(), **self._resolver})

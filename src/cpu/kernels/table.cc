@@ -33,23 +33,9 @@ ResizeKernels make_resize_kernels() {
   return kernels;
 }
 
-QuantizeKernels make_quantize_kernels() {
-  QuantizeKernels kernels;
-  kernels.lanes = kLanes<float>;
-  add_quantize_kernels(kernels);
-  add_dequantize_kernels(kernels);
-  add_fake_quantize_kernels(kernels);
-  add_lane_kernels(kernels);
-  return kernels;
-}
-
 }  // namespace
 
-// Call these only on a CPU that has the instruction set.
+// Call it only on a CPU that has the instruction set.
 const ResizeKernels* resize_kernels() { return &made_once<ResizeKernels, make_resize_kernels>(); }
-
-const QuantizeKernels* quantize_kernels() {
-  return &made_once<QuantizeKernels, make_quantize_kernels>();
-}
 
 }  // namespace halfpixel::cpu::HALFPIXEL_KERNELS

@@ -37,7 +37,7 @@ constexpr int std::countl_zero(std::uint64_t value) noexcept {
 #endif
 
 #include "core/binary_number.h"
-#include "core/exact_element.h"
+#include "operators/resize/exact_element.h"
 
 namespace halfpixel::cuda {
 

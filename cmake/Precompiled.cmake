@@ -1,0 +1,16 @@
+# Reading Boost's big numbers, Highway and the standard library again for each file would be over a
+# quarter of the build. Other compilers, the checks' builds and clang-tidy go without, so a file that
+# forgets an include still fails there.
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU" OR HALFPIXEL_HOT_FLAGS OR HALFPIXEL_OMIT)
+  return()
+endif()
+
+set(standard <algorithm> <array> <cmath> <functional> <map> <memory> <optional> <span> <string>
+  <variant> <vector>)
+target_precompile_headers(halfpixel_plans PRIVATE ${standard} <boost/multiprecision/cpp_int.hpp>)
+foreach(part cuda cases rest)
+  target_precompile_headers(halfpixel_${part} REUSE_FROM halfpixel_plans)
+endforeach()
+foreach(target ${kernel_targets})
+  target_precompile_headers(halfpixel_kernels_${target} PRIVATE ${standard} cpu/kernels/simd.h)
+endforeach()

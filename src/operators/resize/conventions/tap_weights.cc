@@ -1,0 +1,227 @@
+#include "operators/resize/conventions/tap_weights.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <functional>
+
+#include "operators/resize/geometry/sampling.h"
+
+namespace halfpixel::conventions {
+namespace {
+
+bool is_support(Window window) {
+  return window == Window::support || window == Window::support_reciprocal;
+}
+
+std::int64_t modulo(std::int64_t value, std::int64_t period) {
+  return (value % period + period) % period;
+}
+
+// Keys' cubic at a distance below 1, and from 1 to 2.
+Floating near_cubic(Floating d, Floating a) { return ((a + 2) * d - (a + 3)) * d * d + 1; }
+
+Floating far_cubic(Floating d, Floating a, CubicFormula formula) {
+  return formula == CubicFormula::factored ? (((d - 5) * d + 8) * d - 4) * a
+                                           : ((a * d - 5 * a) * d + 8 * a) * d - 4 * a;
+}
+
+std::array<Floating, 4> cubic_weights(Floating t, Floating a, CubicFormula formula) {
+  if (formula == CubicFormula::products) {
+    return {a * (t - 1) * (t - 1) * t, near_cubic(t, a), (((-a - 2) * t + (2 * a + 3)) * t - a) * t,
+            -a * t * t * (t - 1)};
+  }
+  if (formula == CubicFormula::powers) {
+    const Floating square = t * t;
+    const Floating cube = square * t;
+    return {a * (cube - 2 * square + t), (a + 2) * cube - (a + 3) * square + 1,
+            -(a + 2) * cube + (2 * a + 3) * square - a * t, -a * cube + a * square};
+  }
+  std::array weights{far_cubic(t + 1, a, formula), near_cubic(t, a), near_cubic(1 - t, a),
+                     far_cubic(2 - t, a, formula)};
+  if (formula == CubicFormula::complement) weights[3] = 1 - weights[0] - weights[1] - weights[2];
+  return weights;
+}
+
+}  // namespace
+
+std::int64_t sample_beyond(std::int64_t k, std::int64_t n, Edge edge) {
+  switch (edge) {
+    case Edge::clamp: break;
+    case Edge::zero: return kNoSample;
+    case Edge::wrap: return modulo(k, n);
+    case Edge::reflect: return n == 1 ? 0 : n - 1 - std::abs(modulo(k, 2 * n - 2) - (n - 1));
+    case Edge::symmetric: return std::min(modulo(k, 2 * n), modulo(-1 - k, 2 * n));
+  }
+  return std::clamp<std::int64_t>(k, 0, n - 1);
+}
+
+TapWeights::TapWeights(const ResizeSpec& spec, std::size_t axis, const Choices& choices,
+                       const AxisCoordinates& coordinates)
+    : choices_(choices.weights),
+      length_(spec.axes[axis].input_length),
+      cubic_(spec.mode == ResizeMode::cubic),
+      excludes_outside_(spec.exclude_outside),
+      shares_precision_(choices.coordinates.precision == choices.weights.precision),
+      a_(Ratio::of(spec.cubic_coeff_a)) {
+  const bool widens = spec.antialias && spec.axes[axis].scale < 1;
+  if (widens) narrowing_ = Ratio::of(spec.axes[axis].scale);
+  const Precision precision = choices_.precision;
+  if (precision == Precision::exact) return;
+  if (spec.antialias && !is_support(choices_.window)) choices_.window = Window::support;
+  const Floating step = widens ? coordinates.step_in(precision) : Floating(1, precision);
+  floating_ = {step.with(a_.nearest(precision)), (cubic_ ? 2 : 1) * step, 1 / step};
+}
+
+double TapWeights::most_taps() const {
+  return 2 + (floating_ ? 2 * floating_->reach.value() : (cubic_ ? 4 : 2) / narrowing_.nearest());
+}
+
+bool TapWeights::clamps_coordinate() const {
+  return !cubic_ && narrowing_.top == narrowing_.bottom &&
+         (choices_.window == Window::clamped || choices_.window == Window::halved);
+}
+
+// Takes consecutive taps. Returns the sum of the weights that count, in their order.
+template <class Weight>
+Weight TapWeights::fold_edges(std::vector<Tap<Weight>>& taps, Weight zero) const {
+  const auto outside = [&](const Tap<Weight>& tap) {
+    return tap.sample < 0 || tap.sample >= length_;
+  };
+  const bool at_edge = !taps.empty() && (outside(taps.front()) || outside(taps.back()));
+  if (at_edge && excludes_outside_) std::erase_if(taps, outside);
+  Weight sum = std::move(zero);
+  for (const Tap<Weight>& tap : taps) sum += tap.weight;
+  if (!at_edge || excludes_outside_) return sum;
+
+  // R7 looks at a sample's whole weight, so exact weights are always merged.
+  const bool merges = choices_.window == Window::merged || is_support(choices_.window) ||
+                      (!floating_ && !choices_.bits);
+  if (!merges) {
+    for (Tap<Weight>& tap : taps) {
+      if (outside(tap)) tap.sample = sample_beyond(tap.sample, length_, choices_.edge);
+    }
+    return sum;
+  }
+  // A sample's own weight comes first, and those from beyond the edge follow in their order.
+  const auto beyond = std::ranges::stable_partition(taps, std::not_fn(outside));
+  for (Tap<Weight>& tap : beyond) tap.sample = sample_beyond(tap.sample, length_, choices_.edge);
+  std::ranges::stable_sort(taps, {}, &Tap<Weight>::sample);
+  auto last = taps.begin();
+  for (auto tap = last + 1; tap != taps.end(); ++tap) {
+    if (tap->sample == last->sample) {
+      last->weight += tap->weight;
+    } else {
+      *++last = *tap;
+    }
+  }
+  taps.erase(last + 1, taps.end());
+  return sum;
+}
+
+BigInt TapWeights::exact(const Coordinate& c, std::vector<Tap<BigInt>>& taps) const {
+  taps.clear();
+  auto [place, bottom] = c.exact();
+  if (clamps_coordinate()) {
+    if (place < 0) place = 0;
+    if (choices_.window == Window::halved && place >= (length_ - 1) * bottom) {
+      taps.assign(2, {length_ - 1, 1});
+      return 2;
+    }
+  }
+  // Sample k lies |spacing·k − place| / unit from c, on the scale of the filter.
+  const BigInt spacing = narrowing_.top * bottom;
+  const BigInt unit = narrowing_.bottom * bottom;
+  place *= narrowing_.top;
+  const BigInt reach = cubic_ ? 2 * unit : unit;
+  const WholeCubic<BigInt> cubic(unit, a_.top, a_.bottom);
+  const auto filter = [&](const BigInt& d) { return cubic_ ? cubic(d) : unit - d; };
+  auto k = static_cast<std::int64_t>(floor_divide<BigInt>(place - reach, spacing)) + 1;
+  for (BigInt distance = spacing * k - place; distance <= reach; distance += spacing, ++k) {
+    taps.push_back({k, filter(abs(distance))});
+  }
+
+  BigInt sum = fold_edges<BigInt>(taps, 0);
+  if (sum >= 0) return sum;
+  for (Tap<BigInt>& tap : taps) tap.weight = -tap.weight;
+  return -sum;
+}
+
+void TapWeights::add_neighbours(std::int64_t whole, Floating t, Floating a,
+                                std::vector<Tap<Floating>>& taps) const {
+  if (cubic_) {
+    std::int64_t sample = whole - 1;
+    for (const Floating& weight : cubic_weights(t, a, choices_.cubic_formula)) {
+      taps.push_back({sample++, weight});
+    }
+    return;
+  }
+  if (clamps_coordinate() && whole < 0) {
+    whole = 0;
+    t = t.with(0);
+  }
+  const std::int64_t last = length_ - 1;
+  if (choices_.window == Window::halved && whole >= last) {
+    taps.assign(2, {last, t.with(0.5)});
+  } else {
+    taps.assign({{whole, 1 - t}, {whole + 1, t}});
+  }
+}
+
+// `centre` is c + ½, counted from the sample `origin`.
+void TapWeights::add_support(std::int64_t origin, Floating centre, const Constants& constants,
+                             std::vector<Tap<Floating>>& taps) const {
+  const auto bound = [](Floating place) {
+    return static_cast<std::int64_t>(round_whole((place + 0.5).value(), Rounding::floor));
+  };
+  const std::int64_t end = bound(centre + constants.reach);
+  for (std::int64_t k = bound(centre - constants.reach); k < end; ++k) {
+    const Floating offset = (static_cast<double>(k) - centre + 0.5) * constants.narrowing;
+    const Floating d = offset.value() < 0 ? -offset : offset;
+    Floating weight = d.with(0);
+    if (d.value() < 1) {
+      weight = cubic_ ? near_cubic(d, constants.a) : 1 - d;
+    } else if (cubic_ && d.value() < 2) {
+      weight = far_cubic(d, constants.a, choices_.cubic_formula);
+    }
+    taps.push_back({origin + k, weight});
+  }
+}
+
+bool TapWeights::floating(const Coordinate& c, std::vector<Tap<Floating>>& taps) const {
+  taps.clear();
+  if (!floating_) return false;
+  const Floating& a = floating_->a;
+  std::int64_t whole = 0;
+  Floating t = a;
+  if (c.binary) {
+    const double below = round_whole(*c.binary, Rounding::floor);
+    whole = static_cast<std::int64_t>(below);
+    t = a.with(*c.binary - below);
+  } else {
+    whole = static_cast<std::int64_t>(c.ratio.rounded(Rounding::floor));
+    t = a.with(
+        Ratio{c.ratio.top - whole * c.ratio.bottom, c.ratio.bottom}.nearest(choices_.precision));
+  }
+
+  const Window window = choices_.window;
+  if (!is_support(window)) {
+    add_neighbours(whole, t, a, taps);
+  } else if (c.binary && shares_precision_) {
+    add_support(0, a.with(*c.binary) + 0.5, *floating_, taps);
+  } else {
+    add_support(whole, t + 0.5, *floating_, taps);
+  }
+
+  const Floating sum = fold_edges(taps, a.with(0));
+  if (sum.value() == 0) return false;
+  if (window == Window::support_reciprocal) {
+    const Floating reciprocal = 1 / sum;
+    for (Tap<Floating>& tap : taps) tap.weight = tap.weight * reciprocal;
+  } else if (window == Window::support || excludes_outside_) {
+    for (Tap<Floating>& tap : taps) tap.weight = tap.weight / sum;
+  }
+  return true;
+}
+
+}  // namespace halfpixel::conventions

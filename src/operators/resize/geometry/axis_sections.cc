@@ -1,0 +1,42 @@
+#include "operators/resize/geometry/axis_sections.h"
+
+#include "operators/resize/geometry/coordinates.h"
+#include "operators/resize/spec.h"
+
+namespace halfpixel {
+namespace {
+
+// The outputs whose taps no edge changes.
+IndexRange interior_outputs(const ResizeSpec& spec, AxisSpec axis, CoordinateLine line) {
+  // R5: no filter reaches further than 2/g.
+  const BigInt margin = spec.antialias && axis.scale < 1 ? ceil_of(2 / axis.scale) : BigInt(2);
+  if (2 * margin >= axis.input_length) return {};
+  axis.input_length -= 2 * margin.convert_to<std::int64_t>();
+  line.start -= margin * line.denominator;
+  return outputs_inside(axis, line);
+}
+
+}  // namespace
+
+std::vector<AxisSection> axis_sections(const ResizeSpec& spec, std::size_t axis,
+                                       std::int64_t least_block) {
+  const std::int64_t length = spec.axes[axis].output_length;
+  const CoordinateLine line = coordinate_line(spec.axes[axis], spec.transformation);
+  const auto [begin, end] = interior_outputs(spec, spec.axes[axis], line);
+  const BigInt period = denominator(Fraction(line.step, line.denominator));
+  const BigInt block = (least_block + period - 1) / period * period;
+  if (2 * block > end - begin) return {{0, length}};
+
+  const auto outputs = block.convert_to<std::int64_t>();
+  const auto samples = (abs(line.step) * block / line.denominator).convert_to<std::int64_t>();
+  const std::int64_t blocks = (end - begin) / outputs;
+  const std::int64_t tail = begin + blocks * outputs;
+  std::vector<AxisSection> sections;
+  if (begin > 0) sections.push_back({0, begin});
+  sections.push_back(line.step < 0 ? AxisSection{tail - outputs, tail, blocks, samples, -outputs}
+                                   : AxisSection{begin, begin + outputs, blocks, samples, outputs});
+  if (tail < length) sections.push_back({tail, length});
+  return sections;
+}
+
+}  // namespace halfpixel
