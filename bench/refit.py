@@ -16,7 +16,7 @@ from scipy.optimize import least_squares
 
 from bench.rows import OTHER_SIZES, ROWS, Array, ResizeRow, random_rows
 
-_SOURCES = Path(__file__).resolve().parent.parent / "src" / "cpu" / "resize"
+_SOURCES = Path(__file__).resolve().parent.parent / "src/operators/resize/cpu"
 _PRICE = re.compile(r"\{(\w+), ([\d.]+), ([\d.]+)\}")
 # Planning is not timed, and the steps after those are too rare in these jobs to be fitted.
 _PLANNING = ("table_entry", "searched_weight")

@@ -2,7 +2,9 @@
 
 import argparse
 import json
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -41,7 +43,7 @@ def main() -> None:
     _require_gpu()
 
     results: dict[str, list[report.Record]] = {}
-    parts = {
+    parts: dict[str, tuple[Any, Iterable[Any]]] = {
         "resize": (resize, ROWS.values()),
         "other-sizes": (resize, OTHER_SIZES.values()),
         "quantization": (quantization, linear),

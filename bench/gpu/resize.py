@@ -44,7 +44,8 @@ def run(row: ResizeRow, seconds: float) -> dict[str, Any]:
         axis + 1: slice(m // 8, -m // 8) for axis, m in zip(row.axes, row.target, strict=True)
     }
     inside = tuple(margins.get(axis, slice(None)) for axis in range(x.ndim))
-    probe_answer = ours.result(probe)[inside].float()
+    probe_result: Any = ours.result(probe)  # It stays on the GPU.
+    probe_answer = probe_result[inside].float()
 
     def objection(rival: Form) -> str | None:
         distance = (rival.result(probe)[inside] - probe_answer).abs().max()
