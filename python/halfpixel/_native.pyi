@@ -1,6 +1,16 @@
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
-from typing import Any, Protocol, SupportsFloat, SupportsIndex, TypeAlias, TypeVar, overload
+from typing import (
+    Any,
+    Protocol,
+    SupportsFloat,
+    SupportsIndex,
+    TypeAlias,
+    TypedDict,
+    TypeVar,
+    Unpack,
+    overload,
+)
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -49,95 +59,53 @@ _Out = TypeVar("_Out", bound=_Array)
 
 __version__: str
 
+# help() of each function shows the defaults.
+class _Running(TypedDict, total=False):
+    threads: SupportsIndex | None
+    like: _Like | None
+
+class _Resize(_Running, total=False):
+    scales: _Reals
+    sizes: _Integers
+    roi: _Reals
+    axes: _Integers
+    mode: str | bytes
+    coordinate_transformation_mode: str | bytes
+    nearest_mode: str | bytes
+    cubic_coeff_a: SupportsFloat
+    exclude_outside: _Flag
+    antialias: _Flag
+    extrapolation_value: SupportsFloat
+    keep_aspect_ratio_policy: str | bytes
+    x_scale: _Parameter | None
+    x_zero_point: _Parameter | None
+    y_scale: _Parameter | None
+    y_zero_point: _Parameter | None
+    dtype: DTypeLike | None
+
+class _Dequantize(_Running, total=False):
+    axis: SupportsIndex
+    block_size: SupportsIndex
+    output_dtype: _Type
+
+class _Quantize(_Dequantize, total=False):
+    precision: _Type
+    saturate: _Flag
+
 @overload
-def resize(
-    x: _CudaTensor,
-    *,
-    scales: _Reals = None,
-    sizes: _Integers = None,
-    roi: _Reals = None,
-    axes: _Integers = None,
-    mode: str | bytes = "nearest",
-    coordinate_transformation_mode: str | bytes = "half_pixel",
-    nearest_mode: str | bytes = "round_prefer_floor",
-    cubic_coeff_a: SupportsFloat = -0.75,
-    exclude_outside: _Flag = False,
-    antialias: _Flag = False,
-    extrapolation_value: SupportsFloat = 0.0,
-    keep_aspect_ratio_policy: str | bytes = "stretch",
-    x_scale: _Parameter | None = None,
-    x_zero_point: _Parameter | None = None,
-    y_scale: _Parameter | None = None,
-    y_zero_point: _Parameter | None = None,
-    dtype: DTypeLike | None = None,
-    out: None = None,
-    threads: SupportsIndex | None = None,
-    like: _Like | None = None,
-) -> Any: ...
+def resize(x: _CudaTensor, *, out: None = None, **options: Unpack[_Resize]) -> Any: ...
 @overload
-def resize(
-    x: _Array,
-    *,
-    scales: _Reals = None,
-    sizes: _Integers = None,
-    roi: _Reals = None,
-    axes: _Integers = None,
-    mode: str | bytes = "nearest",
-    coordinate_transformation_mode: str | bytes = "half_pixel",
-    nearest_mode: str | bytes = "round_prefer_floor",
-    cubic_coeff_a: SupportsFloat = -0.75,
-    exclude_outside: _Flag = False,
-    antialias: _Flag = False,
-    extrapolation_value: SupportsFloat = 0.0,
-    keep_aspect_ratio_policy: str | bytes = "stretch",
-    x_scale: _Parameter | None = None,
-    x_zero_point: _Parameter | None = None,
-    y_scale: _Parameter | None = None,
-    y_zero_point: _Parameter | None = None,
-    dtype: DTypeLike | None = None,
-    out: None = None,
-    threads: SupportsIndex | None = None,
-    like: _Like | None = None,
-) -> NDArray[Any]: ...
+def resize(x: _Array, *, out: None = None, **options: Unpack[_Resize]) -> NDArray[Any]: ...
 @overload
-def resize(
-    x: _Array,
-    *,
-    scales: _Reals = None,
-    sizes: _Integers = None,
-    roi: _Reals = None,
-    axes: _Integers = None,
-    mode: str | bytes = "nearest",
-    coordinate_transformation_mode: str | bytes = "half_pixel",
-    nearest_mode: str | bytes = "round_prefer_floor",
-    cubic_coeff_a: SupportsFloat = -0.75,
-    exclude_outside: _Flag = False,
-    antialias: _Flag = False,
-    extrapolation_value: SupportsFloat = 0.0,
-    keep_aspect_ratio_policy: str | bytes = "stretch",
-    x_scale: _Parameter | None = None,
-    x_zero_point: _Parameter | None = None,
-    y_scale: _Parameter | None = None,
-    y_zero_point: _Parameter | None = None,
-    dtype: DTypeLike | None = None,
-    out: _Out,
-    threads: SupportsIndex | None = None,
-    like: _Like | None = None,
-) -> _Out: ...
+def resize(x: _Array, *, out: _Out, **options: Unpack[_Resize]) -> _Out: ...
 @overload
 def quantize_linear(
     x: _CudaTensor,
     scale: _Parameter,
     zero_point: _Parameter | None = None,
     *,
-    axis: SupportsIndex = 1,
-    block_size: SupportsIndex = 0,
-    output_dtype: _Type = None,
-    precision: _Type = None,
-    saturate: _Flag = True,
     out: None = None,
-    threads: SupportsIndex | None = None,
-    like: _Like | None = None,
+    **options: Unpack[_Quantize],
 ) -> Any: ...
 @overload
 def quantize_linear(
@@ -145,14 +113,8 @@ def quantize_linear(
     scale: _Parameter,
     zero_point: _Parameter | None = None,
     *,
-    axis: SupportsIndex = 1,
-    block_size: SupportsIndex = 0,
-    output_dtype: _Type = None,
-    precision: _Type = None,
-    saturate: _Flag = True,
     out: None = None,
-    threads: SupportsIndex | None = None,
-    like: _Like | None = None,
+    **options: Unpack[_Quantize],
 ) -> NDArray[Any]: ...
 @overload
 def quantize_linear(
@@ -160,14 +122,8 @@ def quantize_linear(
     scale: _Parameter,
     zero_point: _Parameter | None = None,
     *,
-    axis: SupportsIndex = 1,
-    block_size: SupportsIndex = 0,
-    output_dtype: _Type = None,
-    precision: _Type = None,
-    saturate: _Flag = True,
     out: _Out,
-    threads: SupportsIndex | None = None,
-    like: _Like | None = None,
+    **options: Unpack[_Quantize],
 ) -> _Out: ...
 @overload
 def dequantize_linear(
@@ -175,12 +131,8 @@ def dequantize_linear(
     scale: _Parameter,
     zero_point: _Parameter | None = None,
     *,
-    axis: SupportsIndex = 1,
-    block_size: SupportsIndex = 0,
-    output_dtype: _Type = None,
     out: None = None,
-    threads: SupportsIndex | None = None,
-    like: _Like | None = None,
+    **options: Unpack[_Dequantize],
 ) -> Any: ...
 @overload
 def dequantize_linear(
@@ -188,12 +140,8 @@ def dequantize_linear(
     scale: _Parameter,
     zero_point: _Parameter | None = None,
     *,
-    axis: SupportsIndex = 1,
-    block_size: SupportsIndex = 0,
-    output_dtype: _Type = None,
     out: None = None,
-    threads: SupportsIndex | None = None,
-    like: _Like | None = None,
+    **options: Unpack[_Dequantize],
 ) -> NDArray[Any]: ...
 @overload
 def dequantize_linear(
@@ -201,20 +149,16 @@ def dequantize_linear(
     scale: _Parameter,
     zero_point: _Parameter | None = None,
     *,
-    axis: SupportsIndex = 1,
-    block_size: SupportsIndex = 0,
-    output_dtype: _Type = None,
     out: _Out,
-    threads: SupportsIndex | None = None,
-    like: _Like | None = None,
+    **options: Unpack[_Dequantize],
 ) -> _Out: ...
 @overload
 def dynamic_quantize_linear(
-    x: _Array, *, out: None = None, threads: SupportsIndex | None = None, like: _Like | None = None
+    x: _Array, *, out: None = None, **options: Unpack[_Running]
 ) -> tuple[NDArray[Any], NDArray[np.float32], NDArray[np.uint8]]: ...
 @overload
 def dynamic_quantize_linear(
-    x: _Array, *, out: _Out, threads: SupportsIndex | None = None, like: _Like | None = None
+    x: _Array, *, out: _Out, **options: Unpack[_Running]
 ) -> tuple[_Out, NDArray[np.float32], NDArray[np.uint8]]: ...
 @overload
 def fake_quantize(
@@ -226,8 +170,7 @@ def fake_quantize(
     levels: SupportsIndex,
     *,
     out: None = None,
-    threads: SupportsIndex | None = None,
-    like: _Like | None = None,
+    **options: Unpack[_Running],
 ) -> NDArray[Any]: ...
 @overload
 def fake_quantize(
@@ -239,8 +182,7 @@ def fake_quantize(
     levels: SupportsIndex,
     *,
     out: _Out,
-    threads: SupportsIndex | None = None,
-    like: _Like | None = None,
+    **options: Unpack[_Running],
 ) -> _Out: ...
 def fake_quantize_bounds(
     scale: _Parameter, zero_point: _Parameter | None = None, *, output_dtype: _Type = None

@@ -12,6 +12,7 @@ import pytest
 import halfpixel as hp
 from gold_folders import manifest, tensor
 from halfpixel._files.dumps import Expected, read_dump
+from halfpixel._gold.flat import flatten, type_name
 from halfpixel._gold.formats import hex_lines, raw_bytes
 from halfpixel._gold.writer import write_folder
 from halfpixel._suite import OPERATORS, Filters, generate
@@ -213,3 +214,11 @@ def test_non_finite_settings_reach_every_format(cli):
           return *(const float *)c->y.data == c->extrapolation_value ? 7 : gold_cases[0] != c;
         }}"""
     assert run(build(source, "v"), "v").returncode == 7
+
+
+def test_a_precision_is_spelled_as_a_tensors_type_is():
+    cases = generate(Filters(operators=("QuantizeLinear",)))
+    flats = [flatten(case) for case in cases if "precision" not in case.attributes]
+    pairs = {(it.settings["precision"], type_name(it.parameters["y_scale"].dtype)) for it in flats}
+    assert ("float8e8m0fnu", "float8e8m0fnu") in pairs
+    assert all(first == second for first, second in pairs)

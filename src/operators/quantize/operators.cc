@@ -27,7 +27,9 @@ Settings settings_of(const QuantizerCall& call, std::string_view precision) {
   if (call.kind == Quantizer::dequantize) return all;
   if (options.precision) precision = facts_of(*options.precision).name;
   all.emplace_back("saturate", std::int64_t{options.saturate});
-  all.emplace_back("precision", std::string(precision));
+  // Gold's files have NumPy's name for it.
+  all.emplace_back("precision",
+                   std::string(precision == "float8e8m0" ? "float8e8m0fnu" : precision));
   return all;
 }
 
