@@ -156,6 +156,16 @@ def _explain(records: Sequence[Record]) -> str:
     return _table(["output", "verdict", "median, s", "slowest, s"], map(line, records))
 
 
+def _networks(records: Sequence[Record]) -> str:
+    def line(record: Record) -> list[object]:
+        times = (f"{record[setting]:.2f}" for setting in ("ours", "precise", "default"))
+        ratio = f"{record['precise'] / record['ours']:.2f}"
+        return [record["network"], record["threads"], *times, ratio, f"{record['spread']:.0%}"]
+
+    peers = ["ONNX Runtime with `x64quantprecision`, ms", "by default, ms"]
+    return _table(["network", "threads", "ours, ms", *peers, "ratio", "spread"], map(line, records))
+
+
 _STUDIES = {
     "hard": (
         "data",
@@ -221,7 +231,7 @@ def sections(results: Record) -> dict[str, str]:
         if versions:
             found[f"{name}-peers"] = _peers(records, machine["peers"], ["row", "description"])
     for name, records in results["studies"].items():
-        own = {"profiles": _profiles, "explain": _explain, "random": _random}.get(name)
+        own = {"profiles": _profiles, "explain": _explain, "random": _random, "networks": _networks}.get(name)
         found[name] = own(records) if own else _study(records, *_STUDIES[name])
     return found
 

@@ -13,4 +13,9 @@ foreach(part cuda cases rest)
 endforeach()
 foreach(target ${kernel_targets})
   target_precompile_headers(halfpixel_kernels_${target} PRIVATE ${standard} cpu/kernels/simd.h)
+  # A precompiled header loses the pragmas by which Highway quiets GCC's own AVX-512 intrinsics.
+  if(target MATCHES "AVX3")
+    target_compile_options(halfpixel_kernels_${target} PRIVATE
+      -Wno-uninitialized -Wno-maybe-uninitialized)
+  endif()
 endforeach()

@@ -263,6 +263,58 @@ halfpixel_status halfpixel_fake_quantize(const halfpixel_input* input,
                                          const halfpixel_output* output,
                                          const halfpixel_execution* execution);
 
+/* Any one operator, by its name in ONNX: the layers of a quantized network, and all the others */
+
+/* An element of fewer than 8 bits has a byte to itself. */
+typedef struct {
+  const char* name; /* Such as "X", "W" or "x_scale". */
+  halfpixel_input tensor;
+} halfpixel_named_input;
+
+/* As ONNX numbers them. */
+enum {
+  HALFPIXEL_FLOAT = 1,
+  HALFPIXEL_INT = 2,
+  HALFPIXEL_STRING = 3,
+  HALFPIXEL_FLOATS = 6,
+  HALFPIXEL_INTS = 7
+};
+
+/* Only the value of its kind is read. `count` is that of a list. */
+typedef struct {
+  const char* name;
+  int32_t kind;
+  int32_t count;
+  int64_t integer;
+  double real;
+  const char* text;
+  const int64_t* integers;
+  const double* reals;
+} halfpixel_attribute;
+
+typedef struct halfpixel_node_plan halfpixel_node_plan;
+
+/* It copies all but the data inputs, of which it reads only the layouts. `profile` is null for the
+ * answer, or such as "tflite:kernels=reference". On failure, *plan is null. */
+halfpixel_status halfpixel_node_plan_create(const char* name, const halfpixel_named_input* inputs,
+                                            int32_t input_count,
+                                            const halfpixel_attribute* attributes,
+                                            int32_t attribute_count, const char* profile,
+                                            halfpixel_node_plan** plan);
+
+/* The output is dense, with these strides: a Conv and a pool have their channels last in memory.
+ * The shape and the strides live as long as the plan. */
+halfpixel_status halfpixel_node_plan_output(const halfpixel_node_plan* plan, int32_t index,
+                                            halfpixel_layout* layout);
+
+/* `data` has X, and then any X2 and so on. Any number of threads may run one plan at once. */
+halfpixel_status halfpixel_node_plan_run(const halfpixel_node_plan* plan, const void* const* data,
+                                         int32_t data_count, void* const* outputs,
+                                         int32_t output_count,
+                                         const halfpixel_execution* execution);
+
+void halfpixel_node_plan_destroy(halfpixel_node_plan* plan);
+
 #ifdef __cplusplus
 }
 #endif

@@ -37,7 +37,8 @@ class Convention {
   explicit Convention(const std::vector<Choice>& choices, std::string name = "custom");
   Convention(std::initializer_list<Choice> choices, std::string name = "custom");
 
-  // The convention of a real package. Throws Error, listing the profiles, on an unknown name.
+  // The convention of a real package, perhaps with a setting, as in "onnxruntime:cpu=vnni". Throws
+  // Error, listing the profiles, on an unknown name.
   static Convention profile(std::string_view name);
   static std::vector<std::string_view> profile_names();
 

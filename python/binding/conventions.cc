@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "operators/profiles.h"
+
 namespace halfpixel::binding {
 namespace {
 
@@ -43,7 +45,7 @@ nb::object reader() { return nb::module_::import_("halfpixel._conventions").attr
 // For pickle, by which a data loader's workers get one.
 nb::tuple reduced(const Numbered& self) {
   const Convention& convention = self.convention;
-  const bool is_profile = !convention.checked_against().empty();
+  const bool is_profile = convention.definition().profile != nullptr;
   if (is_profile) return nb::make_tuple(reader(), nb::make_tuple(convention.name()));
   const nb::dict fields = to_dict(convention.choices());
   fields["name"] = convention.name();
@@ -86,6 +88,8 @@ void define_conventions(nb::module_& module) {
       .def("__repr__",
            [](const Numbered& self) { return "<Convention " + self.convention.name() + ">"; });
   module.def("make_convention", from_choices);
+  module.def("profile",
+             [](std::string_view label) { return Numbered(Convention::profile(label)); });
   module.def("profiles", [] { return profiles(); });
   module.def("choice_keys", [] {
     nb::list keys;

@@ -12,6 +12,7 @@ void define_fake_quantize(nb::module_& module);
 
 // These serve every operator.
 void define_operation(nb::module_& module);
+void define_plan(nb::module_& module);
 void define_suite(nb::module_& module);
 void define_diagnosis(nb::module_& module);
 void define_audit(nb::module_& module);

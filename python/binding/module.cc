@@ -77,6 +77,7 @@ void define_module(nb::module_& module) {
   define_pictures(module);
   define_studies(module);
   define_operation(module);
+  define_plan(module);
   define_suite(module);
   define_diagnosis(module);
   define_audit(module);

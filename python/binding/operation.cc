@@ -25,8 +25,14 @@ namespace {
 using Words = std::array<std::string_view, 5>;
 // In the order of Delivery, Role and Attribute.
 constexpr auto kDeliveries = std::to_array<std::string_view>({"initializer", "constant", "input"});
-constexpr Words kRoles{"data", "parameter", "scale", "zero_point"};
+constexpr Words kRoles{"data", "weights", "parameter", "scale", "zero_point"};
 constexpr Words kKinds{"INT", "FLOAT", "STRING", "INTS", "FLOATS"};
+
+nb::dict kinds_of(const Settings& settings) {
+  nb::dict kinds;
+  for (const auto& [name, value] : settings) kinds[name.c_str()] = kKinds.at(value.index());
+  return kinds;
+}
 
 nb::tuple fields_of(const Spelling& spelling) {
   std::vector<std::vector<int>> codes;
@@ -34,8 +40,9 @@ nb::tuple fields_of(const Spelling& spelling) {
     codes.emplace_back();
     for (const ElementType type : types) codes.back().push_back(static_cast<int>(type));
   }
-  return nb::make_tuple(spelling.domain, spelling.op_type, spelling.versions, codes,
-                        spelling.attributes, spelling.required_attributes);
+  return nb::make_tuple(spelling.domain, spelling.op_type, spelling.versions, spelling.inputs,
+                        spelling.repeated, codes, kinds_of(spelling.attributes),
+                        spelling.required_attributes);
 }
 
 nb::dict fields_of(const Schema& schema) {
@@ -45,37 +52,19 @@ nb::dict fields_of(const Schema& schema) {
   for (const auto& [name, role, is_optional] : schema.inputs) {
     inputs.append(nb::make_tuple(name, kRoles.at(static_cast<std::size_t>(role)), is_optional));
   }
-  nb::dict settings;
-  for (const auto& [name, value] : schema.defaults)
-    settings[name.c_str()] = kKinds.at(value.index());
   nb::dict fields;
   fields["name"] = schema.name;
   fields["spellings"] = spellings;
   fields["inputs"] = inputs;
   fields["outputs"] = schema.outputs;
-  fields["settings"] = settings;
+  fields["settings"] = kinds_of(schema.defaults);
   fields["modes"] = schema.modes;
   fields["layouts"] = schema.layouts;
   fields["keeps_shape"] = schema.keeps_shape;
   fields["unit_of"] = schema.unit_of;
+  fields["is_layer"] = schema.is_layer;
+  fields["takes_codes"] = schema.takes_codes;
   return fields;
-}
-
-// Operators rely on finding what their schema requires, in its order.
-void check_operands(const Operation& operation) {
-  const Schema& schema = operation.op->schema();
-  auto given = operation.operands.begin();
-  for (const Input& input : schema.inputs) {
-    if (given != operation.operands.end() && given->name() == input.name) {
-      ++given;
-    } else if (!input.is_optional) {
-      throw Error("operation: " + std::string(schema.name) + " lacks its input " + input.name);
-    }
-  }
-  if (given != operation.operands.end()) {
-    throw Error("operation: " + given->name() + " is no input of " + std::string(schema.name) +
-                ", or is out of order");
-  }
 }
 
 void make(HeldOperation* self, std::string_view name, int opset, Attributes attributes,
@@ -93,7 +82,7 @@ void make(HeldOperation* self, std::string_view name, int opset, Attributes attr
     held.arrays.emplace_back(Argument{"operation", operand.c_str(), value}, Access::read);
     operation.operands.emplace_back(operand, held.arrays.back().view());
   }
-  check_operands(operation);
+  put_in_order(operation);
   new (self) HeldOperation(std::move(held));
 }
 

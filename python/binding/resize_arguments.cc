@@ -126,7 +126,9 @@ Destination ResizeAttributes::read_types(const Arguments& arguments, ElementType
 
 ResizeMode ResizeAttributes::mode() const {
   if (!like_.convention) return mode_;
-  return like_.convention->definition().choices.attributes.mode.value_or(mode_);
+  return like_.convention->definition()
+      .choices.in(conventions::Scope::resize)
+      .attributes.mode.value_or(mode_);
 }
 
 ResizeOptions ResizeAttributes::options() const {

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from halfpixel._native import Convention, choice_keys, make_convention, profiles
+from halfpixel._native import Convention, choice_keys, make_convention, profile, profiles
 from halfpixel._text import check_format_version, parse_json, printable
 
 Like: TypeAlias = str | bytes | os.PathLike[str] | Mapping[str, Any] | Convention
@@ -19,12 +19,14 @@ _NOT_CHOICES = ("format_version", "name", "description")
 
 # Plans are cached by the Convention object, so equal choices must give the same one.
 _make = lru_cache(maxsize=1024)(make_convention)
+_profile = cache(profile)
 
 
 def convention(like: Like) -> Convention:
     """The convention that like= stands for. Passing it on saves reading a file at every call.
 
-    `like` is a profile's name, such as "pillow"; the path of a convention file; or a dict with
+    `like` is a profile's name, such as "pillow" or "onnxruntime:cpu=vnni";
+    the path of a convention file; or a dict with
     that file's keys, such as {"weight_bits": 8}. Raises ValueError, naming the key, on a bad one.
     """
     if isinstance(like, Convention):
@@ -39,9 +41,11 @@ def convention(like: Like) -> Convention:
     text = os.fsdecode(like)
     path = Path(text)
     if not isinstance(like, os.PathLike):
-        known = {profile.name: profile for profile in profiles()}
+        known = {each.name: each for each in profiles()}
         if text in known:
             return known[text]
+        if text.partition(":")[0] in known and "=" in text and not path.is_file():
+            return _profile(printable(text))
         if path.name == text and not path.suffix and not path.is_file():
             raise ValueError(
                 f"like is {text!r}, which is neither a file nor a profile; "
@@ -80,7 +84,8 @@ def _from_fields(fields: Mapping[str, Any], default_name: str) -> Convention:
     choices = [
         (printable(str(key)), printable(_as_text(key, value)))
         for key, value in fields.items()
-        if key not in _NOT_CHOICES and not (value is None and key in _keys())
+        if key not in _NOT_CHOICES
+        and not (value is None and str(key).rpartition(".")[2] in _keys())
     ]
     return _make(tuple(sorted(choices)), printable(name))
 

@@ -22,7 +22,7 @@ class Operation:
     operator: str  # A key of SCHEMAS.
     opset: int
     attributes: Mapping[str, Any]  # Only those that the node states.
-    operands: Mapping[str, Array]  # By their names in the schema, and in its order.
+    operands: Mapping[str, Array]  # By their names in the schema, with the data first.
     delivery: str = "initializer"  # How parameters arrive; or else "constant" or "input".
     declared_shape: Sequence[int] = ()  # Of the first output, with -1 for an open length (R2).
 

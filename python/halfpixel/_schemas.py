@@ -1,5 +1,6 @@
 """What each operator takes and gives. src/operation/schema.h describes the fields."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
@@ -12,7 +13,7 @@ Kind = Literal["INT", "FLOAT", "STRING", "INTS", "FLOATS"]
 
 class Input(NamedTuple):
     name: str
-    role: Literal["data", "parameter", "scale", "zero_point"]
+    role: Literal["data", "weights", "parameter", "scale", "zero_point"]
     is_optional: bool
 
 
@@ -20,9 +21,18 @@ class Spelling(NamedTuple):
     domain: str
     op_type: str
     versions: Sequence[int]
+    inputs: Sequence[str]
+    repeated: int
     input_types: Sequence[Sequence[int]]  # ONNX's codes.
-    attributes: Sequence[str]
+    attributes: Mapping[str, Kind]
     required_attributes: Sequence[str]
+
+    def names_of_inputs(self, count: int) -> list[str]:
+        """Fewer, if it has no more."""
+        names, again = list(self.inputs), self.inputs[len(self.inputs) - self.repeated :]
+        for number in range(3, count + 1):
+            names += [name.replace("2", str(number)) for name in again]
+        return names[:count]
 
 
 @dataclass(frozen=True)
@@ -36,10 +46,13 @@ class Schema:
     layouts: Sequence[str]
     keeps_shape: bool
     unit_of: Sequence[str]
+    is_layer: bool
+    takes_codes: bool
 
-    @property
-    def data_names(self) -> list[str]:
-        return [each.name for each in self.inputs if each.role == "data"]
+    def role_of(self, operand: str) -> str:
+        """X3 and the like have that of X2."""
+        names = operand, re.sub("[0-9]+", "2", operand)
+        return next(each.role for each in self.inputs if each.name in names)
 
 
 def _schema(fields: dict[str, Any]) -> Schema:

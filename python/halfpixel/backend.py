@@ -1,10 +1,11 @@
-"""ONNX's Backend API, for graphs made of halfpixel's operators and Constant nodes.
+"""ONNX's Backend API, for quantized networks, and graphs of Resize and quantizers.
 
 import halfpixel.backend
 (y,) = halfpixel.backend.run_model(model, {"X": x})
 """
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -37,10 +38,19 @@ class PreparedModel(base.BackendRep):
         self._outputs = base.namedtupledict("Outputs", self._graph.output_names)
 
     def run(self, inputs: Inputs, **kwargs: Any) -> tuple[Any, ...]:
-        """Takes inputs in the graph's order or by name; outputs can be indexed both ways too."""
+        """Takes inputs in the graph's order or by name; outputs can be indexed both ways too.
+
+        `dump` names a new folder, which gets each quantized tensor as a .npy file.
+        """
         like = kwargs.get("like", self._like)
         like = None if like is None else convention(like)
-        return self._outputs(*self._graph.run(inputs, kwargs.get("threads", self._threads), like))
+        threads = kwargs.get("threads", self._threads)
+        if (folder := kwargs.get("dump")) is None:
+            return self._outputs(*self._graph.run(inputs, threads, like))
+        from halfpixel._files.dump_folder import dump_folder  # That package loads the codecs.
+
+        with dump_folder(Path(folder)) as write:
+            return self._outputs(*self._graph.run(inputs, threads, like, write))
 
 
 class Backend(base.Backend):

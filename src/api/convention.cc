@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/float_environment.h"
+#include "core/made_once.h"
 #include "operators/key_values.h"
 #include "operators/keys.h"
 #include "operators/profiles.h"
@@ -18,13 +19,23 @@ using conventions::Package;
 using conventions::Profile;
 
 constexpr std::array kProfiles{
-    Profile{Package::onnxruntime, "onnxruntime", "onnxruntime 1.32.0"},
+    Profile{Package::onnxruntime, "onnxruntime", "onnxruntime 1.32.0", "cpu", {"avx2", "vnni"}},
     Profile{Package::openvino, "openvino", "openvino 2026.5.1"},
     Profile{Package::tvm, "tvm", "apache-tvm 0.27.0.post1"},
-    Profile{Package::pytorch, "pytorch", "torch 2.16.0"},
-    Profile{Package::tflite, "tflite", "ai-edge-litert 2.4.1"},
+    Profile{Package::pytorch,
+            "pytorch",
+            "torch 2.16.0",
+            "engine",
+            {"x86", "fbgemm", "qnnpack", "onednn"}},
+    Profile{Package::tflite,
+            "tflite",
+            "ai-edge-litert 2.4.1",
+            "kernels",
+            {"default", "builtin", "reference", "micro"}},
     Profile{Package::opencv, "opencv", "opencv-python-headless 5.1.0.95"},
     Profile{Package::pillow, "pillow", "pillow 13.0.0"},
+    Profile{Package::tosa, "tosa", "", "rounding", {"single", "double"}},
+    Profile{Package::cmsis_nn, "cmsis-nn", "", "rounding", {"double", "single"}},
 };
 
 std::shared_ptr<const Definition> shared(Definition definition) {
@@ -32,7 +43,36 @@ std::shared_ptr<const Definition> shared(Definition definition) {
   return std::make_shared<const Definition>(std::move(definition));
 }
 
+// `text` is as "cpu=vnni".
+std::string_view setting_of(const Profile& profile, std::string_view text) {
+  const std::string opening = "convention: the profile " + std::string(profile.name) + " takes ";
+  if (profile.setting.empty()) throw Error(opening + "no setting");
+  conventions::Named<int> values{{profile.values.begin(), profile.values.end()}};
+  std::erase(values.names, "");
+  const std::string key = std::string(profile.setting) + "=";
+  const auto index = text.starts_with(key) ? values.parse(text.substr(key.size())) : std::nullopt;
+  if (!index) throw Error(opening + key + values.allowed() + ", not '" + std::string(text) + "'");
+  return profile.values.at(*index);
+}
+
+std::vector<std::string> list_labels() {
+  std::vector<std::string> labels;
+  for (const Profile& profile : kProfiles) {
+    if (profile.setting.empty()) labels.emplace_back(profile.name);
+    for (const std::string_view value : profile.values) {
+      if (value.empty()) continue;
+      labels.push_back(
+          std::string(profile.name).append(":").append(profile.setting).append("=").append(value));
+    }
+  }
+  return labels;
+}
+
 }  // namespace
+
+const std::vector<std::string>& conventions::profile_labels() {
+  return made_once<std::vector<std::string>, list_labels>();
+}
 
 Convention conventions::called_by(Caller caller, const Convention& convention) {
   auto definition = std::make_shared<Definition>(convention.definition());
@@ -45,7 +85,7 @@ Convention::Convention(std::shared_ptr<const Definition> definition)
 
 Convention::Convention(const std::vector<Choice>& choices, std::string name) {
   const DefaultFloatEnvironment environment;
-  definition_ = shared({std::move(name), {}, nullptr, conventions::parse_choices(choices)});
+  definition_ = shared({std::move(name), {}, nullptr, {}, conventions::parse_choices(choices)});
 }
 
 // Without this, a list of two choices could also be read as two pairs of iterators.
@@ -53,12 +93,20 @@ Convention::Convention(std::initializer_list<Choice> choices, std::string name)
     : Convention(std::vector<Choice>(choices), std::move(name)) {}
 
 Convention Convention::profile(std::string_view name) {
-  const auto* const profile = std::ranges::find(kProfiles, name, &Profile::name);
+  const std::size_t colon = name.find(':');
+  const auto* const profile = std::ranges::find(kProfiles, name.substr(0, colon), &Profile::name);
   if (profile == kProfiles.end()) {
     throw Error("convention: '" + std::string(name) + "' is not a profile; give " +
                 conventions::Named<int>{profile_names()}.allowed());
   }
-  return Convention(shared({std::string(name), {std::string(profile->checked_against)}, profile}));
+  Definition definition{std::string(name), {}, profile, profile->values[0]};
+  if (colon != std::string_view::npos) {
+    definition.setting = setting_of(*profile, name.substr(colon + 1));
+  }
+  if (!profile->checked_against.empty()) {
+    definition.checked_against.emplace_back(profile->checked_against);
+  }
+  return Convention(shared(std::move(definition)));
 }
 
 std::vector<std::string_view> Convention::profile_names() {

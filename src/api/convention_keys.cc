@@ -1,5 +1,7 @@
+#include <array>
 #include <functional>
 #include <numeric>
+#include <span>
 
 #include "core/made_once.h"
 #include "operators/key_values.h"
@@ -166,6 +168,35 @@ void add_output_keys(const GroupKeys<OutputChoices>& add) {
   add("zero_weights_count", &Of::zero_weights_count, Flag{});
 }
 
+void add_requantize_keys(const GroupKeys<RequantizeChoices>& add) {
+  using Of = RequantizeChoices;
+  add("scaling", &Of::scaling,
+      Named<Scaling>{
+          {"exact", "float32", "float32_reciprocal", "float32_steps", "float64", "fixed_point"}});
+  add("multiplier_bits", &Of::multiplier_bits, InRange<int>{1, 32, "a whole number from 1 to 32"});
+  add("shift", &Of::shift, OrElse{InRange<int>{0, 63, "a whole number from 0 to 63"}, "own"});
+  add("multiplier_from_float32", &Of::from_float32, Flag{});
+  add("double_rounding", &Of::double_rounding, Flag{});
+}
+
+void add_layer_keys(const GroupKeys<LayerChoices>& add) {
+  using Of = LayerChoices;
+  add("pair_saturation", &Of::pair_saturation, Named<Pairs>{{"none", "flat", "pixel"}});
+  add("accumulator_bits", &Of::accumulator_bits,
+      OrElse{InRange<int>{8, 48, "a whole number from 8 to 48"}, "none"});
+  add("accumulator_saturates", &Of::accumulator_saturates, Flag{});
+  add("pads_with_code_zero", &Of::pads_with_code_zero, Flag{});
+  add("bias", &Of::bias, Named<Bias>{{"stored", "ignores_scale", "float32", "float32_reciprocal"}});
+  add("add_form", &Of::add_form,
+      Named<AddForm>{{"plain", "fused", "shared_shift", "shifted", "shifted_once", "each_input"}});
+  add("add_bits", &Of::add_bits, InRange<int>{0, 30, "a whole number from 0 to 30"});
+  add("pool_form", &Of::pool_form,
+      Named<PoolForm>{
+          {"plain", "divided_multiplier", "code_sum", "reciprocal_count", "quantized_twice"}});
+  add("count_include_pad", &Of::count_include_pad, OrElse{Flag{}, "as_given"});
+  add("rational_functions", &Of::rational_functions, Flag{});
+}
+
 std::vector<Key> make_keys() {
   std::vector<Key> keys;
   add_attribute_keys({keys, &Choices::attributes});
@@ -175,6 +206,8 @@ std::vector<Key> make_keys() {
   add_sum_keys({keys, &Choices::sums});
   add_quantizer_keys({keys, &Choices::quantizer});
   add_output_keys({keys, &Choices::output});
+  add_requantize_keys({keys, &Choices::requantize});
+  add_layer_keys({keys, &Choices::layer});
   return keys;
 }
 
@@ -206,22 +239,80 @@ std::size_t edit_distance(std::string_view first, std::string_view second) {
   throw Error(message + "give " + keys.allowed());
 }
 
+struct ScopeName {
+  std::string_view name;
+  Scope within;  // It has that one's choices, but for its own.
+};
+
+// In the order of Scope.
+constexpr std::array<ScopeName, kScopeCount> kScopes{{
+    {"", Scope::all},
+    {"resize", Scope::all},
+    {"nearest", Scope::resize},
+    {"linear", Scope::resize},
+    {"cubic", Scope::resize},
+    {"quantize", Scope::all},
+    {"dequantize", Scope::all},
+    {"conv", Scope::all},
+    {"depthwise", Scope::conv},
+    {"matmul", Scope::all},
+    {"add", Scope::all},
+    {"mul", Scope::all},
+    {"pool", Scope::all},
+    {"global_pool", Scope::pool},
+    {"function", Scope::all},
+    {"move", Scope::all},
+}};
+
+// "conv.rounding" as "conv" and "rounding".
+std::pair<std::string, std::string> split(const std::string& key) {
+  const std::size_t dot = key.find('.');
+  if (dot == std::string::npos) return {"", key};
+  const std::string scope = key.substr(0, dot);
+  Named<int> scopes;
+  for (const ScopeName& each : std::span(kScopes).subspan(1)) scopes.names.push_back(each.name);
+  if (!scopes.parse(scope)) {
+    throw Error("convention: '" + key + "' is not a key; before the dot, give " + scopes.allowed());
+  }
+  return {scope, key.substr(dot + 1)};
+}
+
 }  // namespace
 
-Choices parse_choices(const std::vector<Choice>& choices) {
-  Choices parsed;
-  for (const Choice& choice : choices) {
-    const auto key = std::ranges::find(all_keys(), choice.key, &Key::name);
-    if (key == all_keys().end()) refuse_key(choice.key);
-    if (std::ranges::count(choices, choice.key, &Choice::key) > 1) {
-      throw Error("convention: " + choice.key + " is given more than once");
-    }
-    if (!key->parse(choice.value, parsed)) {
-      throw Error("convention: " + choice.key + " is '" + choice.value + "'; it must be " +
-                  key->allowed);
+ScopedChoices parse_choices(const std::vector<Choice>& choices) {
+  ScopedChoices parsed;
+  for (std::size_t index = 0; index < kScopeCount; ++index) {
+    Choices& own = parsed.each[index] = parsed.in(kScopes[index].within);
+    for (const Choice& choice : choices) {
+      const auto [scope, name] = split(choice.key);
+      if (scope != kScopes[index].name) continue;
+      const auto key = std::ranges::find(all_keys(), name, &Key::name);
+      if (key == all_keys().end()) refuse_key(name);
+      if (std::ranges::count(choices, choice.key, &Choice::key) > 1) {
+        throw Error("convention: " + choice.key + " is given more than once");
+      }
+      if (!key->parse(choice.value, own)) {
+        throw Error("convention: " + choice.key + " is '" + choice.value + "'; it must be " +
+                    key->allowed);
+      }
     }
   }
   return parsed;
+}
+
+std::vector<Choice> print_choices(const ScopedChoices& choices) {
+  std::vector<Choice> printed = print_choices(choices.in(Scope::all));
+  for (std::size_t index = 1; index < kScopeCount; ++index) {
+    const Choices& outer = choices.in(kScopes[index].within);
+    if (choices.each[index] == outer) continue;
+    for (const Key& key : all_keys()) {
+      std::string value = key.print(choices.each[index]);
+      if (value == key.print(outer)) continue;
+      printed.push_back(
+          {std::string(kScopes[index].name).append(".").append(key.name), std::move(value)});
+    }
+  }
+  return printed;
 }
 
 std::vector<Choice> print_choices(const Choices& choices) {

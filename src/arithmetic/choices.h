@@ -297,6 +297,78 @@ constexpr bool truncates(const OutputChoices& output) {
          !(output.rounding == Rounding::floor && output.plus_half);
 }
 
+// How an integer sum is multiplied by M, the ratio of its scale to the output's. fl rounds to
+// float32.
+enum class Scaling : std::uint8_t {
+  exact,
+  // float-requantization
+  float32,             // fl(fl(sum)·m), with m = fl(fl(sx·sw)/sy).
+  float32_reciprocal,  // The same, with m = fl(fl(sx·sw)·fl(1/sy)).
+  float32_steps,       // The real result in float32, and then a QuantizeLinear by its own choices.
+  float64,
+  fixed_point,  // fixed-point-multiplier: sum·q / 2^shift.
+};
+
+struct RequantizeChoices {
+  Scaling scaling = Scaling::exact;
+  // The rest are for fixed_point.
+  int multiplier_bits = 31;      // Without its sign.
+  std::optional<int> shift{};    // If absent, each multiplier has the one that fills its bits.
+  bool from_float32 = false;     // q is taken from `float32`'s m, and not from M in float64.
+  bool double_rounding = false;  // double-rounding
+
+  bool operator==(const RequantizeChoices&) const = default;
+};
+
+// pair-saturation: each two neighbouring products of uint8 and int8 codes are clamped to int16.
+enum class Pairs : std::uint8_t {
+  none,
+  flat,   // Along all that is summed: rows, columns and channels.
+  pixel,  // Within a pixel, so an odd last channel has no partner.
+};
+
+enum class Bias : std::uint8_t {
+  stored,              // At its own scale, or else as the nearest whole sum.
+  ignores_scale,       // ignores-bias-scale: its codes are added to the sum as they are.
+  float32,             // Its real value is divided by fl(sx·sw), and added in float32.
+  float32_reciprocal,  // The same, multiplied by the reciprocal.
+};
+
+// With A and B less their zero points, ra = sa/sy and rb = sb/sy. `bits` is add_bits.
+enum class AddForm : std::uint8_t {
+  plain,         // Exact, or in float32 under Scaling::float32_steps.
+  fused,         // fma(a, ra, fma(b, rb, c)) on the stored codes; c has the three zero points.
+  shared_shift,  // ra and rb are rounded at one shift, which gives the larger 1 + bits bits.
+  shifted,       // A·2^bits and B·2^bits are rescaled to twice the larger scale, and then the sum.
+  shifted_once,  // The same, with one rounding of each input, ties up.
+  each_input,    // A·ra and B·rb are rounded, and then added.
+};
+
+enum class PoolForm : std::uint8_t {
+  plain,               // The sum is scaled by sx/(n·sy).
+  divided_multiplier,  // The multiplier of sx/sy is divided by n, rounding down.
+  code_sum,            // The stored codes' sum is scaled, and their zero point apart from it.
+  reciprocal_count,    // The mean is sum·⌊(2^30 + 1)·2^j/n⌋ / 2^(30 + j), with j = ⌈log2 n⌉.
+  quantized_twice,     // quantizes-twice: the output's code is taken for a real value again.
+};
+
+struct LayerChoices {
+  Pairs pair_saturation = Pairs::none;
+  // accumulator-width: the whole sum, with its bias, wraps or is clamped.
+  std::optional<int> accumulator_bits{};
+  bool accumulator_saturates = false;
+  bool pads_with_code_zero = false;  // edge-handling: and not with the zero point.
+  Bias bias = Bias::stored;
+  AddForm add_form = AddForm::plain;
+  int add_bits = 20;
+  PoolForm pool_form = PoolForm::plain;
+  std::optional<bool> count_include_pad{};  // other-attribute
+  // Under Scaling::float32_steps, Sigmoid and Tanh are quotients of polynomials in float32.
+  bool rational_functions = false;
+
+  bool operator==(const LayerChoices&) const = default;
+};
+
 struct Choices {
   AttributeChoices attributes{};
   GeometryChoices geometry{};
@@ -305,6 +377,8 @@ struct Choices {
   SumChoices sums{};
   QuantizerChoices quantizer{};  // R8 uses it too.
   OutputChoices output{};
+  RequantizeChoices requantize{};
+  LayerChoices layer{};
 
   bool operator==(const Choices&) const = default;
 };

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "halfpixel/error.h"
 
@@ -17,8 +18,9 @@ enum class Ground : std::uint8_t {
 class Refusal : public Error {
  public:
   Refusal(const std::string& profile, Ground ground, const std::string& what,
-          const std::string& why)
-      : Error("resize: the profile " + profile + " does not model " + what + "; " + why),
+          const std::string& why, std::string_view caller = "resize")
+      : Error(std::string(caller) + ": the profile " + profile + " does not model " + what + "; " +
+              why),
         ground_(ground),
         account_(what + ": " + why) {}
 

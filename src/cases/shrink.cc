@@ -63,7 +63,7 @@ void add_value_edits(EditList& edits, const Operation& node) {
     if (role(i) == Role::zero_point) add_value_edit(edits, i, {0, size(i)}, to(0));
   }
   for (std::size_t i = 0; i < node.operands.size(); ++i) {
-    if (role(i) == Role::data) add_data_edits(edits, i, size(i));
+    if (role(i) == Role::data || role(i) == Role::weights) add_data_edits(edits, i, size(i));
   }
 }
 

@@ -16,9 +16,13 @@
   namespace space {                          \
   const ResizeKernels* resize_kernels();     \
   const QuantizeKernels* quantize_kernels(); \
+  const LayerKernels* layer_kernels();       \
   }
-#define HALFPIXEL_TARGET(name, space, for_bytes) \
-  Target { name, space::resize_kernels(), for_bytes::resize_kernels(), space::quantize_kernels() }
+#define HALFPIXEL_TARGET(name, space, for_bytes)                                           \
+  Target {                                                                                 \
+    name, space::resize_kernels(), for_bytes::resize_kernels(), space::quantize_kernels(), \
+        space::layer_kernels()                                                             \
+  }
 
 namespace halfpixel::cpu {
 

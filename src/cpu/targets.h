@@ -6,6 +6,7 @@
 
 namespace halfpixel::cpu {
 
+struct LayerKernels;
 struct QuantizeKernels;
 struct ResizeKernels;
 
@@ -14,6 +15,7 @@ struct Target {
   const ResizeKernels* resize;
   const ResizeKernels* resize_bytes;  // For copies, and for 8-bit samples.
   const QuantizeKernels* quantize;
+  const LayerKernels* layers;
 };
 
 // Those that this CPU runs, best first. The last is plain C++.

@@ -77,6 +77,13 @@ std::vector<std::string_view> cause_names() {
           "overflow",
           "saturation-range",
           "nan-handling",
+          "pair-saturation",
+          "float-requantization",
+          "fixed-point-multiplier",
+          "double-rounding",
+          "accumulator-width",
+          "ignores-bias-scale",
+          "quantizes-twice",
           "output-type",
           "unwritten-output",
           "unexplained"};

@@ -1,6 +1,7 @@
 #include "operation/operation.h"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "operation/operator.h"
@@ -28,11 +29,38 @@ Tensor* Operation::operand(std::string_view name) {
   return found == operands.end() ? nullptr : &found->tensor();
 }
 
+const Input* Schema::input_named(std::string_view operand) const {
+  std::string general(operand);
+  if (const std::size_t digit = general.find_first_of("0123456789"); digit != std::string::npos) {
+    general.replace(digit, general.find_first_not_of("0123456789", digit) - digit, 1, '2');
+  }
+  const auto found = std::ranges::find_if(
+      inputs, [&](const Input& each) { return each.name == operand || each.name == general; });
+  return found == inputs.end() ? nullptr : &*found;
+}
+
 Role Operation::role_of(const Operand& operand) const {
   const Schema& schema = op->schema();
-  const auto found = std::ranges::find(schema.inputs, operand.name(), &Input::name);
-  if (found != schema.inputs.end()) return found->role;
+  if (const Input* const input = schema.input_named(operand.name())) return input->role;
   throw Error(std::string(schema.name) + " has no input " + operand.name());
+}
+
+void put_in_order(Operation& operation) {
+  const Schema& schema = operation.op->schema();
+  const auto has = [&](const std::string& name) {
+    return std::ranges::count(operation.operands, name, &Operand::name);
+  };
+  for (const Operand& each : operation.operands) {
+    static_cast<void>(operation.role_of(each));
+    if (has(each.name()) > 1) throw Error("operation: " + each.name() + " is given twice");
+  }
+  for (const Input& input : schema.inputs) {
+    if (input.is_optional || has(input.name) != 0) continue;
+    throw Error("operation: " + std::string(schema.name) + " lacks its input " + input.name);
+  }
+  std::ranges::stable_sort(operation.operands, {}, [&](const Operand& each) {
+    return std::tuple(schema.input_named(each.name()), each.name().size(), each.name());
+  });
 }
 
 std::vector<Tensor> answer(const Operation& operation) {

@@ -82,6 +82,10 @@ inline TensorLayout dense_layout(const Operand& operand) {
   return layout;
 }
 
+// Sorts the operands as the schema has them, which operators rely on. Throws Error if one is
+// unknown, repeated or missing.
+void put_in_order(Operation& operation);
+
 // Every output. Throws Error if the operation is not valid.
 std::vector<Tensor> answer(const Operation& operation);
 

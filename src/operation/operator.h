@@ -1,5 +1,5 @@
-// All that the rest of the library asks of an operator. Every part is pure virtual, so one that is
-// forgotten does not compile. docs/adding-an-operator.md goes through them.
+// All that the rest of the library asks of an operator. Every part but plan() is pure virtual, so
+// one that is forgotten does not compile. docs/adding-an-operator.md goes through them.
 #pragma once
 
 #include <memory>
@@ -13,7 +13,7 @@
 #include "halfpixel/execution.h"
 #include "halfpixel/explain.h"
 #include "operation/hazards.h"
-#include "operation/operation.h"
+#include "operation/plan.h"
 
 namespace halfpixel {
 
@@ -54,6 +54,10 @@ class Operator {
 
   virtual void run(const Operation& operation, std::span<void* const> outputs, const Like& like,
                    const Execution& execution) const = 0;
+
+  // For a network, which runs it again and again. By default each time is a call of run().
+  [[nodiscard]] virtual std::unique_ptr<Plan> plan(const Operation& operation,
+                                                   const Like& like) const;
 
   // The answer, by code that reads as the rules and shares no arithmetic with run().
   virtual void reference(const Operation& operation, std::span<void* const> outputs) const = 0;

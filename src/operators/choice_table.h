@@ -125,11 +125,13 @@ class ChoiceTable {
     return {&variants_.emplace_back(nullptr, departure, call_)};
   }
 
-  // choices_of(profile) throws Error where a package has no such call.
-  template <class ChoicesOf>
-  std::vector<ProfileHypothesis> profiles(const ChoicesOf& choices_of) {
+  // choices_of(profile) throws Error where a package has no such call. The names outlive the
+  // result.
+  template <class ChoicesOf, class Names = std::vector<std::string_view>>
+  std::vector<ProfileHypothesis> profiles(const ChoicesOf& choices_of,
+                                          const Names& names = Convention::profile_names()) {
     std::vector<ProfileHypothesis> found;
-    for (const std::string_view name : Convention::profile_names()) {
+    for (const std::string_view name : names) {
       Departure departure;
       try {
         departure = choices_of(Convention::profile(name));

@@ -19,6 +19,7 @@ static std::vector<const Operator*> listed() {
   std::vector<const Operator*> all;
   HALFPIXEL_FOLDER(resize);
   HALFPIXEL_FOLDER(quantize);
+  HALFPIXEL_FOLDER(layers);
   return all;
 }
 

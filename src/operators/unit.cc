@@ -4,7 +4,6 @@
 #include <cctype>
 
 namespace halfpixel {
-namespace {
 
 std::string parameter_name(std::string_view tensor, std::string_view ending) {
   std::string name(tensor);
@@ -12,6 +11,8 @@ std::string parameter_name(std::string_view tensor, std::string_view ending) {
                          [](unsigned char letter) { return std::tolower(letter); });
   return name.append(ending);
 }
+
+namespace {
 
 void add_parameters(std::string_view tensor, bool is_optional, Schema& unit) {
   unit.inputs.push_back({parameter_name(tensor, "_scale"), Role::scale, is_optional});
@@ -26,7 +27,8 @@ Schema unit_schema(std::string_view name, const Schema& middle) {
   unit.spellings.clear();
   unit.unit_of = {middle.name};
   for (const Input& input : middle.inputs) {
-    if (input.role == Role::data) add_parameters(input.name, true, unit);
+    if (input.role == Role::data || input.role == Role::weights)
+      add_parameters(input.name, true, unit);
   }
   add_parameters("y", false, unit);
   return unit;
@@ -34,11 +36,16 @@ Schema unit_schema(std::string_view name, const Schema& middle) {
 
 std::optional<Quantization> quantization_of(const Operation& operation, std::string_view tensor) {
   const Tensor* const scale = operation.operand(parameter_name(tensor, "_scale"));
-  if (scale == nullptr || scale->size() == 0) return std::nullopt;
-  const Tensor* const zero_point = operation.operand(parameter_name(tensor, "_zero_point"));
-  const bool has_zero_point = zero_point != nullptr && zero_point->size() > 0;
+  if (scale == nullptr) return std::nullopt;
+  const std::string zero_name = parameter_name(tensor, "_zero_point");
+  const Tensor* const zero_point = operation.operand(zero_name);
+  for (const Tensor* const each : {scale, zero_point}) {
+    if (each == nullptr || each->size() == 1) continue;
+    throw Error("unit: " + (each == scale ? parameter_name(tensor, "_scale") : zero_name) +
+                " has " + std::to_string(each->size()) + " values, but R8 is per tensor; give one");
+  }
   return Quantization{scale->value(0),
-                      has_zero_point ? static_cast<std::int64_t>(zero_point->value(0)) : 0};
+                      zero_point != nullptr ? static_cast<std::int64_t>(zero_point->value(0)) : 0};
 }
 
 std::optional<ElementType> unit_output_type(const Operation& operation) {

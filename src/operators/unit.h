@@ -16,6 +16,9 @@ namespace halfpixel {
 // further operands by the functions below. A data input without a scale is not quantized.
 Schema unit_schema(std::string_view name, const Schema& middle);
 
+// As x_scale, for "X" and "_scale".
+std::string parameter_name(std::string_view tensor, std::string_view ending);
+
 // `tensor` is a data input's name, or y. Absent if it is not quantized, as outside any unit.
 std::optional<Quantization> quantization_of(const Operation& operation, std::string_view tensor);
 

@@ -170,7 +170,7 @@ void check_choices(const ResizeScope& scope, bool bytes = false) {
     require(same_bits(whole_output(evaluator, input.origin(), resize.output_strides),
                       element_by_element(evaluator, input.origin())),
             resize, choices);
-    RC_ASSERT(parse_choices(print_choices(choices)) == choices);
+    RC_ASSERT(parse_choices(print_choices(choices)).in(Scope::all) == choices);
   });
 }
 

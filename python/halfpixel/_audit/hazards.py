@@ -40,7 +40,8 @@ def _as_one(unit: Unit[Site], middle: Operation) -> Operation | None:
             name: it.operation(np.broadcast_to(np.zeros((), it.data.dtype), middle.data.shape))
             for name, it in unit.dequantizers.items()
         }
-        after = unit.quantizer.operation(np.zeros((), middle.data.dtype))
+        after = unit.members[-1].operation(np.zeros((), middle.data.dtype))
+        after.output()
         is_covered = all(map(can_join, [*before.values(), after]))
     except (TypeError, ValueError):  # Each quantizer reports its own trouble.
         return None

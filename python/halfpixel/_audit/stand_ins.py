@@ -40,7 +40,7 @@ def on_any_shape(site: Site) -> Operation:
             for each in site.inputs[1:]
         ]
         site = replace(site, inputs=[site.data, *inputs])
-    if site.data.shape is not None:
+    if site.data.shape is not None and site.inputs[1:]:
         return site.operation()
     parameters = list(site.parameters().values())
     types = [each.dtype for each in parameters] or [np.dtype(np.float32)]

@@ -1,5 +1,6 @@
 """halfpixel run"""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +15,7 @@ EXAMPLES = examples(
     "run model.onnx x.npy -o y.npy",
     "run model.onnx input_0.pb -o output_0.pb",
     "run model.onnx x.npy -o y.npy --like hw.json",
+    "run resnet_int8.onnx x.npy -o y.npy --like onnxruntime:cpu=vnni --dump tensors",
     "run pyramid.onnx x.npy -o half.npy -o quarter.npy",
 )
 
@@ -28,11 +30,16 @@ def run(
         list[Path] | None,
         typer.Argument(metavar="INPUT", help="A file for each input, in the model's order."),
     ] = None,
+    dump: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="A new folder, for each quantized tensor as a .npy file."),
+    ] = None,
     like: Like = None,
     threads: Threads = None,
 ) -> None:
-    """Run an ONNX model made of resizing, quantization and Constant nodes."""
+    """Run a quantized network, or an ONNX model of Resize and quantization nodes."""
     # onnx is slow to import.
+    from halfpixel._files.dump_folder import dump_folder
     from halfpixel._model.reading import data_files
     from halfpixel._onnx.graph import Graph
 
@@ -49,6 +56,9 @@ def run(
         files.read_array(path, name, graph.declared(name)[1])
         for name, path in zip(names, inputs, strict=True)
     ]
-    with ending_at_once():
-        results = graph.run(arrays, threads, convention_of(like))
-    files.write(dict(zip(outputs, results, strict=True)))
+    convention = convention_of(like)
+    with dump_folder(dump) if dump else nullcontext() as write:
+        # A signal must let a half-written folder be removed.
+        with nullcontext() if dump else ending_at_once():
+            results = graph.run(arrays, threads, convention, write)
+        files.write(dict(zip(outputs, results, strict=True)))

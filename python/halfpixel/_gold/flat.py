@@ -55,7 +55,7 @@ def codes_of(array: Array) -> Array:
 
 
 def flatten(case: Case) -> FlatCase:
-    """An absent scale is 1, and an absent zero point is 0."""
+    """An absent scale is 1, an absent zero point is 0, and an absent tensor is empty."""
     names = [name.lower() for name in case.schema.outputs]
     outputs = dict(zip(names, case.expected.values(), strict=False))
     given = {name.lower(): array for name, array in case.operands.items()}
@@ -67,6 +67,10 @@ def flatten(case: Case) -> FlatCase:
             parameters[name] = np.ones((), np.float32)
         elif formal.role == "zero_point":
             tensor = name.removesuffix("_zero_point")
-            scale, codes = parameters[parameter_names(tensor)[0]], (given | outputs)[tensor]
-            parameters[name] = np.zeros(scale.shape, codes.dtype)
+            scale = parameters.get(parameter_names(tensor)[0], np.ones(()))
+            parameters[name] = np.zeros(scale.shape, (parameters | given | outputs)[tensor].dtype)
+        else:
+            parameters[name] = np.zeros(0, np.int32)
+    known = {each.name.lower() for each in case.schema.inputs}  # A Concat may have more.
+    parameters |= {name: array for name, array in given.items() if name not in known}
     return FlatCase(case.settings(), case.data, parameters, outputs)

@@ -1,7 +1,7 @@
 """Reads cases from a gold folder, or from any folder in ONNX's test layout."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,8 +14,11 @@ from halfpixel._files.protobuf import read_model
 from halfpixel._gold.checksums import CHECKSUMS, digest, read_checksums
 from halfpixel._gold.layout import DATA_SET, MODEL
 from halfpixel._gold.manifest import holds_suite, read_manifest
-from halfpixel._onnx.schemas import is_ours
+from halfpixel._onnx.graph import Graph
+from halfpixel._onnx.schemas import SPELLINGS, full_name, is_ours
 from halfpixel._onnx.tensors import Array
+from halfpixel._onnx.units import DEQUANTIZER
+from halfpixel._schemas import SCHEMAS
 from halfpixel._suite import OPERATORS, Case, Skipped, case_of
 from halfpixel._text import natural_order, some_of
 
@@ -51,12 +54,32 @@ def _models_under(folder: Path, seen: set[Path]) -> Iterator[Path]:
         yield from models or _in_order(folder.glob("*.onnx"))[:1]
 
 
+def _is_judged(node: onnx.NodeProto, nodes: Sequence[onnx.NodeProto]) -> bool:
+    """An operator that runs as a unit is ours only where something is dequantized."""
+    if is_ours(node) or full_name(node) not in SPELLINGS:
+        return is_ours(node)
+    is_quantized = any(each.op_type == DEQUANTIZER for each in nodes)
+    return is_quantized or not SPELLINGS[full_name(node)][0].unit_of
+
+
+def _why_no_single_layer(model: onnx.ModelProto) -> str:
+    try:
+        graph = Graph(model)
+    except (TypeError, ValueError) as error:
+        return str(error)
+    steps = graph.wiring.steps_for(graph.output_names, None)
+    count = sum(SCHEMAS[step.unit.middle.operator].is_layer for step in steps)
+    return f"it has {count} layers, and a case is judged as one" if count > 1 else ""
+
+
 def _skipped(path: Path, name: str, model: onnx.ModelProto) -> Skipped | None:
     nodes = [node for node in model.graph.node if node.op_type != "Constant"]
-    ours = tuple(dict.fromkeys(node.op_type for node in nodes if is_ours(node)))
-    others = list(dict.fromkeys(node.op_type for node in nodes if not is_ours(node)))
+    ours = tuple(dict.fromkeys(node.op_type for node in nodes if _is_judged(node, nodes)))
+    others = list(dict.fromkeys(node.op_type for node in nodes if node.op_type not in ours))
     if others or not ours:
         reason = f"it has other operators than halfpixel's: {some_of(others) or 'Constant'}"
+        return Skipped(name, ours, reason)
+    if not all(map(is_ours, nodes)) and (reason := _why_no_single_layer(model)):
         return Skipped(name, ours, reason)
     if path != _model_in(path.parent):
         return Skipped(name, ours, f"{path} has no {DATA_SET}0 beside it")

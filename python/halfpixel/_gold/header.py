@@ -78,8 +78,8 @@ class Header:
         file.write("} gold_case;\n")
 
     def add(self, case: Case, flat: FlatCase, results: Mapping[str, Array]) -> None:
-        """The case's name is a C identifier. Strings have no flat form."""
-        if is_text(flat.x.dtype):
+        """The case's name is a C identifier. The struct has no strings, or third input."""
+        if is_text(flat.x.dtype) or not flat.parameters.keys() <= set(TENSORS):
             return
         self._file.write("\n")
         prefix = f"gold_{len(self._names)}"

@@ -12,7 +12,9 @@ from halfpixel._limits import check_claimed_shape
 from halfpixel._model.excerpts import case_on, model_of_sites
 from halfpixel._model.inference import Site, Tensor
 from halfpixel._onnx.building import PLAIN_OPSET
+from halfpixel._operation import Operation
 from halfpixel._suite import Case
+from halfpixel._suite.case import case_of_operation
 
 _OPERAND_TYPES = {"roi": np.float32, "scales": np.float32, "sizes": np.int64}
 # What a Resize needs another opset than the plain one for. The last that applies counts.
@@ -28,16 +30,21 @@ _OPSETS = {
 @dataclass(frozen=True)
 class OwnNode:
     name: str  # With which the names of its cases start.
-    model: onnx.ModelProto
+    subject: onnx.ModelProto | Operation  # A layer has no model of its own.
     sources: list[str] = field(default_factory=list)  # The nodes that it stands for.
 
     @property
-    def data(self) -> Tensor:
-        return Tensor(self.model.graph.input[0].type)
+    def size(self) -> int:
+        """Of its data."""
+        if isinstance(self.subject, Operation):
+            return self.subject.data.size
+        return Tensor(self.subject.graph.input[0].type).size
 
     def case(self) -> Case:
         """On zeros."""
-        return case_on(self.model, self.data.zeros(), self.name)
+        if isinstance(self.subject, Operation):
+            return case_of_operation(self.subject, self.name)
+        return case_on(self.subject, Tensor(self.subject.graph.input[0].type).zeros(), self.name)
 
 
 def resize_node(shape: Sequence[int], type_name: str, options: Mapping[str, Any]) -> OwnNode:

@@ -1,6 +1,5 @@
 """Where the cases of a gold folder come from: the suite, a shape, or a model."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -65,7 +64,7 @@ def _cases_of(extraction: Extraction, filters: Filters, seed: int) -> Iterator[C
     unusable = 0
     for node in extraction.nodes:
         # The weights of a large model would take long to reach the filter.
-        if filters.max_elements and math.prod(node.data.shape or ()) > filters.max_elements:
+        if filters.max_elements and node.size > filters.max_elements:
             continue
         try:
             case = node.case()

@@ -28,14 +28,14 @@ def units(sites: Sequence[Site]) -> Iterator[Unit[Site]]:
         return by_place[tensor.writer] if tensor and tensor.writer else None
 
     for unit in filter(None, (unit_ending_in(site, writer) for site in sites)):
-        quantizers = [*unit.dequantizers.values(), unit.quantizer]
+        quantizers = [each for each in unit.members if each is not unit.middle]
         if unit.dequantizers and all(map(_is_per_tensor, quantizers)):
             yield unit
 
 
 def chains(sites: Sequence[Site]) -> Iterator[list[Site]]:
     """Each node, and after a quantizer the unit that it ends."""
-    ended = {unit.quantizer.place: unit for unit in units(sites)}
+    ended = {unit.members[-1].place: unit for unit in units(sites)}
     for site in sites:
         yield [site]
         if site.place in ended:

@@ -128,6 +128,10 @@ class Site:
         return SPELLINGS[full_name(self.node)][0].name
 
     @property
+    def formals(self) -> list[str]:
+        return [each.name for each in SCHEMAS[self.operator].inputs]
+
+    @property
     def resizes(self) -> bool:
         return self.node.op_type in ("Resize", "Upsample")
 
@@ -268,6 +272,7 @@ class Inference:
         # be believed only where a batch alone was opened, and is 1.
         self._trusts_shapes = all(stated and given == [1, *stated[1:]] for stated, given in opened)
         self.sites: list[Site] = []
+        self.tensors: Mapping[str, Tensor] = {}  # Those of the main graph.
         self.outputs = self._walk(model.graph, ChainMap(), inputs, ())
 
     def _constant(self, tensor: onnx.TensorProto) -> Tensor:
@@ -308,6 +313,8 @@ class Inference:
                 stated = self._stated(declared.get(name))
                 is_better = tensor.shape is None and (stated.shape is not None or not tensor.dtype)
                 scope[name] = Tensor(stated.type, None, tensor.writer) if is_better else tensor
+        if not nest:
+            self.tensors = scope
         return [scope.get(info.name, Tensor()) for info in graph.output]
 
     def _outputs(

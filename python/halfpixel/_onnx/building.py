@@ -1,7 +1,10 @@
 """Makes small models: of some nodes, or of an operation."""
 
+import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
+import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
@@ -15,6 +18,8 @@ from halfpixel._schemas import SCHEMAS, Spelling
 OLDEST_IR_VERSION = 4
 # Where nothing asks for another, as for the Constant nodes beside a node of another domain.
 PLAIN_OPSET = 13
+# These attributes of a unit belong to the nodes around its operator.
+_OF_THE_UNIT = re.compile(r"activation_m(in|ax)|[xwb][0-9]*_(axis|block_size)")
 
 
 def model_of_nodes(
@@ -49,14 +54,26 @@ def _main_node(
 ) -> onnx.NodeProto:
     """`sources` has the tensor for each input that is not the operand of its own name."""
     spelling = _spelling(operation)
-    names = [formal.name for formal in find_schema(spelling, operation.opset).inputs]
+    names = spelling.names_of_inputs(len(operation.operands) + len(spelling.inputs))
+    names = names or [formal.name for formal in find_schema(spelling, operation.opset).inputs]
     inputs = [sources.get(name, name) if name in operation.operands else "" for name in names]
     while not inputs[-1]:
         inputs.pop()
-    domain = spelling.domain or None
+    own = {key: it for key, it in operation.attributes.items() if not _OF_THE_UNIT.fullmatch(key)}
     return helper.make_node(
-        spelling.op_type, inputs, outputs, domain=domain, **operation.attributes
+        spelling.op_type, inputs, outputs, domain=spelling.domain or None, **own
     )
+
+
+def _activation(operation: Operation) -> tuple[str, dict[str, Array]]:
+    """The operator that clamps a unit's result, if one does, and its bounds."""
+    names = ("activation_min", "activation_max")
+    absent = (-math.inf, math.inf)
+    ends = tuple(map(operation.attributes.get, names, absent))
+    if ends in (absent, (0, math.inf)):
+        return "" if ends == absent else "Relu", {}
+    reals = operation.operands["x_scale"].dtype
+    return "Clip", {name: np.array(end, reals) for name, end in zip(names, ends, strict=True)}
 
 
 def _nodes(operation: Operation, outputs: Sequence[str]) -> list[onnx.NodeProto]:
@@ -66,13 +83,21 @@ def _nodes(operation: Operation, outputs: Sequence[str]) -> list[onnx.NodeProto]
     def parameters(tensor: str) -> list[str]:
         return [name for name in parameter_names(tensor) if name in operation.operands]
 
-    quantized = filter(parameters, operation.schema.data_names)
+    quantized = filter(parameters, operation.operands)
     reals = {name: f"real_{name}" if index else "real" for index, name in enumerate(quantized)}
-    return [
-        *(helper.make_node(DEQUANTIZER, [it, *parameters(it)], [reals[it]]) for it in reals),
-        _main_node(operation, reals, ["resized"]),  # Gold folders have this name for any result.
-        helper.make_node(QUANTIZER, ["resized", *parameters("y")], outputs),
-    ]
+    nodes = []
+    for name, real in reals.items():
+        axis = operation.attributes.get(f"{name.lower()}_axis")
+        nodes.append(helper.make_node(DEQUANTIZER, [name, *parameters(name)], [real], axis=axis))
+    result = "result" if operation.schema.is_layer else "resized"
+    nodes.append(_main_node(operation, reals, [result]))
+    activation, bounds = _activation(operation)
+    if activation:
+        nodes.append(helper.make_node(activation, [result, *bounds], [result := "clamped"]))
+    if parameters("y"):
+        nodes.append(helper.make_node(QUANTIZER, [result, *parameters("y")], outputs))
+    nodes[-1].output[:] = outputs
+    return nodes
 
 
 def _declarations(
@@ -98,11 +123,11 @@ def model_of(
     inputs = {
         key: array
         for key, array in operation.operands.items()
-        if key in operation.schema.data_names or (operation.delivery == "input" and array.size)
+        if operation.schema.role_of(key) == "data" or (operation.delivery == "input" and array.size)
     }
     constants = [
         numpy_helper.from_array(array, key)
-        for key, array in operation.operands.items()
+        for key, array in {**operation.operands, **_activation(operation)[1]}.items()
         if key not in inputs
     ]
     nodes = _nodes(operation, list(outputs))

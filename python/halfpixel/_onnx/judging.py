@@ -1,7 +1,7 @@
 """Finds the part of a graph that gives an output, and has it judged."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,25 +12,14 @@ from halfpixel._native import dequantize_linear, quantize_linear
 from halfpixel._observed import CERTAIN, Uncertainty, as_array, is_numbers, read_output, with_types
 from halfpixel._onnx.graph import Graph, Inputs, model_of_node
 from halfpixel._onnx.nodes import Node
+from halfpixel._onnx.steps import Step
 from halfpixel._onnx.tensors import Array, to_array
-from halfpixel._onnx.units import DEQUANTIZER, QUANTIZER, Unit, can_join, joined, unit_ending_in
+from halfpixel._onnx.units import DEQUANTIZER, QUANTIZER
 from halfpixel._operation import Operation
 from halfpixel._schemas import SCHEMAS
 
-_QUANTIZERS = (QUANTIZER, "DynamicQuantizeLinear")
-
-
-@dataclass(frozen=True)
-class Judged:
-    """A node, or the nodes of a unit, in order."""
-
-    nodes: list[Node]
-    operation: Operation  # They as one.
-    sources: dict[str, str]  # The tensor of the graph that each data operand is.
-
-    @property
-    def source(self) -> str:
-        return next(iter(self.sources.values()))
+_LAYERS = [name for name, schema in SCHEMAS.items() if schema.is_layer]
+_QUANTIZERS = (QUANTIZER, "DynamicQuantizeLinear", *_LAYERS)  # Whatever gives codes.
 
 
 def graph_of(model: object, opset: int | None = None) -> Graph:
@@ -44,10 +33,6 @@ def graph_of(model: object, opset: int | None = None) -> Graph:
             "path, or use explain_resize or explain_quantize, which need no model"
         )
     return Graph(model)
-
-
-def _data_sources(node: Node) -> dict[str, str]:
-    return {key: it for key, it in node.sources.items() if key in SCHEMAS[node.operator].data_names}
 
 
 def _hides_codes(y: Array, scale: Array, uncertainty: Uncertainty) -> bool:
@@ -66,7 +51,7 @@ class Run:
         self.values = graph.all_values(inputs, threads)
         self.judged_input = ""  # After explain(): the tensor that a separating input stands for.
         self._threads = threads
-        self._writers = {name: node for node in graph.nodes for name in node.outputs}
+        self._writers = graph.wiring.writers
 
     def outputs_by_name(self, y: Any) -> dict[str, Any]:
         names = self.graph.output_names
@@ -106,49 +91,60 @@ class Run:
             raise ValueError(f"give the outputs of one node at a time, not {list(observed)}")
         if (node := nodes.pop()) is None:
             raise ValueError(f"{list(observed)} is a constant or an input, so nothing is judged")
-        if node.outputs[0] not in observed:
-            raise ValueError(f"{node.label}: give its first output too, {node.outputs[0]!r}")
-        result = self._judge(node, [observed.get(name) for name in node.outputs], uncertainty)
+        names = self.step_for(next(iter(observed))).outputs
+        if names[0] not in observed:
+            raise ValueError(f"{node.label}: give its first output too, {names[0]!r}")
+        if observed.keys() - set(names):
+            raise ValueError(f"{node.label}: give one of its outputs at a time")
+        result = self._judge(names[0], [observed.get(name) for name in names], uncertainty)
         notes += result.notes
         if result.separating_input is not None and self.judged_input not in self.graph.input_names:
             notes.append(f"the separating input stands for {self.judged_input!r}, inside the model")
         return with_types(replace(result, notes=notes), other_types)
 
-    def judged(self, name: str) -> Judged:
+    def step_for(self, name: str) -> Step:
         """What is judged for a tensor."""
         if name not in self._writers:
             raise ValueError(f"{name!r} is a constant or an input, so nothing is judged")
-        node = self._writers[name]
-        unit = unit_ending_in(node, lambda it, index: self._writers.get(it.inputs[index]))
-        if unit is None or not can_join(self._operation(node)):
-            return Judged([node], self._operation(node), _data_sources(node))
-        before = {key: it for key, it in unit.dequantizers.items() if can_join(self._operation(it))}
-        operations = {key: self._operation(it) for key, it in before.items()}
-        return Judged(
-            [*before.values(), unit.middle, node],
-            joined(Unit(operations, self._operation(unit.middle), self._operation(node))),
-            _data_sources(unit.middle) | {key: it.inputs[0] for key, it in before.items()},
-        )
+        return self.graph.wiring.step_for(name, self.values)
+
+    def operation(self, step: Step) -> Operation:
+        return self.graph.operation(step, self.values)
 
     def _operation(self, node: Node) -> Operation:
-        return self.graph.operation(node, self.values)
+        return node.operation(self.values)
+
+    def _earlier_layer(self, step: Step) -> Node | None:
+        """One that computes what the step reads."""
+        earlier = (it.unit.middle for it in self.graph.wiring.steps_for(step.reads, None))
+        schemas = ((node, SCHEMAS[node.operator]) for node in earlier)
+        return next((node for node, it in schemas if it.is_layer and not it.takes_codes), None)
 
     def _writer(self, name: str, *operators: str) -> Node | None:
         node = self._writers.get(name)
         return node if node and node.operator in operators else None
 
-    def _judge(self, node: Node, outputs: list[Any], uncertainty: Uncertainty) -> Explanation:
+    def _judge(self, name: str, outputs: list[Any], uncertainty: Uncertainty) -> Explanation:
+        node = self._writers[name]
         if (
             node.operator == DEQUANTIZER
             and (found := self._through_dequantize(node, outputs[0], uncertainty)) is not None
         ):
             return found
-        judged = self.judged(node.outputs[0])
-        result = judged.operation.explain(outputs, uncertainty, self._threads)
+        judged = self.step_for(name)
+        operation = self.operation(judged)
+        earlier = self._earlier_layer(judged)
+        if earlier and not np.array_equal(outputs[0], self.values[name]):
+            raise ValueError(
+                f"the output differs from the answer, but that may have begun in {earlier.label} "
+                "or any layer after it; give a model of one layer, with that layer's own input"
+            )
+        result = operation.explain(outputs, uncertainty, self._threads)
         first, self.judged_input = judged.nodes[0], judged.source
         notes = []
         if first is not node:
-            notes.append(f"the nodes from {first.label} to {node.label} are one unit (R8)")
+            rule = "I2" if operation.schema.is_layer else "R8"
+            notes.append(f"the nodes from {first.label} to {node.label} are one unit ({rule})")
         for source in judged.sources.values():
             if result.verdict != "exact" and (before := self._writers.get(source)):
                 notes.append(
@@ -160,7 +156,7 @@ class Run:
     def _separating_earlier(self, result: Explanation) -> Explanation:
         """A runtime cannot be given codes inside a model, only the floats that quantize to them."""
         codes, node = result.separating_input, self._writer(self.judged_input, QUANTIZER)
-        if codes is None or node is None:
+        if codes is None or node is None or node.inputs[0] not in self.values:
             return result
         quantizer = self._operation(node)
         options = {key: quantizer.settings()[key] for key in ("axis", "block_size")}
@@ -184,7 +180,11 @@ class Run:
         right_codes, parameters = operation.data, operation.parameters
         answer = self.values[node.outputs[0]]
         same_shape = y.shape == answer.shape
-        if quantizer is None or not (same_shape or parameters[0].size == 1):
+        if (
+            quantizer is None
+            or right_codes.itemsize > 2
+            or not (same_shape or parameters[0].size == 1)
+        ):
             return None
         if _hides_codes(y, parameters[0], uncertainty):
             diagnosis = operation.explain([y], uncertainty, self._threads)._diagnosis
@@ -199,7 +199,7 @@ class Run:
         dequantized = operation.on(codes).explain([y], uncertainty, self._threads)
         if not dequantized:
             return dequantized if dequantized.verdict == "unjudged" else None
-        result = self._judge(quantizer, [codes], CERTAIN)
+        result = self._judge(node.inputs[0], [codes], CERTAIN)
         note = (
             f"the output is the right {node.label} of other codes, so those codes, "
             f"{node.inputs[0]!r}, are judged, and differences are counted in their steps"

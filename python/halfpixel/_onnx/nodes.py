@@ -28,7 +28,7 @@ def check_supported(nodes: Sequence[onnx.NodeProto]) -> None:
     if unknown:
         raise ValueError(
             f"unsupported operator{'s' if len(unknown) > 1 else ''} {', '.join(sorted(unknown))}; "
-            f"halfpixel runs {', '.join(_KNOWN)}"
+            "halfpixel runs Resize, the quantizers, and the layers of quantized networks"
         )
 
 
@@ -62,6 +62,12 @@ class Node:
                 f"{self.label} (opset {opset}) is "
                 + ("deprecated by ONNX" if self._schema.deprecated else "not supported")
             )
+        self.name = str(node.name)
+        # The schema's name for each input. A layer's are not ONNX's.
+        self.formals = [formal.name for formal in self._schema.inputs[: len(self.inputs)]]
+        self._is_layer = self.operator != CONSTANT and SCHEMAS[self.operator].is_layer
+        if self._is_layer:
+            self.formals = SPELLINGS[full_name(node)][1].names_of_inputs(len(self.inputs))
         self._check_counts()
         self.attributes = self._read_attributes(node)
 
@@ -73,8 +79,8 @@ class Node:
     @property
     def sources(self) -> dict[str, str]:
         """The tensor that each input reads, by the input's name in the schema."""
-        pairs = zip(self._schema.inputs, self.inputs, strict=False)
-        return {formal.name: name for formal, name in pairs if name}
+        pairs = zip(self.formals, self.inputs, strict=False)
+        return {formal: name for formal, name in sorted(pairs, key=lambda it: it[0] != "X") if name}
 
     def constant(self) -> Array:
         """The value of a Constant node."""
@@ -90,14 +96,14 @@ class Node:
         self, values: Mapping[str, Array], declared_shape: Sequence[int] | None = None
     ) -> Operation:
         """`values` holds the tensors by their names in the graph."""
-        inputs = {}
-        for formal, name in zip(self._schema.inputs, self.inputs, strict=False):
-            if name:
-                actual = type_name(element_type(values[name]))
+        inputs = {formal: values[name] for formal, name in self.sources.items()}
+        # A layer checks its own types, which in a unit are not ONNX's.
+        for formal in () if self._is_layer else self._schema.inputs:
+            if formal.name in inputs:
+                actual = type_name(element_type(inputs[formal.name]))
                 if f"tensor({actual})" not in formal.types:
                     allowed = sorted(kind.removeprefix("tensor(")[:-1] for kind in formal.types)
                     raise TypeError(f"{formal.name} has type {actual}; use {', '.join(allowed)}")
-                inputs[formal.name] = values[name]
         return Operation(
             self.operator, self.opset, self.attributes, inputs, declared_shape=declared_shape or ()
         )
@@ -111,6 +117,8 @@ class Node:
             if not least <= count <= most:
                 wanted = least if least == most else f"{least} to {most}"
                 raise ValueError(f"{self.label} has {count} {kind}; it takes {wanted}")
+        if self._is_layer and self.operator != "Split" and any(self.outputs[1:]):
+            raise ValueError(f"{self.label}: only its first output is supported")
         # Our schemas may require less than ONNX's, where exporters leave an input out.
         for formal in () if self.operator == CONSTANT else SCHEMAS[self.operator].inputs:
             if not formal.is_optional and formal.name not in self.sources:

@@ -28,7 +28,8 @@ SPELLINGS: dict[str, tuple[Schema, Spelling]] = {
 
 
 def is_ours(node: onnx.NodeProto) -> bool:
-    return full_name(node) in SPELLINGS
+    """Whether it resizes or quantizes. The layers of a network do not count."""
+    return full_name(node) in SPELLINGS and not SPELLINGS[full_name(node)][0].is_layer
 
 
 @cache
@@ -36,29 +37,31 @@ def _other_schema(name: str) -> OpSchema:
     """It is not registered, since that would change what onnx's checker accepts for everyone."""
     schema, spelling = SPELLINGS[name]
     formal, option = OpSchema.FormalParameter, OpSchema.FormalParameterOption
-    types = {
-        f"T{index}": [f"tensor({type_name(code)})" for code in codes]
-        for index, codes in enumerate(spelling.input_types)
-    }
+    names = spelling.inputs or [each.name for each in schema.inputs]
+    # A layer checks its own types.
+    codes = spelling.input_types or [[onnx.TensorProto.UINT8]] * len(names)
+    types = {f"T{i}": [f"tensor({type_name(code)})" for code in it] for i, it in enumerate(codes)}
+    needed = {each.name for each in schema.inputs if not each.is_optional}
+    options = [option.Single if name in needed else option.Optional for name in names]
+    if spelling.repeated:
+        options[-1] = option.Variadic
     return OpSchema(
         spelling.op_type,
         spelling.domain,
         spelling.versions[0],
         inputs=[
-            formal(
-                it.name, letter, param_option=option.Optional if it.is_optional else option.Single
-            )
-            for it, letter in zip(schema.inputs, types, strict=True)
+            formal(name, letter, param_option=each)
+            for name, letter, each in zip(names, types, options, strict=True)
         ],
         outputs=[formal(output, "T0") for output in schema.outputs],  # Their types are not read.
         type_constraints=[(letter, names, "") for letter, names in types.items()],
         attributes=[
             OpSchema.Attribute(
                 key,
-                getattr(OpSchema.AttrType, schema.settings[key]),
+                getattr(OpSchema.AttrType, kind),
                 required=key in spelling.required_attributes,
             )
-            for key in spelling.attributes
+            for key, kind in spelling.attributes.items()
         ],
     )
 

@@ -76,17 +76,15 @@ def case_of_operation(operation: Operation, name: str) -> Case:
 
 def _operation_of(run: Run, output: str) -> Operation:
     """That which gives a tensor, with the answers of earlier nodes as its operands."""
-    judged = run.judged(output)
-    inside = {name for node in judged.nodes for name in node.outputs}
-    read = {name for node in judged.nodes for name in node.inputs}
-    parameters = read - inside - set(judged.sources.values())
+    step = run.step_for(output)
+    parameters = set(step.parameters)
     written = {name for node in run.graph.nodes for name in node.outputs}
     delivery = "initializer"
     if parameters.intersection(run.graph.required_names):
         delivery = "input"
     elif parameters & {*written, *run.graph.constants}:
         delivery = "constant"
-    return replace(judged.operation, delivery=delivery)
+    return replace(run.operation(step), delivery=delivery)
 
 
 def case_of(model: onnx.ModelProto, inputs: Inputs, name: str = "") -> Case:
@@ -113,10 +111,10 @@ def outputs_of(run: Run, like: Like | None = None, threads: int | None = None) -
     values = {}
     for name in run.graph.output_names:
         if name not in values:
-            judged = run.judged(name)
-            if chosen is None and len(judged.nodes) == 1:
+            step = run.step_for(name)
+            if chosen is None and (len(step.nodes) == 1 or run.graph.is_network):
                 values[name] = run.values[name]
             else:
-                results = judged.operation.run(threads, chosen)
-                values.update(zip(judged.nodes[-1].outputs, results, strict=True))
+                results = run.operation(step).run(threads, chosen)
+                values.update(zip(step.outputs, results, strict=False))
     return {name: values[name] for name in run.graph.output_names}

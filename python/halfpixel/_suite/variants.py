@@ -5,23 +5,23 @@ from dataclasses import replace
 
 from halfpixel import _native
 from halfpixel._onnx.graph import Graph
-from halfpixel._onnx.judging import Judged, Run
+from halfpixel._onnx.judging import Run
+from halfpixel._onnx.steps import Step
 from halfpixel._operation import Operation
 from halfpixel._suite.case import Case, case_of, case_of_operation
 from halfpixel._suite.seeds import DEFAULT_SEED, checked_seed
 
 
-def _first_reader(case: Case) -> Judged | None:
+def _first_reader(case: Case) -> tuple[Step, _native.Operation] | None:
     """What reads the input that the data comes from. None if the data is a constant."""
     run = Run(Graph(case.model), case.inputs, threads=1)
-    written = {name for node in run.graph.nodes for name in node.outputs}
-    judged = run.judged(run.graph.output_names[0])
-    while judged.source in written:
-        judged = run.judged(judged.source)
-    return judged if judged.source in case.inputs else None
+    step = run.step_for(run.graph.output_names[0])
+    while step.source in run.graph.wiring.writers:
+        step = run.step_for(step.source)
+    return (step, run.operation(step).native()) if step.source in case.inputs else None
 
 
-def _with_data_of(fields: "_native.Fields", reader: Judged, case: Case) -> Case:
+def _with_data_of(fields: "_native.Fields", reader: Step, case: Case) -> Case:
     operands = Operation.from_native(fields).operands
     data = {name: operands[key] for key, name in reader.sources.items() if name in case.inputs}
     return case_of(case.model, {**case.inputs, **data}, case.name)
@@ -31,7 +31,8 @@ def with_other_data(case: Case) -> Case:
     """The same model on noise; the case itself if its data is a constant."""
     if (reader := _first_reader(case)) is None:
         return case
-    return _with_data_of(_native.with_other_data(reader.operation.native()), reader, case)
+    step, operation = reader
+    return _with_data_of(_native.with_other_data(operation), step, case)
 
 
 def vectors_for(case: Case, seed: int = DEFAULT_SEED) -> Iterator[Case]:
@@ -39,10 +40,10 @@ def vectors_for(case: Case, seed: int = DEFAULT_SEED) -> Iterator[Case]:
     if (reader := _first_reader(case)) is None:
         yield case
         return
-    operation = reader.operation.native()
+    step, operation = reader
     for index in range(_native.vector_count(operation)):
         kind, fields = _native.vector_at(operation, index, checked_seed(seed))
-        yield replace(_with_data_of(fields, reader, case), name=f"{case.name}_{kind}")
+        yield replace(_with_data_of(fields, step, case), name=f"{case.name}_{kind}")
 
 
 def smaller(case: Case) -> Iterator[Case]:

@@ -40,6 +40,11 @@ class Driver:
         return to_codes(x) if self.coded else x
 
 
+def require(condition: object, lack: str) -> None:
+    if not condition:
+        raise Unsupported(f"it has no {lack}")
+
+
 def fresh(inputs: Inputs) -> dict[str, Array]:
     """Copies that a runtime may write to, laid out as a script's arrays are."""
     return {name: np.array(x, order="C") for name, x in inputs.items()}

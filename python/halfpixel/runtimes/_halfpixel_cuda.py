@@ -13,8 +13,8 @@ from halfpixel._onnx.tensors import Array
 from halfpixel._onnx.units import DEQUANTIZER, QUANTIZER, parameter_names
 from halfpixel._operation import Operation
 from halfpixel.runtimes import Runtime, Unsupported
-from halfpixel.runtimes._adapter import Run, gpu_index
-from halfpixel.runtimes._library import RESIZERS, only_operation, require
+from halfpixel.runtimes._adapter import Run, gpu_index, require
+from halfpixel.runtimes._library import RESIZERS, only_operation
 
 
 def _typed_call(operation: Operation) -> tuple[Callable[..., Any], list[Array], dict[str, Any]]:

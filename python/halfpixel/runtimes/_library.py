@@ -22,18 +22,13 @@ from halfpixel._onnx.tensors import Array
 from halfpixel._onnx.units import DEQUANTIZER, QUANTIZER, parameter_names
 from halfpixel._operation import Operation
 from halfpixel.runtimes import Runtime, Unsupported, _script
-from halfpixel.runtimes._adapter import Driver, Inputs, Run, fresh, header, refusals, taken
+from halfpixel.runtimes._adapter import Driver, Inputs, Run, fresh, header, refusals, require, taken
 
 T = TypeVar("T")
 
 RESIZERS = ("Resize", "Upsample", "QuantizedResize")
 
 _BATCH_AND_CHANNELS = 2
-
-
-def require(condition: object, lack: str) -> None:
-    if not condition:
-        raise Unsupported(f"it has no {lack}")
 
 
 class Resize:
@@ -187,10 +182,11 @@ class Linear:
 def only_operation(model: onnx.ModelProto, inputs: Inputs) -> Operation:
     with refusals():
         graph = Graph(model)
-        judged = Evaluation(graph, fresh(inputs), threads=1).judged(graph.output_names[0])
-    is_alone = graph.nodes == judged.nodes and graph.output_names == judged.nodes[-1].outputs
+        evaluation = Evaluation(graph, fresh(inputs), threads=1)
+        step = evaluation.step_for(graph.output_names[0])
+    is_alone = set(graph.nodes) == set(step.nodes) and graph.output_names == step.outputs
     require(is_alone, "way to run a graph of several operations")
-    return judged.operation
+    return evaluation.operation(step)
 
 
 class LibraryRuntime(Runtime):
@@ -207,7 +203,12 @@ class LibraryRuntime(Runtime):
     @abstractmethod
     def dequantize(self, operation: Operation) -> Driver: ...
 
+    def layer(self, operation: Operation) -> Driver:
+        raise Unsupported(f"it has no equivalent of {operation.operator}")
+
     def driver(self, operation: Operation) -> Driver:
+        if operation.schema.is_layer:
+            return self.layer(operation)
         if operation.operator in RESIZERS:
             return self.resize(Resize(operation))
         known = {QUANTIZER: self.quantize, DEQUANTIZER: self.dequantize}

@@ -66,7 +66,12 @@ def plugin_devices(provider: str, library: str) -> list[Any]:
 
 
 def open_session(
-    model: bytes, level: str, provider: str, options: Mapping[str, str], library: str = ""
+    model: bytes,
+    level: str,
+    provider: str,
+    options: Mapping[str, str],
+    library: str = "",
+    is_precise: bool = False,
 ) -> Any:
     ort = import_onnxruntime()
     settings = ort.SessionOptions()
@@ -75,6 +80,8 @@ def open_session(
     settings.log_severity_level = 4
     if provider != "CPUExecutionProvider":
         settings.add_session_config_entry("session.disable_cpu_ep_fallback", "1")
+    if is_precise:
+        settings.add_session_config_entry("session.x64quantprecision", "1")
     if library:
         settings.add_provider_for_devices(plugin_devices(provider, library), options)
     providers = None if library else [(provider, options)]
@@ -128,10 +135,16 @@ class OnnxRuntime(ModelRuntime):
     package = "onnxruntime"
 
     def __init__(
-        self, provider: str = "CPU", optimization: str = "all", library: str = "", **options: str
+        self,
+        provider: str = "CPU",
+        optimization: str = "all",
+        library: str = "",
+        x64quantprecision: str = "0",
+        **options: str,
     ) -> None:
         """Other settings are the provider's options."""
         check_setting("optimization", optimization, LEVELS)
+        check_setting("x64quantprecision", x64quantprecision, ("0", "1"))
         ort = import_onnxruntime()
         built_in = [name.removesuffix(_SUFFIX) for name in ort.get_available_providers()]
         spellings = {name.lower(): name for name in (*_PACKAGES, _OURS, *built_in)}
@@ -140,7 +153,8 @@ class OnnxRuntime(ModelRuntime):
         if short == "CPU" and options:
             raise ValueError(
                 f"it has no setting {next(iter(options))!r}; its settings are: provider, "
-                "optimization, library, and the options of a provider other than the CPU's"
+                "optimization, library, x64quantprecision, and the options of a provider other "
+                "than the CPU's"
             )
         options = _PROVIDER_DEFAULTS.get(short, {}) | options
         self.version = ort.__version__
@@ -150,6 +164,9 @@ class OnnxRuntime(ModelRuntime):
             "provider": short + _SUFFIX,
             "options": options,
         }
+        if x64quantprecision == "1":
+            self.settings = {**self.settings, "x64quantprecision": "1"}
+            self._options["is_precise"] = True
         # Once it is registered, the host lists a plugin among its own providers.
         if library or short == _OURS or short not in built_in:
             self._use_plugin(library or _plugin_library(short, built_in))

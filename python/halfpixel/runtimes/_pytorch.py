@@ -7,11 +7,13 @@ import numpy as np
 from halfpixel._onnx.tensors import Array
 from halfpixel._operation import Operation
 from halfpixel.runtimes import Unsupported
-from halfpixel.runtimes._adapter import Driver, gpu_index
+from halfpixel.runtimes._adapter import Driver, check_setting, gpu_index, require
 from halfpixel.runtimes._codes import is_foreign
-from halfpixel.runtimes._library import LibraryRuntime, Linear, Resize, along, require
+from halfpixel.runtimes._layers import Layer
+from halfpixel.runtimes._library import LibraryRuntime, Linear, Resize, along
 
 _LINEAR = {1: "linear", 2: "bilinear", 3: "trilinear"}
+_ENGINES = ("x86", "fbgemm", "qnnpack", "onednn")
 _QUANTIZED = ("uint8", "int8", "int32")
 
 
@@ -71,14 +73,49 @@ def dequantize(x: Array, scale: Array, zero_point: Array, axis: int | None, devi
     return quantized(codes, scale, zero_point, axis).dequantize().cpu().numpy()
 
 
+def run_layer(
+    x: Array, kind: str, engine: str, sides: Any, second: Any, window: Any = (), bias: Any = None
+) -> Any:
+    """`second` is the other input or the weights, with its scale and its zero point."""
+    torch = import_torch()
+    torch.backends.quantized.engine = engine
+    kernels = torch.ops.quantized
+    first = quantized(torch.from_numpy(x), *sides[0])
+    other = quantized(torch.from_numpy(second[0]), *second[1:])
+    if kind == "conv":
+        other = kernels.conv2d_prepack(other, torch.from_numpy(bias), *window)
+    elif kind == "dense":
+        other = kernels.linear_prepack(other, torch.from_numpy(bias))
+    kernel = getattr(kernels, {"conv": "conv2d", "dense": "linear"}.get(kind, kind))
+    return kernel(first, other, *sides[1]).int_repr().numpy()
+
+
+def _products(layer: Layer) -> dict[str, Any]:
+    scales, settings = layer.weight_scales, layer.settings
+    second = (scales, np.zeros(scales.shape), 0) if scales.size > 1 else (scales[0], 0)
+    bias = layer.bias().astype(np.float32) * (np.float32(layer.quantization("x")[0]) * scales)
+    options = {"second": (np.array(layer.weights()), *second), "bias": bias}
+    if layer.kind == "dense":
+        return options
+    pads = settings["pads"]
+    require(pads[:2] == pads[2:], "padding that differs between the two ends")
+    window = settings["strides"], pads[:2], settings["dilations"], settings["group"]
+    return options | {"window": window}
+
+
 class PyTorch(LibraryRuntime):
     package = "torch"
     _device = "cpu"
+    _engine = "x86"
 
-    def __init__(self) -> None:
+    def __init__(self, engine: str = "x86") -> None:
+        check_setting("engine", engine, _ENGINES)
         torch = import_torch()
+        self._engine = engine
         self.version = str(torch.__version__)
         self.settings = {"cpu": torch.backends.cpu.get_cpu_capability()}
+        if engine != "x86":
+            self.settings["engine"] = engine
 
     def resize(self, resize: Resize) -> Driver:
         dtype = resize.x.dtype
@@ -106,6 +143,18 @@ class PyTorch(LibraryRuntime):
             options["size"] = along(resize.sizes, spatial, count, 1)
         options |= {"mode": mode, "align_corners": align_corners, "antialias": resize.antialias}
         return Driver(interpolate, options | {"device": self._device}, coded=True)
+
+    def layer(self, operation: Operation) -> Driver:
+        require(self._device == "cpu", "quantized layer on a GPU")
+        layer = Layer(operation, np.uint8)
+        require(layer.kind not in ("average_pool", "mean"), "translation of a pool")
+        require(layer.clamp == (-np.inf, np.inf), "translation of a Relu or a Clip")
+        sides = [layer.quantization("x"), layer.quantization("y")]
+        options = {"kind": layer.kind, "engine": self._engine, "sides": sides}
+        if layer.kind in ("conv", "dense"):
+            return Driver(run_layer, options | _products(layer))
+        second = np.array(layer.operands["X2"]), *layer.quantization("x2")
+        return Driver(run_layer, options | {"second": second})
 
     def quantize(self, operation: Operation) -> Driver:
         linear = Linear.of(operation, _QUANTIZED)

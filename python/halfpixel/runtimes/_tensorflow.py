@@ -8,14 +8,13 @@ import numpy as np
 from halfpixel._onnx.tensors import Array
 from halfpixel._operation import Operation
 from halfpixel.runtimes import Unsupported
-from halfpixel.runtimes._adapter import Driver
+from halfpixel.runtimes._adapter import Driver, require
 from halfpixel.runtimes._library import (
     LibraryRuntime,
     Linear,
     Resize,
     along,
     from_nhwc,
-    require,
     to_nhwc,
 )
 

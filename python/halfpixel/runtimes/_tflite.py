@@ -8,23 +8,25 @@ import numpy as np
 
 from halfpixel._onnx.tensors import Array
 from halfpixel._operation import Operation
-from halfpixel.runtimes._adapter import Driver, check_setting
+from halfpixel.runtimes._adapter import Driver, check_setting, require
 from halfpixel.runtimes._codes import is_foreign
+from halfpixel.runtimes._layers import Layer
 from halfpixel.runtimes._library import (
     LibraryRuntime,
     Linear,
     Resize,
     along,
     from_nhwc,
-    require,
     to_nhwc,
 )
 from halfpixel.runtimes._tensorflow import FLAGS
+from halfpixel.runtimes._tflite_layers import layer_options
 
 _RESOLVERS = {
     "default": "AUTO",  # XNNPACK, for the operators that it takes.
     "builtin": "BUILTIN_WITHOUT_DEFAULT_DELEGATES",
     "reference": "BUILTIN_REF",
+    "micro": "MICRO",  # The package tflite-micro.
 }
 _QUANTIZED = ("uint8", "int8", "int16")
 
@@ -46,17 +48,25 @@ def tensor(
 
 
 def invoke(
-    x: Array, name: str, tensors: list[Any], resolver: str, constant: bytes = b"", **options: Any
+    x: Array,
+    name: str,
+    tensors: list[Any],
+    resolver: str,
+    constants: Any = (),
+    kind: str = "",
+    **options: Any,
 ) -> Any:
-    """The first tensor is the input, and the last is the output. Buffer 1 holds the constant."""
+    """The first tensor is the input, and the last is the output. Those between hold `constants`."""
     import flatbuffers
     from ai_edge_litert import interpreter
     from ai_edge_litert import schema_py_generated as schema
 
     *inputs, output = range(len(tensors))
     node = schema.OperatorT(inputs=inputs, outputs=[output])
-    if options:
-        kind = name.title().replace("_", "") + "Options"
+    for index in inputs[1:]:
+        tensors[index].buffer = index
+    if options or kind:
+        kind = (kind or name.title().replace("_", "")) + "Options"
         node.builtinOptionsType = getattr(schema.BuiltinOptions, kind)
         node.builtinOptions = getattr(schema, kind + "T")(**options)
     code = getattr(schema.BuiltinOperator, name)
@@ -64,10 +74,20 @@ def invoke(
         version=3,
         operatorCodes=[schema.OperatorCodeT(deprecatedBuiltinCode=code, builtinCode=code)],
         subgraphs=[schema.SubGraphT(tensors, [0], [output], [node])],
-        buffers=[schema.BufferT(), schema.BufferT(np.frombuffer(constant, np.uint8))],
+        buffers=[
+            schema.BufferT(),
+            *(schema.BufferT(np.frombuffer(it.tobytes(), np.uint8)) for it in constants),
+        ],
     )
     builder = flatbuffers.Builder()
     builder.Finish(model.Pack(builder), b"TFL3")
+    if resolver == "MICRO":
+        from tflite_micro.python.tflite_micro import runtime
+
+        micro = runtime.Interpreter.from_bytes(bytes(builder.Output()), arena_size=1 << 26)
+        micro.set_input(x, 0)
+        micro.invoke()
+        return micro.get_output(0).copy()
     machine = interpreter.Interpreter(
         model_content=bytes(builder.Output()),
         num_threads=1,
@@ -89,9 +109,22 @@ def resize_images(
         tensor([2], np.int32),
         tensor([len(x), *size, x.shape[3]], x.dtype, *quantization),
     ]
-    tensors[1].buffer = 1
-    constant = np.array(size, np.int32).tobytes()
-    return from_nhwc(invoke(x, tensors=tensors, constant=constant, **options), order)
+    return from_nhwc(invoke(x, tensors=tensors, constants=[np.int32(size)], **options), order)
+
+
+def run_layer(
+    x: Array, shape: list[int], is_picture: bool, sides: Any, constants: Any, **options: Any
+) -> Any:
+    """Each constant comes with its scale, its zero point and their axis."""
+    if is_picture:
+        x, shape = np.ascontiguousarray(np.moveaxis(x, 1, -1)), [shape[0], *shape[2:], shape[1]]
+    tensors = [
+        tensor(x.shape, x.dtype, *sides[0]),
+        *(tensor(array.shape, array.dtype, *rest) for array, *rest in constants),
+        tensor(shape, x.dtype, *sides[1]),
+    ]
+    y = invoke(x, tensors=tensors, constants=[each[0] for each in constants], **options)
+    return np.moveaxis(y, -1, 1) if is_picture else y
 
 
 def quantize(x: Array, dtype: str, resolver: str, **parameters: Any) -> Any:
@@ -119,6 +152,8 @@ class TfLite(LibraryRuntime):
 
         check_setting("kernels", kernels, _RESOLVERS)
         self.version = importlib.metadata.version(self.package)
+        if kernels == "micro":
+            self.version = importlib.metadata.version("tflite-micro")
         self.settings = {"kernels": kernels}
         self._resolver: Mapping[str, str] = {"resolver": _RESOLVERS[kernels]}
 
@@ -139,6 +174,9 @@ class TfLite(LibraryRuntime):
             "halfPixelCenters": centres,
         }
         return Driver(resize_images, {**options, **self._resolver})
+
+    def layer(self, operation: Operation) -> Driver:
+        return Driver(run_layer, {**layer_options(Layer(operation, np.int8)), **self._resolver})
 
     def quantize(self, operation: Operation) -> Driver:
         linear = _linear(operation)

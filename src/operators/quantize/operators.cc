@@ -46,7 +46,7 @@ Schema linear_schema(Quantizer kind) {
                          .op_type = name,
                          .versions = {1},
                          .input_types = {quantizes ? floats : codes, floats, codes},
-                         .attributes = {"axis"}}},
+                         .attributes = {{"axis", std::int64_t{}}}}},
           .inputs = {{"x", Role::data},
                      {side + "_scale", Role::scale},
                      {side + "_zero_point", Role::zero_point, true}},
@@ -72,7 +72,7 @@ Schema schema_of(Quantizer kind) {
                      .op_type = "FakeQuantize",
                      .versions = {1},
                      .input_types = {floats, floats, floats, floats, floats},
-                     .attributes = {"levels"},
+                     .attributes = {{"levels", std::int64_t{}}},
                      .required_attributes = {"levels"}}},
       .inputs = {{"X", Role::data}, {"input_low"}, {"input_high"}, {"output_low"}, {"output_high"}},
       .outputs = {"Y"}};

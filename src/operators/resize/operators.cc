@@ -88,6 +88,23 @@ Settings settings_of(const ResizeOptions& options, std::int64_t rank) {
           {"roi", options.roi}};
 }
 
+class KeptPlan final : public Plan {
+ public:
+  KeptPlan(const TensorLayout& input, const ResizeOptions& options)
+      : plan_(input, options,
+              dense_strides(resize_output(input, options).shape, has_channels_last(input))) {}
+
+  [[nodiscard]] std::vector<TensorLayout> outputs() const override { return {plan_.output()}; }
+
+  void run(std::span<const void* const> data, std::span<void* const> outputs,
+           const Execution& execution) const override {
+    plan_.run(data[0], outputs[0], execution);
+  }
+
+ private:
+  ResizePlan plan_;
+};
+
 class Resize final : public Operator {
  public:
   explicit Resize(Schema schema) : schema_(std::move(schema)) {}
@@ -95,7 +112,10 @@ class Resize final : public Operator {
   [[nodiscard]] const Schema& schema() const override { return schema_; }
 
   [[nodiscard]] Settings settings(const Operation& operation) const override {
-    return settings_of(resize_options(operation), std::ssize(input_of(operation).layout.shape));
+    ResizeOptions options = resize_options(operation);
+    options.extrapolation_value =
+        static_cast<float>(operation.attribute("extrapolation_value", 0.0));
+    return settings_of(options, std::ssize(input_of(operation).layout.shape));
   }
 
   [[nodiscard]] std::vector<TensorLayout> outputs(const Operation& operation,
@@ -109,6 +129,11 @@ class Resize final : public Operator {
     resize(x.data, x.layout, options_like(operation, like), outputs[0], execution);
   }
 
+  [[nodiscard]] std::unique_ptr<Plan> plan(const Operation& operation,
+                                           const Like& like) const override {
+    return std::make_unique<KeptPlan>(input_of(operation).layout, options_like(operation, like));
+  }
+
   void reference(const Operation& operation, std::span<void* const> outputs) const override {
     const TensorView x = input_of(operation);
     reference::resize(x.data, x.layout, resize_options(operation), outputs[0]);
@@ -117,7 +142,7 @@ class Resize final : public Operator {
   [[nodiscard]] std::unique_ptr<diagnose::Problem> problem(
       const Operation& operation, const Observation& observation,
       const Execution& execution) const override {
-    return diagnose::resize_problem(input_of(operation), resize_options(operation), execution,
+    return diagnose::resize_problem(input_of(operation), options_like(operation, {}), execution,
                                     observation.uncertainty);
   }
 
@@ -163,6 +188,12 @@ class Resize final : public Operator {
   static ResizeOptions options_like(const Operation& operation, const Like& like) {
     ResizeOptions options = resize_options(operation);
     if (like) options.like = conventions::called_by(conventions::Caller::node, *like);
+    const auto chosen =
+        like ? like->definition().choices.in(conventions::Scope::resize).attributes.mode
+             : std::nullopt;
+    if (operation.is_text && chosen.value_or(options.mode) != ResizeMode::nearest) {
+      throw TypeError("resize: x holds strings, which allow mode 'nearest' only (R6)");
+    }
     return options;
   }
 
@@ -232,11 +263,9 @@ ResizeOptions resize_options(const Operation& resize) {
   if (resize.attributes.contains("cubic_coeff_a")) {
     options.cubic_coeff_a = resize.attribute("cubic_coeff_a", 0.0);
   }
-  if (!resize.is_text) {  // Outside a crop, a string is empty (R3).
-    options.extrapolation_value = static_cast<float>(resize.attribute("extrapolation_value", 0.0));
-  } else if (options.mode != ResizeMode::nearest) {
-    throw TypeError("resize: x holds strings, which allow mode 'nearest' only (R6)");
-  }
+  // Outside a crop, a string is empty (R3).
+  options.extrapolation_value =
+      resize.is_text ? 0 : static_cast<float>(resize.attribute("extrapolation_value", 0.0));
   return options;
 }
 

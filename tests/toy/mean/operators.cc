@@ -205,7 +205,7 @@ class Mean final : public Operator {
                                 .op_type = "Mean",
                                 .versions = {1},
                                 .input_types = {{ElementType::uint8}, {ElementType::uint8}},
-                                .attributes = {"weight"}}},
+                                .attributes = {{"weight", std::int64_t{}}}}},
                  .inputs = {{"A", Role::data}, {"B", Role::data}},
                  .outputs = {"Y"},
                  .defaults = {{"weight", std::int64_t{1}}},

@@ -9,6 +9,7 @@
 #include <cmath>
 #include <limits>
 
+#include "arithmetic/requantize.h"
 #include "arithmetic/rounding.h"
 #include "arithmetic/small_float.h"
 
@@ -110,6 +111,9 @@ QuantizeFormula::QuantizeFormula(const QuantizeSpec& spec, const Choices& choice
       quantizer_(applicable(spec, choices.quantizer)),
       output_(choices.output),
       precision_(precision_of(spec, quantizer_)) {
+  if (spec.input.type == ElementType::int32 && type_.is_int() && scales_sums(choices)) {
+    requantizer_ = choices;
+  }
   if (output_.nan == NanTo::clamped && !type_.is_small_float()) output_.nan = NanTo::lowest;
   const Limits limits = limits_of(type_, output_.range);
   lowest_ = static_cast<double>(limits.low);
@@ -285,6 +289,10 @@ std::uint64_t QuantizeFormula::bits_of(double x, std::span<const double> paramet
         encode_float(type_, binary_of(dequantize(x, scale, zero_point)), output_.rounding);
     if (quantizer_.reals_stored_as == Precision::exact) return bits;
     return encode_float(type_, binary_of(stored(value_of(type_, bits))), output_.rounding);
+  }
+  if (requantizer_) {
+    return requantized(x, {.output = scale}, *requantizer_, type_,
+                       static_cast<std::int64_t>(zero_point));
   }
   return type_.is_int() ? bits_of_level(level_of(x, scale, zero_point), zero_point)
                         : to_small_float(x, scale, zero_point);

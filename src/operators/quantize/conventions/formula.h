@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "arithmetic/choices.h"
@@ -50,7 +51,8 @@ class QuantizeFormula {
   QuantizerChoices quantizer_;
   OutputChoices output_;
   Precision precision_;
-  double lowest_ = 0;  // Where an integer output saturates.
+  std::optional<Choices> requantizer_;  // If the input is an int32 sum, and a scaling is chosen.
+  double lowest_ = 0;                   // Where an integer output saturates.
   double highest_ = 0;
 };
 

@@ -192,14 +192,28 @@ bool is_identity(std::span<const double> parameters) {
 Choices choices_for(const Convention& convention, const QuantizeSpec& spec, bool dynamic,
                     Fidelity fidelity) {
   const Definition& definition = convention.definition();
-  if (definition.profile == nullptr) return definition.choices;
+  const bool dequantizes = spec.operation == QuantizeSpec::Operation::dequantize;
+  if (definition.profile == nullptr) {
+    return definition.choices.in(dequantizes ? Scope::dequantize : Scope::quantize);
+  }
   const QuantizeCall call(*definition.profile, spec, dynamic, fidelity);
   switch (definition.profile->package) {
     case Package::onnxruntime: return onnxruntime(call);
     case Package::openvino: return openvino(call);
     case Package::tvm: return tvm(call);
     case Package::pytorch: return pytorch(call);
-    case Package::tflite: return tflite(call);
+    case Package::tflite: {
+      const Choices usual = tflite(call);
+      if (definition.setting == "default") return usual;
+      call.require(dequantizes || definition.setting != "builtin",
+                   "a QuantizeLinear, whose tail is rounded otherwise than its vectors");
+      return dequantizes ? Choices{} : Choices{.output = {.rounding = Rounding::half_away}};
+    }
+    // They have integer operators alone, and leave a network's float ends to its host.
+    case Package::tosa:
+    case Package::cmsis_nn:
+      return spec.input.type == ElementType::int32 && !dequantizes ? rescale_of(definition)
+                                                                   : Choices{};
     case Package::opencv:
     case Package::pillow: call.require(false, "quantization: the package has none");
   }

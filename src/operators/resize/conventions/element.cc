@@ -97,6 +97,17 @@ class Element {
     return number;
   }
 
+  [[nodiscard]] std::uint64_t requantized_bits(Scales scales) const {
+    BigInt bottom = 1;
+    const Exact sum = exactly(reads_.size(), origin_, bottom);
+    const double whole = Ratio{sum.top}.scaled(std::max(sum.exponent, 0)).nearest();
+    if (std::abs(whole) >= 0x1p53) {
+      throw Error("resize: its sums need over 53 bits, which no scaling takes; give weight_bits");
+    }
+    scales.count = Ratio{bottom}.scaled(std::max(-sum.exponent, 0)).nearest();
+    return requantized(whole, scales, model_.choices, model_.to, model_.output.zero_point());
+  }
+
  private:
   struct Read {
     Taps taps;
@@ -250,6 +261,7 @@ std::uint64_t element_bits(const ResizeModel& model, const std::byte* input,
   if (element.is_outside()) return model.fill_bits(position);
   if (model.copies) return element.copied_bits();
   if (model.is_floating()) return model.output.encode(model.finish(element.floating_sum()));
+  if (model.scales) return element.requantized_bits(*model.scales);
   if (!rounds_on_the_way(model)) {
     const auto [value, magnitude] = element.estimate();
     if (const auto bits = Certifier(model)(value, magnitude)) return *bits;

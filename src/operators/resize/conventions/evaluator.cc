@@ -48,6 +48,7 @@ ResizeModel permuted(ResizeModel model, const AxisOrder& order) {
 struct Bulk {
   explicit Bulk(const ResizeModel& given)
       : order(memory_order(given)), model(permuted(given, order)) {
+    if (model.scales && !model.copies) method = element_method(model);
     for (const auto make :
          {copying_method, fixed_point_method, floating_method, estimating_method, element_method}) {
       if (!method) method = make(model);

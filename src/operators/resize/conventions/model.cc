@@ -85,6 +85,11 @@ void ResizeModel::resolve_quantization(const ResizeSpec& spec, const ResizeOptio
   whole_samples = from.is_int() && !input_scale;
   (is_floating() && !input_scale ? sum_zero : sample_zero) = spec.input_quantization.zero_point;
 
+  if (scales_sums(choices) && whole_samples && to.is_int() && options.output_quantization &&
+      !is_floating() && !output.separate_scale()) {
+    scales = {.input = given.nearest(), .output = step.nearest()};
+  }
+
   Ratio both{given.top * step.bottom, given.bottom * step.top};
   unit_ratio = both.top == both.bottom;
   if (unit_ratio) {

@@ -8,6 +8,7 @@
 #include <memory>
 #include <vector>
 
+#include "arithmetic/requantize.h"
 #include "operators/resize/conventions/axis_table.h"
 #include "operators/resize/conventions/evaluator.h"
 #include "operators/resize/conventions/stages.h"
@@ -90,6 +91,9 @@ struct ResizeModel {
   double rounded_ratio = 1;  // In the precision of the sums.
   double ratio_denominator = 1;
   bool unit_ratio = true;
+
+  // Set if the exact sum, as a whole number over its weights' denominators, takes a chosen scaling.
+  std::optional<Scales> scales;
 
   BetweenPasses between;
   std::optional<int> product_bits;

@@ -65,6 +65,10 @@ ResizeOptions with_defaults_left_out(ResizeOptions options) {
   return options;
 }
 
+Choices no_resize(const ResizeCall& call) {
+  call.refuse("a Resize", "it is a profile of integer layers");
+}
+
 }  // namespace
 
 ResizeProfile resize_profile(const Profile& profile) {
@@ -77,6 +81,8 @@ ResizeProfile resize_profile(const Profile& profile) {
     case Package::pytorch: return {pytorch_resize, OwnDefaults{nearest, asymmetric}};
     case Package::tflite: return {tflite_resize, OwnDefaults{linear, half_pixel}};
     case Package::opencv: return {opencv_resize, OwnDefaults{linear, asymmetric}};
+    case Package::tosa:
+    case Package::cmsis_nn: return {no_resize};
     case Package::pillow: break;
   }
   return {pillow_resize, OwnDefaults{cubic, half_pixel, /*premultiplies_alpha=*/true}};
@@ -85,7 +91,14 @@ ResizeProfile resize_profile(const Profile& profile) {
 Choices choices_for(const Convention& convention, const TensorLayout& input,
                     const ResizeOptions& options, Fidelity fidelity) {
   const Definition& definition = convention.definition();
-  if (definition.profile == nullptr) return definition.choices;
+  if (definition.profile == nullptr) {
+    const ScopedChoices& scoped = definition.choices;
+    switch (scoped.in(Scope::resize).attributes.mode.value_or(options.mode)) {
+      case ResizeMode::nearest: return scoped.in(Scope::nearest);
+      case ResizeMode::linear: return scoped.in(Scope::linear);
+      case ResizeMode::cubic: return scoped.in(Scope::cubic);
+    }
+  }
   const ResizeOptions exported = with_defaults_left_out(options);
   return resize_profile(*definition.profile)
       .choices(ResizeCall(definition.profile->name, input, exported, fidelity));
@@ -95,6 +108,11 @@ Choices choices_of_call(const TensorLayout& input, const ResizeOptions& options)
   if (!options.like) return {};
   const Definition& definition = options.like->definition();
   const Profile* profile = definition.profile;
+  if (profile != nullptr && profile->package == Package::tflite &&
+      definition.setting != "default") {
+    throw Refusal(definition.name, Ground::unmodelled, "a Resize",
+                  "only the default kernels' is known");
+  }
   const auto defaults = profile != nullptr ? resize_profile(*profile).defaults : std::nullopt;
   if (!defaults) return choices_for(*options.like, input, options);
   if (definition.caller == Caller::node) {

@@ -1,0 +1,1 @@
+"""Whole quantized networks, in halfpixel and in ONNX Runtime."""
