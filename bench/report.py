@@ -231,7 +231,12 @@ def sections(results: Record) -> dict[str, str]:
         if versions:
             found[f"{name}-peers"] = _peers(records, machine["peers"], ["row", "description"])
     for name, records in results["studies"].items():
-        own = {"profiles": _profiles, "explain": _explain, "random": _random, "networks": _networks}.get(name)
+        own = {
+            "profiles": _profiles,
+            "explain": _explain,
+            "random": _random,
+            "networks": _networks,
+        }.get(name)
         found[name] = own(records) if own else _study(records, *_STUDIES[name])
     return found
 

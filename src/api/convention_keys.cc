@@ -185,6 +185,9 @@ void add_layer_keys(const GroupKeys<LayerChoices>& add) {
   add("accumulator_bits", &Of::accumulator_bits,
       OrElse{InRange<int>{8, 48, "a whole number from 8 to 48"}, "none"});
   add("accumulator_saturates", &Of::accumulator_saturates, Flag{});
+  add("float32_sums", &Of::float32_sums, Flag{});
+  add("wraps_first", &Of::wraps_first, Flag{});
+  add("clips_input_codes", &Of::clips_input_codes, Flag{});
   add("pads_with_code_zero", &Of::pads_with_code_zero, Flag{});
   add("bias", &Of::bias, Named<Bias>{{"stored", "ignores_scale", "float32", "float32_reciprocal"}});
   add("add_form", &Of::add_form,

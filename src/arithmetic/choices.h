@@ -331,7 +331,7 @@ enum class Bias : std::uint8_t {
   stored,              // At its own scale, or else as the nearest whole sum.
   ignores_scale,       // ignores-bias-scale: its codes are added to the sum as they are.
   float32,             // Its real value is divided by fl(sx·sw), and added in float32.
-  float32_reciprocal,  // The same, multiplied by the reciprocal.
+  float32_reciprocal,  // It is multiplied by the reciprocal, and added, in one rounding.
 };
 
 // With A and B less their zero points, ra = sa/sy and rb = sb/sy. `bits` is add_bits.
@@ -357,6 +357,13 @@ struct LayerChoices {
   // accumulator-width: the whole sum, with its bias, wraps or is clamped.
   std::optional<int> accumulator_bits{};
   bool accumulator_saturates = false;
+  // other-precision: ConvInteger's or MatMulInteger's sum is rounded to float32, and saturates.
+  bool float32_sums = false;
+  // overflow: a result keeps the low bits of its type, and then its sum with the zero point
+  // saturates.
+  bool wraps_first = false;
+  // saturation-range: a Clip's bounds are rounded down to codes of its input.
+  bool clips_input_codes = false;
   bool pads_with_code_zero = false;  // edge-handling: and not with the zero point.
   Bias bias = Bias::stored;
   AddForm add_form = AddForm::plain;

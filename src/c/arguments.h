@@ -33,7 +33,7 @@ template <class Value>
 std::vector<Value> read_list(const Value* values, std::int32_t count, std::string_view name) {
   if (count < 0) throw ArgumentError(name, "_count is " + std::to_string(count) + ", below 0");
   if (count == 0) return {};
-  return {&required(values, name), values + count};
+  return std::vector<Value>(&required(values, name), values + count);
 }
 
 // Overlays `known` with the caller's struct, which may be an older or a newer release's.

@@ -185,6 +185,7 @@ bool Findings::has_evidence(const Hypothesis& variants, Tolerance tolerance) {
   // An operator's other outputs are evidence too.
   const std::size_t misses = answer_misses_ + (judge_.problem().other_outputs().empty() ? 0 : 2);
   if (variants.size() > 1 && judge_.same_shape() && misses < variants.size()) return false;
+  if (variants.size() > 1 && facts_.results_recur && answer_is_honest_) return false;
   if (tolerance != Tolerance::exact) return each_helps(variants);
   if (!facts_.output.is_float()) return true;
   const Hypothesis beyond_rounding = needed(variants, Tolerance::honest);

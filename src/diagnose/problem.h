@@ -75,7 +75,10 @@ struct Facts {
   bool rounds_sums = false;        // To integers.
   bool ends_in_quantizer = false;  // That last rounding is QuantizeLinear's, which ONNX defines.
   bool sums_in_16_bits = false;    // Honest arithmetic may, so its worst case is very loose.
-  Uncertainty uncertainty{};       // Of the observed floats.
+  // The same few results recur all over the output. So differences at ties are little evidence, and
+  // one wrong code can fill a stretch as garbage would.
+  bool results_recur = false;
+  Uncertainty uncertainty{};  // Of the observed floats.
 
   // In samples read: for an output among all the others, for one on its own, and to start either.
   double work_per_element = 1;

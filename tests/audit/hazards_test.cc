@@ -76,7 +76,7 @@ TEST(Audit, EstimatedSamplesAreThoseThatTheConventionCopies) {
     options.extrapolation_value = kExtrapolated;
     const Convention convention(rows[draw(6, rows.size())]);
     const Geometry geometry({ElementType::float32, {1, 1, 1, n}}, options,
-                            convention.definition().choices);
+                            convention.definition().choices.in(conventions::Scope::all));
     options.like = convention;
     if (const std::vector<std::int64_t> copied = sources(n, options); !copied.empty()) {
       EXPECT_EQ(geometry.samples(3), copied) << "seed " << seed;

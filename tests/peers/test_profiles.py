@@ -28,8 +28,8 @@ def test_profile_names_the_installed_release(peer):
     assert f"{peer.distribution} {release}" in hp.convention(peer.profile).checked_against
 
 
-def test_every_profile_has_a_package():
-    assert set(PEERS) == {profile.name for profile in _native.profiles()}
+def test_every_profile_that_names_a_release_is_held_to_it():
+    assert set(PEERS) == {each.name for each in _native.profiles() if each.checked_against}
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the profiles are of x86-64 builds")

@@ -73,6 +73,13 @@ def write_files(folder):
     y.tofile(folder / "y.bin")
     np.savetxt(folder / "dump.hex", y.ravel().view(np.uint32), "%08x")
 
+    steps = [
+        helper.make_node("QuantizeLinear", ["X", "scale"], ["codes"]),
+        helper.make_node("ConvInteger", ["codes", "W"], ["Y"]),
+    ]
+    constants = {"scale": np.float32(0.01), "W": np.ones((2, 3, 3, 3), np.int8)}
+    onnx.save(model_of(steps, constants=constants), folder / "int8.onnx")
+
     to_int4 = helper.make_node("QuantizeLinear", ["X", "scale", "zero"], ["Y"])
     parameters = {"scale": np.array(0.1, np.float32), "zero": np.array(0, ml_dtypes.int4)}
     onnx.save(model_of([to_int4], opset=21, constants=parameters), folder / "quantize_to_int4.onnx")

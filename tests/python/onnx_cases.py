@@ -2,8 +2,12 @@
 
 from onnx.backend.test.case import node as node_cases
 from onnx.backend.test.case.node import (
+    convinteger,
     dequantizelinear,
     dynamicquantizelinear,
+    matmulinteger,
+    qlinearconv,
+    qlinearmatmul,
     quantizelinear,
     resize,
     upsample,
@@ -11,6 +15,7 @@ from onnx.backend.test.case.node import (
 
 RESIZE_MODULES = (resize, upsample)
 QUANTIZATION_MODULES = (quantizelinear, dequantizelinear, dynamicquantizelinear)
+INTEGER_MODULES = (qlinearconv, qlinearmatmul, convinteger, matmulinteger)
 
 # Importing an operator's module registers its cases. collect_testcases() would import every
 # operator's, which is slow.
@@ -25,4 +30,10 @@ QUANTIZATION_CASES = [
     for case in node_cases._NodeTestCases
     if case.model.graph.node[0].op_type
     in ("QuantizeLinear", "DequantizeLinear", "DynamicQuantizeLinear")
+]
+INTEGER_CASES = [
+    case
+    for case in node_cases._NodeTestCases
+    if case.model.graph.node[0].op_type
+    in ("QLinearConv", "QLinearMatMul", "ConvInteger", "MatMulInteger")
 ]

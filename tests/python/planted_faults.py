@@ -9,11 +9,13 @@ import numpy as np
 import halfpixel as hp
 from halfpixel import _suite as suite
 from halfpixel._operation import Operation
-from onnx_cases import CASES, QUANTIZATION_CASES
+from onnx_cases import CASES, INTEGER_CASES, QUANTIZATION_CASES
 
 RESIZE = ("Resize", "Upsample", "QuantizedResize")
 QUANTIZE = ("QuantizeLinear", "DynamicQuantizeLinear")
 DEQUANTIZE = ("DequantizeLinear",)
+PRODUCTS = ("Conv", "MatMul", "Gemm", "QLinearConv", "QLinearMatMul", "QGemm")
+POOLS = ("AveragePool", "GlobalAveragePool")
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,23 @@ FAULTS = [
         ("saturation-range", "A quantizer stops at −127", QUANTIZE, like(range="narrow")),
         ("nan-handling", "Zero weights spread NaN", RESIZE, like(zero_weights_count=True)),
         ("nan-handling", "NaN quantizes to 0", QUANTIZE, like(nan_to="zero")),
+        ("pair-saturation", "Along the sum", PRODUCTS, like(pair_saturation="flat")),
+        ("accumulator-width", "24 bits", PRODUCTS, like(accumulator_bits=24)),
+        ("ignores-bias-scale", "Adds its codes", PRODUCTS, like(bias="ignores_scale")),
+        ("quantizes-twice", "In a pool", POOLS, like(pool_form="quantized_twice")),
+        ("float-requantization", "float32", PRODUCTS, like(scaling="float32")),
+        (
+            "fixed-point-multiplier",
+            "15 bits",
+            PRODUCTS,
+            like(scaling="fixed_point", multiplier_bits=15),
+        ),
+        (
+            "double-rounding",
+            "As TFLite",
+            PRODUCTS,
+            like(scaling="fixed_point", double_rounding=True, rounding="half_away"),
+        ),
         ("output-type", "Gives int8 codes as uint8", QUANTIZE, gives_unsigned_bytes),
         (
             "unwritten-output",
@@ -137,7 +156,7 @@ def onnx_probes() -> list[suite.Case]:
     """They are held to the answer, like ours, so that no case catches a runtime with no fault."""
     return [
         suite.case_of(case.model, case.data_sets[0][0], case.name)
-        for case in CASES + QUANTIZATION_CASES
+        for case in CASES + QUANTIZATION_CASES + INTEGER_CASES
     ]
 
 

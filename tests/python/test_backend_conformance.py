@@ -9,7 +9,14 @@ import pytest
 from onnx.backend.test.runner import Runner
 
 from halfpixel import backend
-from onnx_cases import CASES, QUANTIZATION_CASES, QUANTIZATION_MODULES, RESIZE_MODULES
+from onnx_cases import (
+    CASES,
+    INTEGER_CASES,
+    INTEGER_MODULES,
+    QUANTIZATION_CASES,
+    QUANTIZATION_MODULES,
+    RESIZE_MODULES,
+)
 
 
 @pytest.mark.parametrize(
@@ -26,7 +33,11 @@ def test_every_case_was_found(cases, modules, least):
     assert len(cases) >= least
 
 
-@pytest.mark.parametrize("case", QUANTIZATION_CASES, ids=lambda case: case.name)
+def test_each_integer_operator_has_cases():
+    assert len({case.model.graph.node[0].op_type for case in INTEGER_CASES}) == len(INTEGER_MODULES)
+
+
+@pytest.mark.parametrize("case", QUANTIZATION_CASES + INTEGER_CASES, ids=lambda case: case.name)
 def test_quantization_node_case(case):
     """Bit for bit, which is more than ONNX asks."""
 

@@ -31,4 +31,5 @@ def test_each_key_and_each_named_value_is_described():
 
 def test_each_profile_has_its_release():
     for profile in _native.profiles():
-        assert f"(#{profile.name}) | {', '.join(profile.checked_against)} |" in PAGE
+        releases = ", ".join(profile.checked_against) or "no package"
+        assert re.search(rf"`{profile.name}`\]\(#\w+\) \| {releases} \|", PAGE)

@@ -44,5 +44,5 @@ def info(as_json: Json = False) -> None:
         text = ", ".join(value) if isinstance(value, list) else str(value)
         table.add_row(name.replace("_", " "), text)
     for name, releases in profiles.items():
-        table.add_row(f"profile {name}", f"checked against {', '.join(releases)}")
+        table.add_row(f"profile {name}", f"checked against {', '.join(releases) or 'no package'}")
     Console(markup=False).print(table)

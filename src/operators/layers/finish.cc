@@ -41,6 +41,11 @@ bool sums_in_float32(const Layer& layer, const Choices& choices) {
   return layer.work() == Work::mean && choices.requantize.scaling == Scaling::float32_steps;
 }
 
+std::uint64_t float32_sum_bits(double sum) {
+  const float held = std::clamp(static_cast<float>(sum), -0x1p31F, 0x1p31F - 128);
+  return static_cast<std::uint32_t>(static_cast<std::int32_t>(held));
+}
+
 Ratio Real::exactly() const {
   const auto all = [](const std::array<double, 4>& factors) {
     Ratio product{1};
@@ -62,6 +67,8 @@ Finisher::Finisher(const Layer& layer, const Choices& choices)
       choices_(layer.is_bare ? Choices{} : choices),
       type_(facts_of(layer.output.type)) {
   const Output& output = layer.output;
+  choices_.layer.wraps_first &= layer.gives_codes();
+  if (choices_.layer.wraps_first) choices_.output.overflow = Overflow::wrap;
   if (choices_.requantize.scaling == Scaling::float32_steps && layer.gives_codes()) {
     const TensorLayout real{ElementType::float32, {}};
     quantizer_.emplace(read_quantize(real, real, TensorLayout{output.type, {}}, {}), choices_);
@@ -70,6 +77,9 @@ Finisher::Finisher(const Layer& layer, const Choices& choices)
   // Rounding never falls, so to clamp a real result is to clamp its output to those of the ends.
   const auto end = [&](double bound) {
     const bool ignores = choices_.quantizer.zero_point == ZeroPoint::ignored;
+    if (choices_.layer.clips_input_codes && layer.kind == Kind::clip) {
+      bound = std::floor(bound / layer.inputs[0].scale) * layer.inputs[0].scale;
+    }
     BinaryNumber steps = binary_of(bound);
     if (std::isfinite(bound) && bound != 0) {
       const auto [top, bottom] = Ratio::of(bound);
@@ -191,6 +201,11 @@ Estimate Finisher::estimate(const Terms& terms) const {
 }
 
 std::uint64_t Finisher::clamped(std::uint64_t bits) const {
+  if (choices_.layer.wraps_first) {
+    const std::int64_t zero = layer_.output.zero;
+    const double early = value_of(type_, (bits - zero) & low_ones(type_.bits));
+    bits = round_to_bits(type_, binary_of(early), zero);
+  }
   const double value = value_of(type_, bits);
   if (value >= low_ && value <= high_) return bits;
   return round_to_bits(type_, binary_of(value < low_ ? low_ : high_));
@@ -236,6 +251,9 @@ std::uint64_t Finisher::exact_bits(const Terms& terms) const {
 }
 
 std::uint64_t Finisher::bits(const Terms& terms) const {
+  if (layer_.form == Form::integer && choices_.layer.float32_sums) {
+    return float32_sum_bits(static_cast<double>(accumulated(terms)));
+  }
   if (layer_.form == Form::integer) {  // I1
     return static_cast<std::uint64_t>(accumulated(terms)) & low_ones(type_.bits);
   }

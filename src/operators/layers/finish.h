@@ -28,6 +28,9 @@ struct Terms {
 
 bool sums_in_float32(const Layer& layer, const conventions::Choices& choices);
 
+// The int32 that a sum becomes by way of float32.
+std::uint64_t float32_sum_bits(double sum);
+
 // (Π first + Π second) / divisor, where each factor is exact. No such product leaves the range of
 // doubles: it has at most three float32 factors and a whole number below 2^53.
 struct Real {

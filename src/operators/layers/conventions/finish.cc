@@ -89,9 +89,11 @@ std::uint64_t Finisher::bits_of_products(const Terms& terms) const {
     return requantized(sum + whole_bias(terms.place), own);
   }
   const float scale = narrow(own.input) * narrow(own.weight);
-  const float bias = narrow(real_bias(terms.place));
-  return requantized(narrow(sum) + (form == Bias::float32 ? bias / scale : bias * (1 / scale)),
-                     own);
+  const float bias = narrow(layer_.products.bias_scales ? real_bias(terms.place)
+                                                        : whole_bias(terms.place) * scale);
+  return requantized(
+      form == Bias::float32 ? narrow(sum) + (bias / scale) : std::fma(bias, 1 / scale, narrow(sum)),
+      own);
 }
 
 std::uint64_t Finisher::bits_of_sum(const Terms& terms) const {

@@ -73,6 +73,16 @@ class Call {
     });
   }
 
+  [[nodiscard]] bool broadcasts() const {
+    return std::ranges::any_of(layer.inputs, [](const Codes& each) {
+      const TensorLayout& layout = each.layout;
+      for (std::size_t axis = 0; axis < layout.shape.size(); ++axis) {
+        if (layout.shape[axis] > 1 && layout.strides[axis] == 0) return true;
+      }
+      return false;
+    });
+  }
+
   [[nodiscard]] bool is_function() const {
     return layer.kind == Kind::sigmoid || layer.kind == Kind::tanh ||
            layer.kind == Kind::hard_sigmoid || layer.kind == Kind::hard_swish ||
@@ -171,6 +181,10 @@ Choices openvino(const Call& call) {
   if (layer.kind != Kind::conv || layer.form != Form::unit) call.refuse_operator();
   call.require(call.has_type(uint8) && call.has_symmetric_weights() && call.has_usual_bias(),
                "this Conv", "only uint8 codes with symmetric int8 weights are known");
+  for (const WindowAxis& axis : layer.window.axes) {
+    call.require(std::max(axis.before, axis.after) < axis.taps, "padding as wide as the kernel",
+                 "it can be wrong where a window holds only padding");
+  }
   Choices choices = in_float32(Scaling::float32_steps);
   choices.quantizer.lowering = Lowering::fused;
   choices.layer.pair_saturation = Pairs::pixel;
@@ -182,6 +196,8 @@ Choices pytorch(const Call& call) {
   const bool is_mobile = call.setting == "qnnpack";
   call.require(call.has_type(uint8), "these types", "its activations are uint8");
   if (layer.kind == Kind::mul) return in_float32(Scaling::float32_reciprocal);
+  call.require(layer.kind != Kind::add || !call.broadcasts(), "an Add that broadcasts",
+               "it has another formula for that");
   if (layer.kind == Kind::add && is_mobile) return adding(AddForm::shared_shift, half_away, 21);
   if (layer.kind == Kind::add) {
     call.require(layer.outputs() % 64 == 0, "an Add unless its elements come in groups of 64",
@@ -221,6 +237,9 @@ Choices tflite(const Call& call) {
   const Choices twice = in_fixed_point(true, is_builtin ? half_up : half_away);
   if (layer.kind == Kind::add && is_default) return adding(AddForm::shared_shift, half_up);
   if (layer.kind == Kind::add) {
+    call.require(!is_builtin || (!call.broadcasts() && layer.outputs() % 16 == 0),
+                 "an Add unless its inputs have one shape, in groups of 16",
+                 "it rounds the rest otherwise");
     return adding(is_builtin ? AddForm::shifted_once : AddForm::shifted, half_away);
   }
   if (layer.kind == Kind::mul) return is_default ? in_float32() : in_fixed_point(true, half_away);
@@ -235,6 +254,9 @@ Choices tflite(const Call& call) {
   call.require_plain_products();
   call.require(call.has_symmetric_weights(), "these weights", "they are int8, with no zero point");
   if (is_default) return in_float32();
+  call.require(!is_builtin || !call.is_depthwise() || layer.products.groups % 8 == 0,
+               "a depthwise Conv unless its channels come in groups of 8",
+               "it rounds the rest otherwise");
   if (layer.kind == Kind::conv || call.setting != "reference") return twice;
   Choices choices = in_float32(Scaling::float64);
   choices.output.rounding = half_away;
@@ -256,6 +278,7 @@ Choices rescaling(const Call& call, const Definition& definition) {
     return adding(AddForm::shifted, half_away);
   }
   if (layer.work() != Work::mean) call.refuse_operator();
+  if (!is_tosa && layer.kind != Kind::average_pool) call.refuse_operator();
   if (!is_tosa) return mean_of_codes(call);
   call.require(layer.inputs[0].scale == layer.output.scale && !layer.counts_padding,
                "this AveragePool", "its own keeps the scale, and counts no padding");

@@ -27,14 +27,17 @@ class ChannelSummer final : public Summer {
         zero_(layer.inputs.front().zero),
         filler_(choices.pads_with_code_zero ? 0 : zero_),
         weight_stride_(layer.work() == Work::mean ? 0 : channels_),
-        weights_(channels_ * (weight_stride_ == 0 ? 1 : window_.taps())),
-        padding_(channels_, static_cast<std::byte>(filler_)) {
+        even_taps_(cpu::round_up(window_.taps(), 2)),
+        weights_(channels_ * (weight_stride_ == 0 ? 1 : even_taps_ / 2)),
+        padding_(channels_, static_cast<std::byte>(filler_)),
+        zeros_(channels_) {
     for (std::int64_t channel = 0; channel < channels_; ++channel) {
       const std::span<const std::int16_t> own = weights.of(channel, 0);
       std::int64_t sum = weight_stride_ == 0 ? window_.taps() : 0;
-      weights_[channel] = 1;
+      if (weight_stride_ == 0) weights_[channel] = 0x10001;
       for (std::int64_t tap = 0; tap < window_.taps() && weight_stride_ != 0; ++tap) {
-        weights_[(tap * channels_) + channel] = static_cast<std::uint16_t>(own[tap]);
+        weights_[(tap / 2 * channels_) + channel] |= static_cast<std::uint16_t>(own[tap])
+                                                     << (tap % 2 * 16);
         sum += own[tap];
       }
       offsets_.push_back(-zero_ * sum);
@@ -57,8 +60,8 @@ class ChannelSummer final : public Summer {
     parallel_for(execution, threads, [&](int thread) {
       auto* const sums =
           reinterpret_cast<std::int32_t*>(scratch(2 * rows * stride * sizeof(std::int32_t)));
-      Taps taps{std::vector<const std::byte*>(window_.taps()),
-                std::vector<std::ptrdiff_t>(window_.taps())};
+      Taps taps{std::vector<const std::byte*>(even_taps_, zeros_.data()),
+                std::vector<std::ptrdiff_t>(even_taps_)};
       const std::int64_t end = pixels * (thread + 1) / threads;
       for (std::int64_t first = pixels * thread / threads; first < end; first += rows) {
         const Tile tile{sums, stride, std::min(rows, end - first), channels_, first * channels_,
@@ -100,7 +103,7 @@ class ChannelSummer final : public Summer {
       });
       const std::int64_t count = std::min(run_from(pixel.index[2]), tile.rows - row);
       kernels_.multiply_channels(
-          {taps.sources.data(), taps.steps.data(), window_.taps(), weights_.data(), weight_stride_,
+          {taps.sources.data(), taps.steps.data(), even_taps_, weights_.data(), weight_stride_,
            count, channels_, type_ == ElementType::int8, sums + (row * tile.stride), tile.stride});
       row += count;
       pixel.index[2] += count - 1;
@@ -122,7 +125,8 @@ class ChannelSummer final : public Summer {
               (source < 0 ? filler_ : element<Code>(input, (source * channels_) + channel)) -
               zero_);
           sums[channel] += (summing_ == Summing::magnitudes ? std::abs(term) : term) *
-                           static_cast<std::int16_t>(weights_[(tap * weight_stride_) + channel]);
+                           static_cast<std::int16_t>(
+                               weights_[(tap / 2 * weight_stride_) + channel] >> (tap % 2 * 16));
         }
         if (++tap % kTapsOfAPart == 0 || tap == window_.taps()) take(tile);
       });
@@ -135,10 +139,12 @@ class ChannelSummer final : public Summer {
   Summing summing_;
   std::int64_t channels_;
   std::int64_t zero_;
-  std::int64_t filler_;                // The code of padding.
-  std::ptrdiff_t weight_stride_;       // A mean's taps share one row of ones.
-  std::vector<std::int32_t> weights_;  // Each in its low 16 bits.
+  std::int64_t filler_;           // The code of padding.
+  std::ptrdiff_t weight_stride_;  // A mean's taps share one row of ones.
+  std::int64_t even_taps_;
+  std::vector<std::int32_t> weights_;  // Two taps' in each.
   std::vector<std::byte> padding_;     // A pixel of it.
+  std::vector<std::byte> zeros_;       // What the tap that makes their number even reads.
   std::vector<std::int64_t> offsets_;
 };
 

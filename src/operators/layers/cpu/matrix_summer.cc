@@ -203,6 +203,11 @@ class MatrixSummer final : public Summer {
     const std::ptrdiff_t stride = row_bytes();
     const std::int64_t pitch = products_.input_pitch();
     std::int64_t zero = unsigned_zero(0);
+    const bool rows_abut = pitch == terms_ && stride == terms_ * std::ptrdiff_t{sizeof(Term)};
+    if (is_pointwise && rows_abut && products_.input_zeros.rows == 1) {
+      convert(first * pitch, task.rows * terms_, zero, rows);
+      return;
+    }
     Pixel pixel = window_.pixel_at(task.pixel);
     for (std::int64_t i = 0; i < task.rows; ++i, rows += stride) {
       if (products_.input_zeros.rows > 1) zero = unsigned_zero(first + i);

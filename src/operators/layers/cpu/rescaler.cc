@@ -45,7 +45,7 @@ bool Rescaler::suits(const Layer& layer, const Weights& weights, const Choices& 
   const bool is_plain = choices.output == OutputChoices{} &&
                         choices.quantizer.zero_point == ZeroPoint::after_rounding &&
                         own.accumulator_bits.value_or(32) >= 32 &&
-                        own.pool_form == PoolForm::plain &&
+                        own.pool_form == PoolForm::plain && !own.wraps_first &&
                         (own.bias == Bias::stored || own.bias == Bias::ignores_scale);
   // A tile's sum, the offset and a saturation's loss are each within largest_sum().
   return facts_of(layer.output.type).bits == 8 && facts_of(layer.inputs[0].layout.type).bits == 8 &&
@@ -59,13 +59,16 @@ Rescaler::Rescaler(const Layer& layer, const Finisher& finisher, const cpu::Laye
     : layer_(layer), finisher_(finisher), kernels_(kernels) {
   const Products& products = layer.products;
   const bool is_exact = choices.requantize.scaling == Scaling::exact;
+  const bool wraps =
+      !is_exact && choices.layer.accumulator_bits == 32 && !choices.layer.accumulator_saturates;
   for (std::int64_t line = 0; line < products.groups * products.columns; ++line) {
     const std::int64_t group = line / products.columns;
     const std::int64_t place = products.first_column(group) + (line % products.columns);
     const Scales scales = finisher.scales(place);
     const double unit = scales.input * scales.weight;
     double bias = finisher.whole_bias(place);
-    const bool fits = std::abs(bias) + (3 * weights.largest_sum()) < kInt32End;
+    // A quantizer gives a channel of tiny weights a huge bias. The kernel's sum wraps in 32 bits.
+    const bool fits = wraps || std::abs(bias) + (3 * weights.largest_sum()) < kInt32End;
     if (!fits) bias = 0;
     double multiplier = multiplier_of(scales, choices.requantize);
     double addend = 0;

@@ -120,7 +120,8 @@ class LayerPrediction final : public Prediction {
         terms_(subject.terms(choices, data)),
         scales_exactly_(choices.requantize.scaling == conventions::Scaling::exact &&
                         choices.layer.add_form == conventions::AddForm::plain &&
-                        choices.layer.pool_form == conventions::PoolForm::plain) {}
+                        choices.layer.pool_form == conventions::PoolForm::plain),
+        sums_in_float32_(choices.layer.float32_sums) {}
 
   [[nodiscard]] const Shape& shape() const override { return subject_.layer.output.shape; }
 
@@ -137,6 +138,12 @@ class LayerPrediction final : public Prediction {
       const Bound honest = bound(position, own);
       return tolerance == Tolerance::honest &&
              std::abs(seen - honest.centre) <= honest.radius + lost_by(facts_.uncertainty, seen);
+    }
+    if (sums_in_float32_) {
+      const auto sum = static_cast<double>(terms_at(position).first);
+      const double radius = subject_.radius(finisher_, terms_at(position));
+      const auto held = [&](double each) { return value_of(layers::float32_sum_bits(each)); };
+      return seen == held(seen) && seen >= held(sum - radius) && seen <= held(sum + radius);
     }
     if (!facts_.rounds_sums || !scales_exactly_ || std::abs(seen - value_of(own)) > 1) return false;
     const Terms terms = terms_at(position);
@@ -166,6 +173,7 @@ class LayerPrediction final : public Prediction {
   Finisher finisher_;
   std::shared_ptr<const AllTerms> terms_;
   bool scales_exactly_;
+  bool sums_in_float32_;
 };
 
 std::string terms_text(const Layer& layer, const Terms& terms) {
@@ -207,6 +215,7 @@ class LayerProblem final : public Problem {
     facts_.work_per_element = facts_.work_per_probe = 20;
     facts_.work_per_prediction = 200;
     facts_.last_rule = facts_.quantizer_rule = "I2";
+    facts_.results_recur = true;
     facts_.layer = &layer();
     if (layer().work() == Work::products || layer().work() == Work::mean) look_at_sums();
   }

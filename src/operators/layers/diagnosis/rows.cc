@@ -312,10 +312,59 @@ Row quantized_twice(int turn) {
               }};
 }
 
+Row float32_sums(int turn) {
+  return {.turn = turn,
+          .copy_keys = keys([](auto& d) { return std::tie(d.choices.layer.float32_sums); }),
+          .candidates =
+              [](Call call, List& list) {
+                if (call.layer->form != Form::integer || call.largest_sum < 0x1p25) return;
+                list.add().choices.layer.float32_sums = true;
+              },
+          .cause = always<"other-precision">,
+          .sentence =
+              [](Change, Call) {
+                return because("I1", "It summed in float32, which holds only 24 bits of a sum.");
+              },
+          .nature = [](Change, Call) { return Nature{.lets_errors_through = true}; }};
+}
+
+Row early_wrap(int turn) {
+  return {.turn = turn,
+          .copy_keys = keys([](auto& d) { return std::tie(d.choices.layer.wraps_first); }),
+          .candidates =
+              [](Call call, List& list) {
+                if (!call.has_zero_point) return;
+                list.add().choices.layer.wraps_first = true;
+              },
+          .cause = always<"overflow">,
+          .sentence =
+              [](Change, Call) {
+                return because("I2",
+                               "It cast the result to the output's type, keeping the low bits, "
+                               "before it added the zero point.");
+              }};
+}
+
+Row clipped_codes(int turn) {
+  return {.turn = turn,
+          .copy_keys = keys([](auto& d) { return std::tie(d.choices.layer.clips_input_codes); }),
+          .candidates =
+              [](Call call, List& list) {
+                if (call.layer->kind != layers::Kind::clip || call.layer->is_bare) return;
+                list.add().choices.layer.clips_input_codes = true;
+              },
+          .cause = always<"saturation-range">,
+          .sentence =
+              [](Change, Call) {
+                return because("I2", "It rounded the Clip's bounds down to codes of its input.");
+              }};
+}
+
 std::vector<Row> make_rows() {
-  return {pair_saturation(0),    bias_scale(1),      accumulator(2),      padding(3),
-          counted_padding(4),    quantized_twice(5), requantizer(6),      rounding(7),
-          Shared::zero_point(8), Shared::range(9),   Shared::overflow(10)};
+  return {pair_saturation(0),    bias_scale(1),      accumulator(2),       padding(3),
+          counted_padding(4),    quantized_twice(5), requantizer(6),       rounding(7),
+          Shared::zero_point(8), Shared::range(9),   Shared::overflow(10), float32_sums(11),
+          early_wrap(12),        clipped_codes(13)};
 }
 
 }  // namespace

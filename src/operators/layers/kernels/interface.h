@@ -20,8 +20,9 @@ struct PanelProduct {
   bool accumulates = false;
 };
 
-// sums[pixel][channel] = Σ over taps of sources[tap][pixel · steps[tap] + channel] times
-// weights[tap · weight_stride + channel], for 8-bit codes and weights that fit int16.
+// sums[pixel][channel] = Σ over taps of sources[tap][pixel · steps[tap] + channel] times its
+// weight, for 8-bit codes and an even number of taps. The int16 weights of taps 2i and 2i + 1 are
+// the lower and upper halves of weights[i · weight_stride + channel].
 struct ChannelProduct {
   const std::byte* const* sources = nullptr;
   const std::ptrdiff_t* steps = nullptr;

@@ -57,6 +57,17 @@ HWY_INLINE Words add_quads(Words sum, Words codes, Words weights) {
 }
 #endif
 
+HWY_INLINE Words repeated_word(const std::byte* from) {
+#if HALFPIXEL_AVX2
+  // On Zen, the integer form of this load also takes a turn in a vector unit.
+  return Words{_mm256_castps_si256(_mm256_broadcast_ss(reinterpret_cast<const float*>(from)))};
+#else
+  std::int32_t word = 0;
+  std::memcpy(&word, from, sizeof word);
+  return splat(word);
+#endif
+}
+
 template <auto kAdd, int kRows>
 HWY_INLINE void multiply_tile(const PanelProduct& job, std::int64_t first_row,
                               const std::byte* ahead) {
@@ -84,10 +95,9 @@ HWY_INLINE void multiply_tile(const PanelProduct& job, std::int64_t first_row,
     ahead += kWordLanes;
     HALFPIXEL_UNROLL
     for (int i = 0; i < kRows; ++i) {
-      std::int32_t word = 0;
-      std::memcpy(&word, row + (i * row_bytes), sizeof word);
+      const Words word = repeated_word(row + (i * row_bytes));
       HALFPIXEL_UNROLL
-      for (int j = 0; j < kTileVectors; ++j) tile[i][j] = kAdd(tile[i][j], splat(word), weights[j]);
+      for (int j = 0; j < kTileVectors; ++j) tile[i][j] = kAdd(tile[i][j], word, weights[j]);
     }
   }
   HALFPIXEL_UNROLL
@@ -113,21 +123,41 @@ void multiply(const PanelProduct& given) {
   for (; row < job.row_count; ++row) multiply_tile<kAdd, 1>(job, row, ahead());
 }
 
+// Each lane has a code of `first` in its lower half, and one of `second` in its upper half.
+template <class Code>
+HWY_INLINE Words paired_codes(const std::byte* first, const std::byte* second) {
+#if HALFPIXEL_AVX2
+  // These loads need no vector unit, and a shuffle within halves is quicker than a promotion.
+  const __m256d both =
+      _mm256_blend_pd(_mm256_broadcast_sd(reinterpret_cast<const double*>(first)),
+                      _mm256_broadcast_sd(reinterpret_cast<const double*>(second)), 10);
+  const __m256i bytes = _mm256_setr_epi16(0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15);
+  const __m256i places = std::is_signed_v<Code> ? _mm256_slli_epi16(bytes, 8)
+                                                : _mm256_or_si256(bytes, _mm256_set1_epi16(-256));
+  const __m256i spread = _mm256_shuffle_epi8(_mm256_castpd_si256(both), places);
+  return Words{std::is_signed_v<Code> ? _mm256_srai_epi16(spread, 8) : spread};
+#else
+  const hn::Rebind<Code, Tag<std::int32_t>> codes;
+  const Words lower = hn::PromoteTo(kWords, load_lanes(codes, first));
+  return hn::Or(std::is_signed_v<Code> ? hn::And(lower, splat(0xFFFF)) : lower,
+                hn::ShiftLeft<16>(hn::PromoteTo(kWords, load_lanes(codes, second))));
+#endif
+}
+
 template <class Code, int kVectors>
 HWY_INLINE void multiply_vectors(const ChannelProduct& job, std::int64_t pixel,
                                  std::int64_t channel) {
-  const hn::Rebind<Code, Tag<std::int32_t>> codes;
   Vecs<std::int32_t, kVectors> sums;
   sums.fill(hn::Zero(kWords));
   const std::int32_t* weights = job.weights + channel;
-  for (std::int64_t tap = 0; tap < job.taps; ++tap, weights += job.weight_stride) {
-    const std::byte* const source = job.sources[tap] + (pixel * job.steps[tap]) + channel;
+  for (std::int64_t tap = 0; tap < job.taps; tap += 2, weights += job.weight_stride) {
+    const std::byte* const first = job.sources[tap] + (pixel * job.steps[tap]) + channel;
+    const std::byte* const second = job.sources[tap + 1] + (pixel * job.steps[tap + 1]) + channel;
     HALFPIXEL_UNROLL
     for (int j = 0; j < kVectors; ++j) {
-      // A weight's upper half is zero, so the code's own is of no account.
-      sums[j] =
-          add_pairs(sums[j], hn::PromoteTo(kWords, load_lanes(codes, source + (j * kWordLanes))),
-                    hn::LoadU(kWords, weights + (j * kWordLanes)));
+      const std::ptrdiff_t at = j * kWordLanes;
+      sums[j] = add_pairs(sums[j], paired_codes<Code>(first + at, second + at),
+                          hn::LoadU(kWords, weights + at));
     }
   }
   HALFPIXEL_UNROLL
@@ -141,6 +171,9 @@ void multiply_channels_of(const ChannelProduct& given) {
   const ChannelProduct job = given;
   for (std::int64_t pixel = 0; pixel < job.pixels; ++pixel) {
     std::int64_t channel = 0;
+    for (; channel + (6 * kWordLanes) <= job.channels; channel += 6 * kWordLanes) {
+      multiply_vectors<Code, 6>(job, pixel, channel);
+    }
     for (; channel + (4 * kWordLanes) <= job.channels; channel += 4 * kWordLanes) {
       multiply_vectors<Code, 4>(job, pixel, channel);
     }
@@ -151,8 +184,9 @@ void multiply_channels_of(const ChannelProduct& given) {
     for (; channel < job.channels; ++channel) {
       std::int32_t sum = 0;
       for (std::int64_t tap = 0; tap < job.taps; ++tap) {
+        const std::int32_t pair = job.weights[(tap / 2 * job.weight_stride) + channel];
         sum += static_cast<Code>(job.sources[tap][(pixel * job.steps[tap]) + channel]) *
-               static_cast<std::int16_t>(job.weights[(tap * job.weight_stride) + channel]);
+               static_cast<std::int16_t>(pair >> (tap % 2 * 16));
       }
       job.sums[(pixel * job.sums_stride) + channel] = sum;
     }
@@ -165,6 +199,7 @@ void multiply_channels(const ChannelProduct& job) {
 
 template <bool kIsWhole>
 HWY_INLINE std::int32_t* rescale_vector(const Rescaling& job, std::int64_t column,
+                                        std::int64_t first_row, std::int64_t end_row,
                                         std::int32_t* doubts) {
   constexpr Tag<float> kFloats;
   const hn::Rebind<std::uint8_t, Tag<float>> bytes;
@@ -178,9 +213,9 @@ HWY_INLINE std::int32_t* rescale_vector(const Rescaling& job, std::int64_t colum
   const Vec<float> high = splat(job.high);
   const Words zero = splat(job.zero);
   const std::int64_t count = kIsWhole ? kWordLanes : job.columns - column;
-  const std::int32_t* sums = job.sums + column;
-  std::byte* codes = job.codes + column;
-  for (std::int64_t row = 0; row < job.rows; ++row) {
+  const std::int32_t* sums = job.sums + (first_row * job.sums_stride) + column;
+  std::byte* codes = job.codes + (first_row * job.codes_stride) + column;
+  for (std::int64_t row = first_row; row < end_row; ++row) {
     const Vec<float> sum = hn::ConvertTo(kFloats, hn::Add(hn::LoadU(kWords, sums), offset));
     const Vec<float> steps = hn::Min(hn::Max(hn::MulAdd(sum, multiplier, addend), low), high);
     const Vec<float> shifted = hn::Add(steps, shifter);
@@ -204,14 +239,103 @@ HWY_INLINE std::int32_t* rescale_vector(const Rescaling& job, std::int64_t colum
   return doubts;
 }
 
+#if HALFPIXEL_AVX2
+HWY_NOINLINE std::int32_t* rescale_two_vectors(const Rescaling& job, std::int64_t column,
+                                               std::int64_t first_row, std::int64_t end_row,
+                                               std::int32_t* doubts) {
+  doubts = rescale_vector<true>(job, column, first_row, end_row, doubts);
+  return rescale_vector<true>(job, column + kWordLanes, first_row, end_row, doubts);
+}
+
+HWY_INLINE __m256i bytes_of(float code) {
+  return _mm256_set1_epi8(static_cast<char>(static_cast<int>(code)));
+}
+
+template <class T>
+HWY_INLINE Vecs<T, 2> two_vectors(const T* from) {
+  return {hn::LoadU(Tag<T>(), from), hn::LoadU(Tag<T>(), from + kLanes<T>)};
+}
+
+// Two vectors of two rows at a time, in half the instructions. Each result is made in 16.16 fixed
+// point with ½ and a margin added, so its upper half is the code, and a lower half under twice the
+// margin shows that it is near a tie. Those rows go to rescale_vector(), and so does an overflow,
+// which gives −2^31.
+//
+// In units of 2^-16, a result that is not clamped is within 4 + 2^-8·|addend| of rescale_vector()'s
+// steps: that, this one's addend and its result each round once, by at most 1, and the conversion
+// by ½. A limit leaves more room than 2^-8·|addend|, and the margin takes that room twice.
+HWY_INLINE std::int32_t* rescale_sixteen(const Rescaling& job, std::int64_t column,
+                                         std::int32_t* doubts) {
+  constexpr Tag<float> kFloats;
+  const Vec<float> one = splat(0x1p16F);
+  const auto limits = two_vectors(job.limits + column);
+  const Vec<float> room = hn::Max(hn::Sub(splat(0.5F), hn::Min(limits[0], limits[1])), splat(0.0F));
+  const Vec<float> margin = hn::Ceil(hn::MulAdd(room, splat(0x1p17F), splat(4.0F)));
+  if (!hn::AllTrue(kFloats, hn::Lt(room, splat(0.2F)))) {
+    return rescale_two_vectors(job, column, 0, job.rows, doubts);
+  }
+  const __m256i near = hn::ConvertTo(kWords, hn::Add(margin, margin)).raw;
+  // The codes are packed as int8, so those of uint8 are taken from −128.
+  const std::int32_t flip = static_cast<float>(job.zero) + job.low < 0 ? 0 : 128;
+  const auto zero = static_cast<float>(job.zero - flip);
+  const auto offsets = two_vectors(job.offsets + column);
+  auto multipliers = two_vectors(job.multipliers + column);
+  auto addends = two_vectors(job.addends + column);
+  for (int j = 0; j < 2; ++j) {
+    multipliers[j] = hn::Mul(multipliers[j], one);
+    addends[j] = hn::MulAdd(addends[j], one, hn::Add(splat((zero + 0.5F) * 0x1p16F), margin));
+  }
+  const __m256i low = bytes_of(job.low + zero);
+  const __m256i high = bytes_of(job.high + zero);
+  const __m256i flipped = bytes_of(static_cast<float>(flip));
+  const __m256i in_order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
+
+  const std::ptrdiff_t sums_stride = job.sums_stride;
+  const std::ptrdiff_t codes_stride = job.codes_stride;
+  const std::int32_t* sums = job.sums + column;
+  std::byte* codes = job.codes + column;
+  const std::int64_t pairs_end = job.rows & ~1;
+  for (std::int64_t row = 0; row < pairs_end; row += 2) {
+    __m256i least = _mm256_set1_epi8(-1);
+    Vecs<std::int32_t, 4> wholes;
+    HALFPIXEL_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      const Words sum = hn::LoadU(kWords, sums + (i / 2 * sums_stride) + (i % 2 * kWordLanes));
+      const Vec<float> real = hn::ConvertTo(kFloats, hn::Add(sum, offsets[i % 2]));
+      const __m256i fixed =
+          _mm256_cvtps_epi32(hn::MulAdd(real, multipliers[i % 2], addends[i % 2]).raw);
+      least = i == 0 ? fixed : _mm256_min_epu16(least, fixed);
+      wholes[i].raw = _mm256_srai_epi32(fixed, 16);
+    }
+    __m256i packed = _mm256_packs_epi16(_mm256_packs_epi32(wholes[0].raw, wholes[1].raw),
+                                        _mm256_packs_epi32(wholes[2].raw, wholes[3].raw));
+    packed = _mm256_xor_si256(_mm256_min_epi8(_mm256_max_epi8(packed, low), high), flipped);
+    packed = _mm256_permutevar8x32_epi32(packed, in_order);
+    _mm256_storeu2_m128i(reinterpret_cast<__m128i*>(codes + codes_stride),
+                         reinterpret_cast<__m128i*>(codes), packed);
+    const __m256i is_near = _mm256_subs_epu16(near, least);
+    if (HWY_UNLIKELY(_mm256_testz_si256(is_near, is_near) == 0)) {
+      doubts = rescale_two_vectors(job, column, row, row + 2, doubts);
+    }
+    sums += 2 * sums_stride;
+    codes += 2 * codes_stride;
+  }
+  return pairs_end == job.rows ? doubts
+                               : rescale_two_vectors(job, column, pairs_end, job.rows, doubts);
+}
+#endif
+
 std::int64_t rescale(const Rescaling& given) {
   const Rescaling job = given;
   std::int32_t* doubts = job.doubts;
   std::int64_t column = 0;
+#if HALFPIXEL_AVX2
+  for (; column + 16 <= job.columns; column += 16) doubts = rescale_sixteen(given, column, doubts);
+#endif
   for (; column + kWordLanes <= job.columns; column += kWordLanes) {
-    doubts = rescale_vector<true>(job, column, doubts);
+    doubts = rescale_vector<true>(job, column, 0, job.rows, doubts);
   }
-  if (column < job.columns) doubts = rescale_vector<false>(job, column, doubts);
+  if (column < job.columns) doubts = rescale_vector<false>(job, column, 0, job.rows, doubts);
   return doubts - job.doubts;
 }
 
