@@ -13,9 +13,9 @@ namespace halfpixel::c {
 namespace {
 
 Attribute read_attribute(const halfpixel_attribute& given) {
-  const std::vector<std::int64_t> integers =
+  std::vector<std::int64_t> integers =
       read_list(given.integers, given.kind == HALFPIXEL_INTS ? given.count : 0, "integers");
-  const std::vector<double> reals =
+  std::vector<double> reals =
       read_list(given.reals, given.kind == HALFPIXEL_FLOATS ? given.count : 0, "reals");
   switch (given.kind) {
     case HALFPIXEL_INT: return given.integer;

@@ -294,7 +294,7 @@ constexpr bool is_truncation(Rounding rounding) {
 // floor(v + ½) is no truncation, since it goes to the nearest.
 constexpr bool truncates(const OutputChoices& output) {
   return is_truncation(output.rounding) &&
-         !(output.rounding == Rounding::floor && output.plus_half);
+         (output.rounding != Rounding::floor || !output.plus_half);
 }
 
 // How an integer sum is multiplied by M, the ratio of its scale to the output's. fl rounds to

@@ -118,6 +118,7 @@ class Diagnosis {
     for (Hypothesis& variants : suspects) {
       std::erase_if(variants, is_arithmetic);
     }
+    if (facts_.results_recur) suspects.clear();
     suspects.emplace_back();
     std::ranges::stable_sort(suspects, {}, [](const auto& variants) { return variants.size(); });
     suspects.erase(std::ranges::unique(suspects).begin(), suspects.end());

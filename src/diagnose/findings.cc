@@ -17,6 +17,14 @@ bool includes(const Hypothesis& all, const Hypothesis& some) {
       some, [&](const Variant* each) { return std::ranges::find(all, each) != all.end(); });
 }
 
+bool is_flat(const Tensor& tensor) {
+  if (tensor.size() < 16) return false;
+  for (std::int64_t i = 1; i < tensor.size(); ++i) {
+    if (tensor.bits(i) != tensor.bits(0)) return false;
+  }
+  return true;
+}
+
 bool is_last_resort(const Finding& finding) {
   return finding.tolerance == Tolerance::neighbour ||
          any_has(finding.variants, &Nature::frees_ties);
@@ -185,7 +193,11 @@ bool Findings::has_evidence(const Hypothesis& variants, Tolerance tolerance) {
   // An operator's other outputs are evidence too.
   const std::size_t misses = answer_misses_ + (judge_.problem().other_outputs().empty() ? 0 : 2);
   if (variants.size() > 1 && judge_.same_shape() && misses < variants.size()) return false;
-  if (variants.size() > 1 && facts_.results_recur && answer_is_honest_) return false;
+  if (facts_.results_recur) {
+    if (variants.size() > 1 && answer_is_honest_) return false;
+    // Many a fault drives every output to one end of its range.
+    if (is_flat(judge_.observed()) && !is_flat(judge_.problem().answer())) return false;
+  }
   if (tolerance != Tolerance::exact) return each_helps(variants);
   if (!facts_.output.is_float()) return true;
   const Hypothesis beyond_rounding = needed(variants, Tolerance::honest);

@@ -124,8 +124,8 @@ class Survey {
     while (stretch.first <= stretch.last && !misses(stretch.first)) ++stretch.first;
     while (stretch.first < stretch.last && !misses(stretch.last)) --stretch.last;
     if (stretch.first >= stretch.last || !is_far(stretch)) return {};
-    const bool is_filled_tail =
-        stretch.first > 0 && is_filled({stretch.first, observed_.size() - 1});
+    const bool is_filled_tail = (stretch.first > 0 || observed_.bits(0) == 0) &&
+                                is_filled({stretch.first, observed_.size() - 1});
     if (judge_.problem().facts().results_recur && !is_filled_tail) return {};
     const bool found = is_filled(stretch)
                            ? is_unlikely_fill(stretch)

@@ -70,12 +70,12 @@ int version_of(const Case& made) {
 
 bool resizes(const Operation& operation) { return !operation.op->schema().layouts.empty(); }
 
-// Of the families that version 2 had.
-std::uint64_t hash_of_suite(std::uint64_t seed) {
+// Of the families that a version had.
+std::uint64_t hash_of_suite(std::uint64_t seed, int version = 2) {
   Hash hash;
   for (std::int64_t index = 0; index < gold_suite().size(); ++index) {
     const Case made = gold_suite().case_at(index, seed);
-    if (version_of(made) <= 2) hash.add(made, answer(made.operation));
+    if (version_of(made) <= version) hash.add(made, answer(made.operation));
   }
   return hash.value();
 }
@@ -100,6 +100,7 @@ std::uint64_t hash_as_version_1(std::uint64_t seed) {
 
 std::vector<Tensor> by_reference(const Operation& operation, const std::vector<Tensor>& right) {
   std::vector<Tensor> outputs;
+  outputs.reserve(right.size());
   for (const Tensor& each : right) outputs.emplace_back(each.layout().type, each.shape());
   std::vector<void*> places(outputs.size());
   std::ranges::transform(outputs, places.begin(), [](Tensor& each) { return each.data(); });
@@ -109,11 +110,13 @@ std::vector<Tensor> by_reference(const Operation& operation, const std::vector<T
 
 // Users keep folders and baselines of a version. A family whose bytes change needs a new one.
 constexpr std::uint64_t kHashOfSeed0 = 0x630ae63062c26f91;
+constexpr std::uint64_t kHashOfVersion3 = 0x8f4a8d44ff4f37ae;
 constexpr std::uint64_t kHashOfSeed1 = 0x5c08a990e0aad3bc;
 
 TEST(Suite, HasTheFrozenBytes) {
   EXPECT_EQ(hash_of_suite(0), kHashOfSeed0);
   EXPECT_EQ(hash_of_suite(1), kHashOfSeed1);
+  EXPECT_EQ(hash_of_suite(0, 3), kHashOfVersion3);
 }
 
 TEST(Suite, KeepsTheCasesOfVersion1) {
@@ -123,9 +126,9 @@ TEST(Suite, KeepsTheCasesOfVersion1) {
 
 TEST(Suite, IgnoresTheHostsRoundingMode) {
   ASSERT_EQ(std::fesetround(FE_UPWARD), 0);
-  const std::uint64_t hash = hash_of_suite(0);
+  const std::uint64_t hash = hash_of_suite(0, 3);
   std::fesetround(FE_TONEAREST);
-  EXPECT_EQ(hash, kHashOfSeed0);
+  EXPECT_EQ(hash, kHashOfVersion3);
 }
 
 TEST(Suite, EveryAnswerIsTheReferences) {
@@ -164,8 +167,8 @@ TEST(Suite, StartsWithOneCaseOfEachFamily) {
 }
 
 TEST(Suite, RefusesAnIndexOutsideIt) {
-  EXPECT_THROW(gold_suite().case_at(-1, 0), Error);
-  EXPECT_THROW(gold_suite().case_at(gold_suite().size(), 0), Error);
+  EXPECT_THROW(static_cast<void>(gold_suite().case_at(-1, 0)), Error);
+  EXPECT_THROW(static_cast<void>(gold_suite().case_at(gold_suite().size(), 0)), Error);
 }
 
 }  // namespace

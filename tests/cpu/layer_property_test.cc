@@ -90,7 +90,7 @@ Operation conv(const Shape& input, const Shape& weights, Attributes attributes, 
   draft.add_scales("b", bias_scales);
   draft.operation.attributes.insert({{"w_axis", std::int64_t{0}}, {"b_axis", std::int64_t{0}}});
   Quantized y = cases::draw_quantized(draw.pick({uint8, int8}), draw);
-  const auto terms = static_cast<double>(element_count(weights) / weights[0]);
+  const auto terms = static_cast<double>(weights[1] * weights[2] * weights[3]);
   y.scale = static_cast<float>(x.scale * 90 * std::sqrt(terms));
   draft.quantize("y", y);
   if (draw.percent(40)) {

@@ -144,7 +144,8 @@ def test_plain_calls_give_the_answer(name):
         model, inputs = model_and_inputs(call)
         run = started(name).load(model)
         outputs = run(pickle.loads(pickle.dumps(inputs)))  # As they reach a child process.
-        run({"X": np.flip(call.x).copy()})  # It must leave the first outputs as they are.
+        # It must leave the first outputs as they are.
+        run(inputs | {next(iter(inputs)): np.flip(call.x).copy()})
         for y, answer in zip(outputs, call.evaluate(), strict=True):
             np.testing.assert_array_equal(y, answer, title, strict=True)
 

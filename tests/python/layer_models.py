@@ -8,6 +8,8 @@ from halfpixel._schemas import SCHEMAS
 from models import declare, model_of
 
 LAYERS = tuple(name for name, schema in SCHEMAS.items() if schema.is_layer)
+# The suite has no case of these, but `gold --from` and the backend meet them.
+ONLY_IN_MODELS = ("ReduceMean", "Identity", "Flatten", "Squeeze", "Unsqueeze", "Split")
 
 
 def layer_cases(seed=0):
@@ -15,13 +17,14 @@ def layer_cases(seed=0):
 
 
 def unit(operator, tensors, y, opset=19, **attributes):
-    """A model and its input. Each tensor is its codes, scale and zero point, and `y` lacks codes."""
+    """A model and its input. A tensor is its codes, scale and zero point; `y` lacks codes."""
     nodes, constants = [], {}
     for name, (codes, scale, zero) in tensors.items():
         constants |= {name: codes, f"{name}_scale": np.float32(scale)}
         constants[f"{name}_zero"] = np.full(np.shape(scale), zero, codes.dtype)
         inputs = [name, f"{name}_scale", f"{name}_zero"]
-        nodes.append(helper.make_node("DequantizeLinear", inputs, [f"real_{name}"], axis=0))
+        axis = 0 if np.ndim(scale) else None
+        nodes.append(helper.make_node("DequantizeLinear", inputs, [f"real_{name}"], axis=axis))
     reals = [f"real_{name}" for name in tensors]
     nodes.append(helper.make_node(operator, reals, ["real"], "the_layer", **attributes))
     x = constants.pop("X")

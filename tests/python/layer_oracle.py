@@ -11,6 +11,8 @@ from fractions import Fraction
 import numpy as np
 from onnx import helper, numpy_helper
 
+FIFTH, HUNDREDTH = np.float32([0.2, 0.01])
+
 
 def each(function, *arrays):
     return np.asarray(np.frompyfunc(function, len(arrays), 1)(*arrays), object)
@@ -159,14 +161,16 @@ REAL = {
     "Clip": clip,
     "Sigmoid": lambda x: each(sigmoid, x),
     "Tanh": lambda x: 2 * each(sigmoid, 2 * x) - 1,
-    "HardSigmoid": lambda x, alpha=np.float32(0.2), beta=0.5: clip(
-        x * exact(alpha) + exact(beta), 0, 1
-    ),
+    "HardSigmoid": lambda x, alpha=FIFTH, beta=0.5: clip(x * exact(alpha) + exact(beta), 0, 1),
     "HardSwish": lambda x: x * clip(x / 6 + Fraction(1, 2), 0, 1),
-    "LeakyRelu": lambda x, alpha=np.float32(0.01): np.where(x < 0, x * exact(alpha), x),
+    "LeakyRelu": lambda x, alpha=HUNDREDTH: np.where(x < 0, x * exact(alpha), x),
     "Concat": lambda *parts, axis: np.concatenate(parts, axis),
     "Transpose": lambda x, perm=None: x.transpose(perm),
     "Reshape": lambda x, shape: x.reshape([n or x.shape[i] for i, n in enumerate(shape)]),
+    "Identity": lambda x: x,
+    "Flatten": lambda x, axis=1: x.reshape(math.prod(x.shape[:axis]), -1),
+    "Squeeze": lambda x, axes: x.squeeze(tuple(axes)),
+    "Unsqueeze": lambda x, axes: np.expand_dims(x, tuple(axes)),
     "Pad": pad,
     "Slice": take_slice,
 }

@@ -252,9 +252,9 @@ def constant_model(**attributes):
 
 
 def refused_models():
-    relu, conv = make_node("Relu", ["X"], ["T"]), make_node("Conv", ["T"], ["Y"])
-    yield model_of([relu, resize_node("T")]), "unsupported operator Relu;"
-    yield model_of([relu, conv]), "unsupported operators Conv, Relu;"
+    exp, cos = make_node("Exp", ["X"], ["T"]), make_node("Cos", ["T"], ["Y"])
+    yield model_of([exp, resize_node("T")]), "unsupported operator Exp;"
+    yield model_of([exp, cos]), "unsupported operators Cos, Exp;"
     yield model_of([resize_node("X", domain="com.example")]), "operator com.example.Resize;"
     yield model_of([resize_node("X")], opset=9), "Resize does not exist at opset 9"
     yield legacy_model("Upsample", 6, [2.0]), "Upsample-1 (opset 6) is not supported"

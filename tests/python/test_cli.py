@@ -196,8 +196,9 @@ def test_info(cli):
     assert re.search(rf"target +{facts['target']}", cli.succeeds("info"))
     assert "pillow" in facts["profiles"]
     for name, releases in facts["profiles"].items():
-        assert releases == hp.convention(name).checked_against != []
-        assert re.search(rf"profile {name} +checked against {releases[0]}", cli.succeeds("info"))
+        assert releases == hp.convention(name).checked_against
+        first = releases[0] if name not in ("tosa", "cmsis-nn") else "no package"
+        assert re.search(rf"profile {name} +checked against {first}", cli.succeeds("info"))
     assert "scale-from-sizes" in facts["causes"]
     assert facts["choices"]["rounding"]["answer"] == "half_even"
     assert cli.succeeds("--version") == f"halfpixel {hp.__version__}\n"

@@ -222,7 +222,7 @@ def test_a_profile_that_fits_is_named():
             "where uint8 is expected",
         ),
         (lambda: hp.explain(model_of([], outputs=["X"]), X, X), ValueError, "nothing is judged"),
-        (lambda: hp.explain(make_node("Relu", ["X"], ["Y"]), X, X), ValueError, "operator Relu"),
+        (lambda: hp.explain(make_node("Exp", ["X"], ["Y"]), X, X), ValueError, "operator Exp"),
         (lambda: hp.explain_resize(X, X[0]), ValueError, "y cannot give the sizes"),
         (lambda: hp.explain_resize(X, X, axes=[2]), ValueError, "axes"),
         (lambda: hp.explain_resize(X, X, like="pillow"), TypeError, "like= does not apply"),

@@ -134,7 +134,7 @@ def test_like_may_give_another_length(cli):
 @pytest.mark.parametrize(
     ("options", "reason"),
     [
-        ("--operator Conv", "there is no operator 'Conv'; use Resize"),
+        ("--operator Exp", "there is no operator 'Exp'; use Resize"),
         ("--type float", "there is no type 'float'"),
         ("--format vhdl", "there is no format 'vhdl'; use onnx, raw, hex, c"),
         ("--operator FakeQuantize --type uint8", "no case passes the filters"),

@@ -15,7 +15,9 @@ from halfpixel._files.dumps import Expected, read_dump
 from halfpixel._gold.flat import flatten, type_name
 from halfpixel._gold.formats import hex_lines, raw_bytes
 from halfpixel._gold.writer import write_folder
+from halfpixel._operation import Operation
 from halfpixel._suite import OPERATORS, Filters, generate
+from layer_models import LAYERS
 from manual import examples
 
 READER, LISTER = (example.text for example in examples("c", "gold-format.md"))
@@ -116,13 +118,48 @@ def test_explain_reads_each_flat_file_as_the_tensor(folder):
                     assert dump.array.tobytes() == array.tobytes(), (path, name)
 
 
+LISTS = {
+    "axes",
+    "scales",
+    "sizes",
+    "roi",
+    "strides",
+    "dilations",
+    "pads",
+    "perm",
+    "steps",
+    "b",
+    "output_padding",
+}
+
+
+def run_layer(operator, x, options, parameters):
+    """A parameter with no elements is absent."""
+    given = {
+        key.upper() if re.fullmatch(r"[wb]|x\d", key) else key: value
+        for key, value in parameters.items()
+        if value.size
+    }
+    if "y_scale" in given and given["y_zero_point"].dtype.kind == "f":  # It has no quantizer.
+        del given["y_scale"], given["y_zero_point"]
+    if "B" not in given:
+        given = {key: value for key, value in given.items() if not key.startswith("b_")}
+    if operator in ("Conv", "ConvTranspose", "MatMul", "Gemm"):
+        is_first = operator == "Conv" or options.get("transB")
+        options = options | {
+            "w_axis": 0 if is_first else 1 if "Conv" in operator else -1,
+            "b_axis": -1,
+        }
+    return Operation(operator, 21, options, {"X": x, **given}).run()[0]
+
+
 def read_parameters(path):
     def number(word):
         return int(word) if re.fullmatch(r"-?\d+", word) else float(word)
 
     fields = {}
     for key, first, *rest in map(str.split, path.read_text().splitlines()):
-        if rest or key.endswith("_shape") or key in ("axes", "scales", "sizes", "roi"):
+        if rest or key.endswith("_shape") or key in LISTS:
             assert int(first) == len(rest)
             fields[key] = list(map(number, rest))
         else:
@@ -151,7 +188,9 @@ def test_the_parameter_file_and_the_input_are_enough_to_get_the_output(folder):
         }
         options = {key: fields[key] for key in case["attributes"]}
         y_type = dtype_of(fields["y_type"])
-        if "mode" in fields:
+        if fields["operator"] in LAYERS:
+            y = run_layer(fields["operator"], x, options, parameters)
+        elif "mode" in fields:
             parameters = {k: v.astype(float) if "scale" in k else v for k, v in parameters.items()}
             if x.dtype.kind not in "iu":
                 parameters = {k: v for k, v in parameters.items() if k.startswith("y_")}
@@ -170,7 +209,12 @@ def test_the_parameter_file_and_the_input_are_enough_to_get_the_output(folder):
             assert (path / "y_zero_point.bin").read_bytes() == zero_point.tobytes()
         assert list(y.shape) == fields["y_shape"], path
         assert raw_bytes(y) == (path / "y.bin").read_bytes(), path
-    assert set(keys) == set(OPERATORS)
+    assert set(keys) >= set(OPERATORS) - set(LAYERS) | {
+        "Conv",
+        "Gemm",
+        "QLinearConv",
+        "AveragePool",
+    }
 
 
 @pytest.mark.parametrize(("language", "standard"), [("c", "c99"), ("c++", "c++17")])

@@ -59,6 +59,34 @@ def test_one_step_off_passes_only_beside_a_tie():
     assert hp.explain(model, x, elsewhere).verdict == "wrong"
 
 
+def long_sums(quantized):
+    rng = np.random.default_rng(0)
+    x, w = rng.integers(0, 256, (16, 4608), np.uint8), rng.integers(-63, 64, (4608, 32), np.int8)
+    y = (6000, np.uint8(128)) if quantized else None
+    model, _ = unit("MatMul", {"X": (x, 1, 128), "W": (w, 1, 0)}, y)
+    return model, x, (x - 128.0) @ w
+
+
+@pytest.mark.parametrize("offset", [0.25, 1])
+def test_a_long_sum_excuses_no_offset(offset):
+    model, x, sums = long_sums(quantized=True)
+    y = np.clip(np.rint(sums / 6000 + offset) + 128, 0, 255).astype(np.uint8)
+    result = hp.explain(model, x, y)
+    assert (result.verdict, result.causes) == ("wrong", ["unexplained"])
+
+
+def test_a_long_float_sum_passes_float32_but_no_gain():
+    model, x, sums = long_sums(quantized=False)
+    assert hp.explain(model, x, np.nextafter(np.float32(sums), np.float32(0)))
+    assert not hp.explain(model, x, np.float32(sums * 1.001))
+
+
+def test_an_output_of_zeros_is_only_unwritten():
+    for case in islice((it for it in layer_cases() if it.first_expected.size > 50), 40):
+        result = hp.explain(case.model, case.inputs, np.zeros_like(case.first_expected))
+        assert result.causes in (["unwritten-output"], ["unexplained"]), case.name
+
+
 def test_a_dropped_last_tile_is_unwritten():
     rng = np.random.default_rng(0)
     x, w = rng.integers(0, 256, (40, 9), np.uint8), rng.integers(-60, 60, (9, 16), np.int8)

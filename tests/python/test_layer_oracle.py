@@ -10,6 +10,7 @@ import halfpixel as hp
 import layer_oracle
 from halfpixel import _native
 from layer_models import layer_cases, unit
+from networks import parsed
 
 FAMILIES = [name for name, version in _native.family_versions().items() if version == 3]
 
@@ -48,3 +49,39 @@ def test_a_unit_with_no_quantizer_rounds_once_to_float():
     (y,) = hp.backend.run_model(model, x)
     assert y.dtype == np.float32
     assert_is_nearest(y, layer_oracle.run(model, {"X": x}))
+
+
+CODES = np.random.default_rng(0).integers(0, 256, (2, 5, 1, 7), np.uint8)
+
+
+@pytest.mark.parametrize(
+    ("operator", "attributes"),
+    [
+        ("ReduceMean", {"axes": [2, 3], "keepdims": 0}),
+        ("Identity", {}),
+        ("Flatten", {"axis": 2}),
+        ("Squeeze", {"axes": [2]}),
+        ("Unsqueeze", {"axes": [0, -1]}),
+    ],
+)
+def test_units_that_the_suite_lacks(operator, attributes):
+    model, x = unit(operator, {"X": (CODES, 0.3, 99)}, (0.2, np.int8(-7)), 11, **attributes)
+    expected = layer_oracle.run(model, {"X": x})
+    np.testing.assert_array_equal(hp.backend.run_model(model, x)[0], expected, strict=True)
+
+
+def test_each_part_of_a_split_has_its_own_quantizer():
+    model = parsed(
+        """g (uint8[2, 5, 1, 7] X) => (uint8[2, 2, 1, 7] A, uint8[2, 3, 1, 7] B) {
+            x = DequantizeLinear(X, one)
+            a, b = Split<axis = 1>(x, lengths)
+            A = QuantizeLinear(a, one)
+            B = QuantizeLinear(b, two)
+        }""",
+        one=np.float32(1),
+        two=np.float32(2),
+        lengths=np.int64([2, 3]),
+    )
+    first, second = hp.backend.run_model(model, CODES)
+    np.testing.assert_array_equal(first, CODES[:, :2])
+    np.testing.assert_array_equal(second, np.rint(CODES[:, 2:] / 2))

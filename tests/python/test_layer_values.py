@@ -202,5 +202,32 @@ def test_bad_input_names_the_node_and_the_value(made, words):
 def test_a_float_operator_outside_any_unit_is_refused_by_name():
     nodes = [helper.make_node("Conv", ["X", "W"], ["Y"], "stem")]
     model = model_of(nodes, [declare("X", np.float32)], constants={"W": np.ones((1, 1, 1), "f")})
-    with pytest.raises(ValueError, match=r"Conv on floats.*stem"):
+    with pytest.raises(ValueError, match=r"unsupported operator Conv.*stem"):
         hp.backend.prepare(model)
+
+
+def test_weight_scales_on_another_axis_name_both_axes():
+    model, x = conv(w=(4, 4, 3, 3), scales=(1, [1, 2, 3, 4], 1))
+    model.graph.node[1].ClearField("attribute")
+    with pytest.raises(ValueError, match="along axis 1 of W, but the output channels are axis 0"):
+        run((model, x))
+
+
+def test_a_unit_gives_the_type_that_its_dequantizer_states():
+    model, x = unit("Sigmoid", {"X": (np.uint8([0]), 1, 0)}, None, opset=23)
+    model.graph.node[0].attribute.append(helper.make_attribute("output_dtype", 10))
+    model.graph.output[0].ClearField("type")
+    np.testing.assert_array_equal(run((model, x)), np.float16([0.5]), strict=True)
+
+
+def test_onnxruntime_spares_a_conv_of_one_channel_and_refuses_what_it_does_otherwise():
+    tensors = {"X": (np.uint8([[[255, 255]]]), 1, 0), "W": (np.int8([[[127, 127]]]), 1, 0)}
+    assert run(unit("Conv", tensors, (1000, np.uint8(0))), "onnxruntime") == 65
+
+    model, x = bias_at_its_own_scale()
+    del model.graph.node[1].input[2]
+    with pytest.raises(ValueError, match="state no zero point"):
+        run((model, x), "onnxruntime")
+    tensors = {"X": (np.uint8([1]), 1, 0), "X2": (np.uint8([1, 2]), 1, 0)}
+    with pytest.raises(ValueError, match="broadcasts its first input"):
+        run(unit("Add", tensors, (1, np.uint8(0))), "onnxruntime")

@@ -14,6 +14,7 @@ import halfpixel as hp
 from halfpixel import _suite as suite
 from halfpixel._onnx.building import model_of
 from halfpixel._operation import Operation
+from layer_models import ONLY_IN_MODELS
 from planted_faults import gold_probes
 
 
@@ -58,19 +59,26 @@ def digest_of(cases):
 
 def test_the_models_have_the_frozen_bytes(cases):
     """tests/cases freezes the tensors. To change this, raise the suite's version."""
-    assert (suite.SUITE_VERSION, digest_of(cases)) == (2, "6cf29860eea5a140")
+    assert (suite.SUITE_VERSION, digest_of(cases)) == (3, "d60ca21e70dced8d")
 
 
-def test_the_models_of_version_1_are_unchanged(cases):
-    assert digest_of(case for case in cases if "counters" not in case.name) == "f0d93680e15d5151"
+def up_to_version(version, cases):
+    return [case for case in cases if suite.version_of_case(case.name) <= version]
+
+
+def test_the_models_of_earlier_versions_are_unchanged(cases):
+    assert digest_of(up_to_version(1, cases)) == "f0d93680e15d5151"
+    assert digest_of(up_to_version(2, cases)) == "6cf29860eea5a140"
 
 
 def test_a_case_survives_its_model_and_pickling(cases):
     for case in cases[:400]:
         copy = pickle.loads(pickle.dumps(case))
         read = suite.case_of(copy.model, copy.inputs, copy.name)
-        for field in ("operator", "opset", "attributes", "delivery", "features", "left_open"):
+        for field in ("operator", "opset", "delivery", "features", "left_open"):
             assert getattr(read, field) == getattr(case, field), case.name
+        assert read.attributes == case.attributes or case.schema.is_layer, case.name
+        assert read.settings() == case.settings(), case.name
         assert described(read.operands) == described(case.operands)
         assert described(read.expected) == described(case.expected)
 
@@ -101,6 +109,7 @@ def test_every_version_attribute_and_type_of_the_schemas_is_covered(cases):
 
 def test_every_rule_is_covered(cases):
     rules = {f"R{number}" for number in range(1, 9)} | {f"Q{number}" for number in range(1, 7)}
+    rules |= {"I1", "I2", "I3"}
     assert {rule for case in cases for rule in case.rules} == rules
 
 
@@ -133,9 +142,11 @@ def test_a_case_that_an_open_choice_changes_says_so(choice, reason, applies):
 
 
 def test_most_cases_are_small_and_fixed_by_onnx(cases):
-    ordinary = [case for case in cases if "counters" not in case.name]
+    ordinary = up_to_version(1, cases)
     assert sum(max(case.data.size, first_output(case).size) > 2000 for case in ordinary) < 60
-    assert sum(not case.left_open for case in cases) > len(cases) / 2
+    # ONNX leaves nearly every layer's requantization open.
+    no_layers = [case for case in cases if not case.schema.is_layer]
+    assert sum(not case.left_open for case in no_layers) > len(no_layers) / 2
 
 
 def shows_a_short_counter(case, bits):
@@ -180,7 +191,7 @@ def test_each_name_of_a_filter_admits_some_case(cases):
         (case.features, *(str(a.dtype) for a in case.operands.values())): case for case in cases
     }
     for field, names in [
-        ("operators", suite.OPERATORS),
+        ("operators", set(suite.OPERATORS) - set(ONLY_IN_MODELS)),
         ("modes", suite.MODES),
         ("layouts", suite.LAYOUTS),
     ]:
@@ -223,7 +234,7 @@ def test_other_data_keeps_the_model(cases):
         if changed and case.data.size:
             first, *rest = described(case.inputs).items()
             assert next(iter(changed)) != first
-            assert list(changed)[1:] == rest
+            assert list(changed)[1:] == rest or "X2" in case.inputs
 
 
 def test_vectors_for_a_quantizer_aim_at_its_own_thresholds():

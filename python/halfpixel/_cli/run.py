@@ -15,7 +15,7 @@ EXAMPLES = examples(
     "run model.onnx x.npy -o y.npy",
     "run model.onnx input_0.pb -o output_0.pb",
     "run model.onnx x.npy -o y.npy --like hw.json",
-    "run resnet_int8.onnx x.npy -o y.npy --like onnxruntime:cpu=vnni --dump tensors",
+    "run model.onnx x.npy -o y.npy --like onnxruntime:cpu=vnni --dump tensors",
     "run pyramid.onnx x.npy -o half.npy -o quarter.npy",
 )
 

@@ -19,7 +19,7 @@ OLDEST_IR_VERSION = 4
 # Where nothing asks for another, as for the Constant nodes beside a node of another domain.
 PLAIN_OPSET = 13
 # These attributes of a unit belong to the nodes around its operator.
-_OF_THE_UNIT = re.compile(r"activation_m(in|ax)|[xwb][0-9]*_(axis|block_size)")
+_OF_THE_UNIT = re.compile(r"activation_m(in|ax)|[xwb][0-9]*_(axis|block_size|output_dtype)")
 
 
 def model_of_nodes(
@@ -72,7 +72,8 @@ def _activation(operation: Operation) -> tuple[str, dict[str, Array]]:
     ends = tuple(map(operation.attributes.get, names, absent))
     if ends in (absent, (0, math.inf)):
         return "" if ends == absent else "Relu", {}
-    reals = operation.operands["x_scale"].dtype
+    code = operation.attributes.get("x_output_dtype")
+    reals = helper.tensor_dtype_to_np_dtype(code) if code else operation.operands["x_scale"].dtype
     return "Clip", {name: np.array(end, reals) for name, end in zip(names, ends, strict=True)}
 
 
@@ -88,7 +89,8 @@ def _nodes(operation: Operation, outputs: Sequence[str]) -> list[onnx.NodeProto]
     nodes = []
     for name, real in reals.items():
         axis = operation.attributes.get(f"{name.lower()}_axis")
-        nodes.append(helper.make_node(DEQUANTIZER, [name, *parameters(name)], [real], axis=axis))
+        own = {"axis": axis, "output_dtype": operation.attributes.get("x_output_dtype")}
+        nodes.append(helper.make_node(DEQUANTIZER, [name, *parameters(name)], [real], **own))
     result = "result" if operation.schema.is_layer else "resized"
     nodes.append(_main_node(operation, reals, [result]))
     activation, bounds = _activation(operation)

@@ -186,7 +186,7 @@ class Graph:
         if alone:
             names = ", ".join(sorted({node.operator for node in alone}))
             raise ValueError(
-                f"unsupported operator {names} on floats: {alone[0].label} is in no quantized "
+                f"unsupported operator {names}: {alone[0].label} is in no quantized "
                 "unit, which has a DequantizeLinear on each data input"
             )
 

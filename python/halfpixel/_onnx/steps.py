@@ -85,7 +85,7 @@ class Step:
             Unit(
                 {name: node.operation(own) for name, node in unit.dequantizers.items()},
                 middle,
-                unit.quantizer and _on_stand_in(unit.quantizer, own),
+                _on_stand_in(unit.quantizer, own) if unit.quantizer else None,
                 [_on_stand_in(node, own) for node in unit.activations],
             )
         )

@@ -119,6 +119,12 @@ def joined(unit: Unit[Operation]) -> Operation:
         for key in ("axis", "block_size") if dequantizer.parameters[0].size > 1 else ():
             if key in dequantizer.attributes:
                 attributes[f"{name.lower()}_{key}"] = dequantizer.attributes[key]
+        if (
+            name == "X"
+            and unit.middle.schema.is_layer
+            and dequantizer.attributes.get("output_dtype")
+        ):
+            attributes["x_output_dtype"] = dequantizer.attributes["output_dtype"]
     if unit.quantizer:
         # A unit's zero point stands for its output_dtype too.
         given = [*unit.quantizer.parameters, np.zeros((), type_of_codes(unit.quantizer))]

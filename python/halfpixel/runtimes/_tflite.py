@@ -109,7 +109,9 @@ def resize_images(
         tensor([2], np.int32),
         tensor([len(x), *size, x.shape[3]], x.dtype, *quantization),
     ]
-    return from_nhwc(invoke(x, tensors=tensors, constants=[np.int32(size)], **options), order)
+    return from_nhwc(
+        invoke(x, tensors=tensors, constants=[np.array(size, np.int32)], **options), order
+    )
 
 
 def run_layer(

@@ -61,7 +61,7 @@ def _operator(layer: Layer) -> dict[str, Any]:
         return {
             "name": "MEAN",
             "kind": "Reducer",
-            "constants": [(np.int32([1, 2]),)],
+            "constants": [(np.array([1, 2], np.int32),)],
             "keepDims": True,
         }
     settings = layer.settings

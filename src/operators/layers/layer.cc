@@ -53,13 +53,19 @@ void read_output(const Reader& reader, Layer& layer) {
   Output& output = layer.output;
   const ElementType input = layer.inputs.front().layout.type;
   const std::vector<double> scales = reader.scales("y");
+  if (reader.find("x_scale") != nullptr) {
+    const auto stated = reader.operation.attribute<std::int64_t>("x_output_dtype", 0);
+    layer.reals =
+        stated != 0 ? static_cast<ElementType>(stated) : reader.view("x_scale").layout.type;
+    reader.require_type("x_scale", layer.reals, {float32, float16, bfloat16});
+  }
   if (layer.form == Form::integer) {
     output.type = int32;
   } else if (layer.is_bare) {
     output.type = input;
     if (!scales.empty()) reader.refuse("X comes from no DequantizeLinear, so it is no unit");
   } else if (scales.empty()) {
-    output.type = reader.view("x_scale").layout.type;
+    output.type = layer.reals;
   } else {
     const Operand* const zero = reader.find("y_zero_point");
     output.type = zero != nullptr ? zero->view().layout.type : uint8;

@@ -120,6 +120,7 @@ struct Products {
   Spread weight_zeros{};
   Spread bias{};                        // Its codes less their zero point, or real numbers.
   std::optional<Spread> bias_scales{};  // Absent where the scale is that of the sum.
+  bool states_zero_points = false;      // Those of the input and of the weights.
   bool has_bias = false;
   bool has_real_bias = false;
 
@@ -154,6 +155,7 @@ struct Layer {
   bool is_bare = false;
   std::vector<Codes> inputs{};
   Output output{};
+  ElementType reals = ElementType::float32;  // What a unit's DequantizeLinear gives.
   double alpha = 1;
   double beta = 1;
 

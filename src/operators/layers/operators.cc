@@ -5,6 +5,7 @@
 
 #include "cases/data.h"
 #include "core/made_once.h"
+#include "operators/layers/audit/hazards.h"
 #include "operators/layers/cases/cases.h"
 #include "operators/layers/conventions/profiles.h"
 #include "operators/layers/diagnosis/problem.h"
@@ -86,9 +87,9 @@ class LayerOperator final : public Operator {
     return cases::layer_edits(operation, read(operation));
   }
 
-  [[nodiscard]] audit::Findings hazards(const Operation& /*operation*/,
-                                        const audit::Question& /*question*/) const override {
-    throw Error("audit: it does not look into a quantized layer");
+  [[nodiscard]] audit::Findings hazards(const Operation& operation,
+                                        const audit::Question& question) const override {
+    return audit::layer_hazards(read(operation), question);
   }
 
  private:

@@ -51,10 +51,15 @@ Spread by_column(const Reader& reader, const Layer& layer, std::string_view name
                  std::vector<double> values, std::optional<std::size_t> axis) {
   if (values.size() == 1) return {std::move(values)};
   const Shape lengths = reader.view("W").layout.shape;
-  if (!is_along(reader, layer, "W", axis) || std::ssize(values) != lengths[axis.value_or(0)]) {
+  if (axis && !is_along(reader, layer, "W", axis)) {
+    reader.refuse(std::string(name) + " lies along axis " +
+                  to_string(reader.operation.attribute<std::int64_t>("w_axis", 1)) +
+                  " of W, but the output channels are axis " + to_string(*axis));
+  }
+  if (!axis || std::ssize(values) != lengths[*axis]) {
     reader.refuse(std::string(name) + " has " + to_string(values.size()) +
                   " values, for W of shape " + to_text(lengths) +
-                  "; give one, or one for each output channel, along their axis");
+                  "; give one, or one for each output channel");
   }
   // A transposed Conv's groups share them.
   Spread spread{{}, 1, layer.products.output_pitch()};
@@ -136,6 +141,8 @@ void read_product_parameters(const Reader& reader, std::optional<std::size_t> ax
     reader.refuse("W comes from no DequantizeLinear, so it is no unit");
   }
   reader.require_type("W", type, {uint8, int8, uint4, int4});
+  products.states_zero_points =
+      reader.find("x_zero_point") != nullptr && reader.find("w_zero_point") != nullptr;
   if (layer.window.taps() * products.channels > kMostTerms) {
     reader.refuse("a sum has more than 2^29 terms");
   }

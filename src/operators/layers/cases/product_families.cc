@@ -38,10 +38,9 @@ void add_bias(const Product& product, double x_scale, const std::vector<double>&
               double spread, LayerDraft& draft, Draw& draw) {
   if (product.bias == BiasForm::none || !draft.takes("B")) return;
   const auto reach = static_cast<Integer>(std::min(spread, 1e9)) + 1;
-  std::vector<double> scales;
+  std::vector<double> scales = weight_scales;
   const double factor = product.bias == BiasForm::other_scale ? draw.pick({2.0, 0.5, 1.5, 4.0}) : 1;
-  for (const double each : weight_scales)
-    scales.push_back(static_cast<float>(factor * x_scale * each));
+  for (double& each : scales) each = static_cast<float>(factor * x_scale * each);
   if (product.bias == BiasForm::real) {
     std::vector<double> values(product.channels);
     for (double& each : values) each = scales.front() * draw.real(-spread, spread);
@@ -91,7 +90,8 @@ Operation finish(const Product& product, Draw& draw) {
     draft.operation.attributes["w_axis"] = static_cast<Integer>(product.channel_axis);
   }
 
-  const auto terms = static_cast<double>(element_count(product.weights) / product.channels);
+  const auto terms =
+      static_cast<double>(element_count(product.weights)) / static_cast<double>(product.channels);
   const auto range = static_cast<double>(codes.highest() - codes.lowest());
   const double spread = (product.is_at_the_top ? terms : std::sqrt(terms)) *
                         std::min(static_cast<double>(reach), range / 2) *

@@ -73,15 +73,14 @@ class Call {
     });
   }
 
-  [[nodiscard]] bool broadcasts() const {
-    return std::ranges::any_of(layer.inputs, [](const Codes& each) {
-      const TensorLayout& layout = each.layout;
-      for (std::size_t axis = 0; axis < layout.shape.size(); ++axis) {
-        if (layout.shape[axis] > 1 && layout.strides[axis] == 0) return true;
-      }
-      return false;
-    });
+  static bool is_broadcast(const Codes& codes) {
+    const TensorLayout& layout = codes.layout;
+    for (std::size_t axis = 0; axis < layout.shape.size(); ++axis) {
+      if (layout.shape[axis] > 1 && layout.strides[axis] == 0) return true;
+    }
+    return false;
   }
+  [[nodiscard]] bool broadcasts() const { return std::ranges::any_of(layer.inputs, is_broadcast); }
 
   [[nodiscard]] bool is_function() const {
     return layer.kind == Kind::sigmoid || layer.kind == Kind::tanh ||
@@ -128,11 +127,15 @@ Choices onnxruntime_products(const Call& call) {
       layer.kind == Kind::gemm && !layer.products.has_real_bias && layer.beta == 1;
   call.require(!is_unit || (call.has_usual_bias() && layer.beta == 1) || ignores_scale,
                "a bias at another scale than the sum's", "it may then compute in floats");
+  call.require(!is_unit || layer.kind != Kind::gemm || layer.products.states_zero_points,
+               "a Gemm whose quantizers state no zero point", "it then computes in floats");
   Choices choices = in_float32();
   choices.layer.bias = Bias::ignores_scale;
   choices.layer.accumulator_bits = 32;
-  const bool is_conv_integer = layer.form == Form::integer && layer.kind == Kind::conv;
-  if (call.setting == "avx2" && call.has_type(uint8) && !is_conv_integer) {
+  // Its depthwise kernel also takes a Conv of one channel in all.
+  const bool is_spared =
+      layer.kind == Kind::conv && (layer.form == Form::integer || layer.products.is_depthwise());
+  if (call.setting == "avx2" && call.has_type(uint8) && !is_spared) {
     choices.layer.pair_saturation = Pairs::flat;
   }
   return choices;
@@ -156,7 +159,10 @@ Choices onnxruntime(const Call& call) {
                  "it then computes in floats");
   }
   switch (layer.kind) {
-    case Kind::add: return adding(AddForm::fused, half_even);
+    case Kind::add:
+      call.require(!Call::is_broadcast(layer.inputs[0]), "an Add that broadcasts its first input",
+                   "it swaps the two in some layouts");
+      return adding(AddForm::fused, half_even);
     case Kind::mul: return with_zero_point_inside(in_float32());
     case Kind::global_average_pool: return in_float32();
     case Kind::average_pool: {

@@ -128,7 +128,8 @@ class ChannelSummer final : public Summer {
                            static_cast<std::int16_t>(
                                weights_[(tap / 2 * weight_stride_) + channel] >> (tap % 2 * 16));
         }
-        if (++tap % kTapsOfAPart == 0 || tap == window_.taps()) take(tile);
+        ++tap;
+        if (tap % kTapsOfAPart == 0 || tap == window_.taps()) take(tile);
       });
     }
   }

@@ -67,7 +67,7 @@ class MatrixSummer final : public Summer {
     // Where the pixels are too few to share out, the threads share the columns.
     const std::int64_t tasks = products_.groups * blocks;
     const std::int64_t shares =
-        tasks >= 8 * threads || tasks % threads == 0 ? 1 : std::min<std::int64_t>(threads, panels_);
+        tasks / 8 >= threads || tasks % threads == 0 ? 1 : std::min<std::int64_t>(threads, panels_);
     parallel_for(execution, threads, [&](int thread) {
       const std::int64_t all = tasks * shares;
       for (std::int64_t i = all * thread / threads; i < all * (thread + 1) / threads; ++i) {

@@ -23,7 +23,7 @@ Weights::Weights(const Layer& layer)
   values_.resize(products.groups * columns_ * terms_);
   const Arranged codes(products.weights, /*channels_last=*/false);
   const TypeFacts type = facts_of(products.weights.layout.type);
-  const int mask = (1 << type.bits) - 1;
+  const auto mask = static_cast<int>(type.highest() - type.lowest());
   const auto sign = static_cast<int>(-type.lowest());
   for (std::int64_t line = 0; line < products.groups * columns_; ++line) {
     const std::int64_t column = products.first_column(line / columns_) + (line % columns_);

@@ -57,7 +57,7 @@ void add_moved(const Layer& layer, std::span<const void* const> data, Words& wor
 
 std::vector<std::int64_t> centred_codes(const Codes& codes) {
   const TypeFacts type = facts_of(codes.layout.type);
-  std::vector<std::int64_t> values(std::size_t{1} << type.bits);
+  std::vector<std::int64_t> values(type.highest() - type.lowest() + 1);
   for (std::int64_t bits = 0; bits < std::ssize(values); ++bits) {
     values[bits] = (bits ^ -type.lowest()) + type.lowest() - codes.zero;
   }

@@ -38,10 +38,7 @@ class Subject {
       : operation(owning(given)),
         layer(layers::read_layer(kind, form, operation)),
         strides_(layer.output.layout().strides),
-        execution_(execution) {
-    const Tensor* const scale = operation.operand("x_scale");
-    if (scale != nullptr) reals_ = scale->scalar();
-  }
+        execution_(execution) {}
 
   [[nodiscard]] std::int64_t place_of(std::int64_t position) const {
     if (!layer.output.channels_last) return position;
@@ -64,7 +61,9 @@ class Subject {
 
   // How far, in the output's steps, the three operators of a unit can take the real result.
   //
-  // A sum of n products in float32, in any order, is off by at most γ_n of the sum of their sizes.
+  // A sum of n products in float32 has n roundings, each at most u of the sum of their sizes. The
+  // worst case is half a step on a real layer, and would excuse any fault of rounding. Independent
+  // errors have a deviation of under u·√(n/9), so √n roundings are allowed.
   // Dequantizing, scaling and quantizing round a few times more, in the scales' type: 8 covers each
   // package that is modelled. A zero point that is multiplied or added in floats adds its own size.
   // Sigmoid and Tanh are approximated to as many units of 1.
@@ -74,7 +73,7 @@ class Subject {
     if (layer.work() == Work::products || layer.work() == Work::mean) {
       if (!magnitudes_) magnitudes_ = make({}, operation.data(), layers::Summing::magnitudes);
       sizes.first = magnitudes_->at(own.place).first;
-      roundings = static_cast<double>(layer.window.taps() * layer.products.channels);
+      roundings = std::sqrt(static_cast<double>(layer.window.taps() * layer.products.channels));
     }
     const layers::Real real = finisher.real(sizes);
     const auto size_of = [](const std::array<double, 4>& each) {
@@ -89,7 +88,8 @@ class Subject {
     }
     const double steps = size / layer.output.scale;
     return (rounding_error(kFloat32, roundings) * steps) +
-           (rounding_error(reals_, 8) * (steps + std::abs(static_cast<double>(layer.output.zero))));
+           (rounding_error(facts_of(layer.reals), 8) *
+            (steps + std::abs(static_cast<double>(layer.output.zero))));
   }
 
   const Operation operation;
@@ -106,7 +106,6 @@ class Subject {
 
   Shape strides_;
   Execution execution_;
-  TypeFacts reals_ = kFloat32;
   std::map<std::tuple<conventions::Pairs, bool, bool>, std::shared_ptr<const AllTerms>> made_;
   std::shared_ptr<const AllTerms> magnitudes_;
 };

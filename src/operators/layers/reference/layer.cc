@@ -21,7 +21,8 @@ class Evaluation {
     for (std::size_t i = 0; i < data.size(); ++i) {
       inputs_.push_back(Tensor::copy_of(layer.inputs[i].in(data[i]), "an input"));
     }
-    if (layer.work() == Work::products) weights_ = Tensor::copy_of(layer.products.weights, "W");
+    if (layer.work() == Work::products)
+      weights_ = std::make_unique<Tensor>(Tensor::copy_of(layer.products.weights, "W"));
   }
 
   [[nodiscard]] std::uint64_t bits_at(std::int64_t position, const Shape& index) const {
@@ -187,7 +188,7 @@ class Evaluation {
   const Layer& layer_;
   TypeFacts type_;
   std::vector<Tensor> inputs_;  // Row-major copies of the layer's views.
-  std::optional<Tensor> weights_;
+  std::unique_ptr<Tensor> weights_;
 };
 
 }  // namespace

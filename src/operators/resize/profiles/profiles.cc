@@ -108,12 +108,12 @@ Choices choices_of_call(const TensorLayout& input, const ResizeOptions& options)
   if (!options.like) return {};
   const Definition& definition = options.like->definition();
   const Profile* profile = definition.profile;
-  if (profile != nullptr && profile->package == Package::tflite &&
-      definition.setting != "default") {
+  if (profile == nullptr) return choices_for(*options.like, input, options);
+  if (profile->package == Package::tflite && definition.setting != "default") {
     throw Refusal(definition.name, Ground::unmodelled, "a Resize",
                   "only the default kernels' is known");
   }
-  const auto defaults = profile != nullptr ? resize_profile(*profile).defaults : std::nullopt;
+  const auto defaults = resize_profile(*profile).defaults;
   if (!defaults) return choices_for(*options.like, input, options);
   if (definition.caller == Caller::node) {
     return resize_profile(*profile).choices(
