@@ -37,10 +37,12 @@ struct Cause {
   // For "other-attribute": the attribute, and the value that the output is right for.
   std::string attribute{};
   std::string value{};
+  double share = 1;      // Of the output's error, among the causes of its fit.
+  std::string remedy{};  // What to do about it.
 };
 
 // Causes that together reproduce the output, none of which can be left out: up to three, or more
-// where they are those of a profile.
+// where they are those of a profile. The largest comes first.
 struct Fit {
   std::vector<Cause> causes{};
   bool allowed = false;      // ONNX leaves all of them open.
@@ -76,11 +78,13 @@ struct OwnedTensor {
 
 struct Explanation {
   Verdict verdict = Verdict::exact;
-  // Each name in `fits` once, simplest first; or "unexplained". Honest floating-point
+  // Each name in `fits` once, in their order; or "unexplained". Honest floating-point
   // arithmetic is no cause in a float output, so this is mostly empty for `rounding`.
   std::vector<std::string> causes{};
   // Simplest first. With more than one, this data cannot tell them apart.
   std::vector<Fit> fits{};
+  // They reproduce the output too, but on evidence that could be chance. So they are no causes.
+  std::vector<Fit> candidates{};
   std::vector<ProfileFit> profiles{};
   Shape expected_shape{};
   Shape observed_shape{};

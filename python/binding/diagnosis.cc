@@ -9,7 +9,9 @@
 #include <vector>
 
 #include "arrays.h"
+#include "core/float_environment.h"
 #include "definitions.h"
+#include "diagnose/distance.h"
 #include "diagnose/overruling.h"
 #include "halfpixel/explain.h"
 
@@ -25,6 +27,8 @@ nb::dict fields_of(const Fit& fit) {
     fields["sentence"] = cause.sentence;
     fields["attribute"] = cause.attribute;
     fields["value"] = cause.value;
+    fields["share"] = cause.share;
+    fields["remedy"] = cause.remedy;
     causes.append(fields);
   }
   nb::dict fields;
@@ -72,6 +76,16 @@ nb::dict fields_of(const Explanation& explanation) {
   return fields;
 }
 
+nb::tuple distance_between(nb::handle observed, nb::handle reference) {
+  const DefaultFloatEnvironment environment;
+  const auto copy = [](nb::handle array) {
+    return Tensor::copy_of(Array({"audit", "tensor", array}, Access::read).view(), "audit");
+  };
+  const diagnose::Distance it = diagnose::distance_between(copy(observed), copy(reference));
+  return nb::make_tuple(it.count, it.standing_out, it.max_error, it.squared_error,
+                        it.squared_spread, it.relative_slack, it.absolute_slack);
+}
+
 }  // namespace
 
 void define_diagnosis(nb::module_& module) {
@@ -88,6 +102,7 @@ void define_diagnosis(nb::module_& module) {
       .def("with_output_type", diagnose::with_output_type)
       .def("with_hidden_codes", diagnose::with_hidden_codes);
   module.def("cause_names", cause_names);
+  module.def("distance", distance_between);
 }
 
 }  // namespace halfpixel::binding

@@ -33,7 +33,7 @@ from halfpixel._studies import (
     tap_tables,
 )
 
-# `backend` is left out so that a star import does not load onnx.
+# `audit` and `backend` are left out so that a star import does not load onnx.
 __all__ = [
     "Convention",
     "Explanation",
@@ -66,12 +66,15 @@ if TYPE_CHECKING:
     from halfpixel import backend as backend
     from halfpixel import ort as ort
     from halfpixel import testing as testing
+    from halfpixel._audit_call import audit as audit
 else:
 
     def __getattr__(name: str) -> object:
+        if name == "audit":
+            return importlib.import_module(f"{__name__}._audit_call").audit
         if name in _LAZY_MODULES:
             return importlib.import_module(f"{__name__}.{name}")
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:
-        return sorted({*__all__, *_LAZY_MODULES})
+        return sorted({*__all__, *_LAZY_MODULES, "audit"})

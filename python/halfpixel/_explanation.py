@@ -19,11 +19,13 @@ class Cause:
     sentence: str  # What the runtime did.
     attribute: str  # For "other-attribute": which, and the value that the output is right for.
     value: str
+    share: float  # Of the output's error, among the causes of its fit.
+    remedy: str
 
 
 @dataclass(frozen=True)
 class Fit:
-    """Causes that together reproduce the output, none of which can be left out."""
+    """Causes that together reproduce the output, none of which can be left out; largest first."""
 
     causes: list[Cause]
     allowed: bool  # ONNX leaves all of them open.

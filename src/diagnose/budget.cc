@@ -1,4 +1,4 @@
-// The names of verdicts and causes, and what a user's budget makes of them.
+// The names of verdicts, and what a user's budget makes of them.
 #include <algorithm>
 #include <cmath>
 #include <string>
@@ -53,40 +53,6 @@ std::string_view name_of(Verdict verdict) {
     case Verdict::wrong: break;
   }
   return "wrong";
-}
-
-std::vector<std::string_view> cause_names() {
-  return {"scale-from-sizes",
-          "stored-scale",
-          "output-length",
-          "fractional-length",
-          "float-coordinate",
-          "fixed-point-coordinate",
-          "other-attribute",
-          "same-shape-copy",
-          "edge-handling",
-          "truncation",
-          "tie-rule",
-          "fixed-point-weights",
-          "rounds-between-passes",
-          "other-precision",
-          "reciprocal-scale",
-          "zero-point-before-rounding",
-          "fake-quantize-lowering",
-          "ignores-zero-point",
-          "overflow",
-          "saturation-range",
-          "nan-handling",
-          "pair-saturation",
-          "float-requantization",
-          "fixed-point-multiplier",
-          "double-rounding",
-          "accumulator-width",
-          "ignores-bias-scale",
-          "quantizes-twice",
-          "output-type",
-          "unwritten-output",
-          "unexplained"};
 }
 
 std::vector<std::string> failures(const Explanation& explanation, const Budget& budget) {

@@ -5,11 +5,13 @@
 #include <utility>
 
 #include "core/text.h"
+#include "diagnose/causes.h"
 #include "diagnose/differences.h"
 #include "diagnose/hidden_fault.h"
 #include "diagnose/report.h"
 #include "diagnose/search.h"
 #include "diagnose/separation.h"
+#include "diagnose/shares.h"
 #include "diagnose/unjudged.h"
 #include "diagnose/unwritten.h"
 #include "diagnose/unwritten_margin.h"
@@ -162,6 +164,12 @@ class Diagnosis {
     if (finding.unwritten) {
       fit.causes.push_back({.name = "unwritten-output", .sentence = unwritten_});
     }
+    const std::vector<double> shares = shares_of(finding, judge_);
+    for (std::size_t i = 0; i < shares.size(); ++i) {
+      fit.causes[i].share = shares[i];
+      fit.causes[i].remedy = remedy_for(fit.causes[i].name);
+    }
+    std::ranges::stable_sort(fit.causes, std::ranges::greater(), &Cause::share);
     std::vector<std::string>& names = explanation_.causes;
     for (const Cause& cause : fit.causes) {
       if (std::ranges::find(names, cause.name) == names.end()) names.push_back(cause.name);

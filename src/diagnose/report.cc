@@ -73,7 +73,7 @@ void add_fit(std::string& report, const Fit& fit, const char* label, std::int64_
         cause.name + (cause.rule.empty() ? "" : " (" + cause.rule + ")") + ". " + cause.sentence);
     label = "  and";
   }
-  if (fit.causes.back().name == "unwritten-output") return;
+  if (std::ranges::count(fit.causes, "unwritten-output", &Cause::name) > 0) return;
   add_paragraph(
       report, "",
       (fit.causes.size() == 1 ? "Evaluating that reproduces " : "Evaluating those reproduces ") +

@@ -2,30 +2,38 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import onnx
 
+from halfpixel._audit.entries import Entries
 from halfpixel._audit.fixing import Fix
 from halfpixel._audit.gaps import GIVE_INPUT, Gap, Obstacle
 from halfpixel._audit.hazards import Examiner
-from halfpixel._audit.optimised import OptimisedGraph, unseen
+from halfpixel._audit.layer_hazards import layer_hazards, without_saturation
+from halfpixel._audit.network.remedies import SATURATION
+from halfpixel._audit.network.stage import Evidence, Stage
 from halfpixel._audit.pinning import lengths_of
 from halfpixel._audit.question import Question, Target
 from halfpixel._audit.ranges import Shapes, at_roundest, plan_sweeps
-from halfpixel._audit.results import Audit, Node
+from halfpixel._audit.results import OTHERS, Audit, Hazard, Node
 from halfpixel._audit.subject import Subject
 from halfpixel._audit.sweeping import Sweeper
-from halfpixel._audit.tapping import unknown_operators
-from halfpixel._audit.trials import Excerpt, excerpts_of, not_run, run_trials
-from halfpixel._audit.unexamined import MERGED_PAIRS, gap_by_name, requantizers, unexamined
+from halfpixel._audit.trials import excerpts_of, not_run, run_trials
+from halfpixel._audit.unexamined import (
+    MERGED_PAIRS,
+    QUANTIZED_LAYER,
+    gap_by_name,
+    requantizers,
+    unexamined,
+)
 from halfpixel._check.checking import Progress
+from halfpixel._model.editing import set_attributes
 from halfpixel._model.graphs import all_nodes
 from halfpixel._model.inference import Site
 from halfpixel._model.inputs import Inputs
 from halfpixel._onnx.schemas import domain_name, full_name, is_ours
-from halfpixel._onnx.tensors import Array
-from halfpixel._text import some_of
-from halfpixel.runtimes._registry import find
+from halfpixel._text import count_of, some_of
 
 _ONE_TURN = Gap(
     "sizes",
@@ -93,9 +101,10 @@ class Auditor:
         subject: Subject,
         question: Question,
         ranges: Mapping[str, list[range]],
-        feeds: Mapping[str, Array],
+        evidence: Evidence,
     ) -> None:
-        self._subject, self._question, self._feeds = subject, question, feeds
+        self._subject, self._question, self._evidence = subject, question, evidence
+        self._feeds = feeds = evidence.inputs[0]() if evidence.inputs else {}
         self._ranges = ranges
         self._examiner = Examiner(question, subject.model, subject.obstacles)
         self._shapes, self._sweeps = plan_sweeps(subject.model.graph, ranges)
@@ -106,8 +115,14 @@ class Auditor:
         for sweep in self._sweeps:  # The model may fix the axis, at the range's first size.
             Inputs(subject.model.graph, sweep.at(sweep.sizes[-1], self._shapes))
         self._sites: list[Site] = []
+        self._site_nodes: list[Node] = []
+        self._entries = Entries(subject.model.graph)
+        self._layer_hazards: dict[int, Hazard] = {}  # By position.
+        self._stage: Stage | None = None
         against = question.against.name if question.against else ""
-        self.audit = Audit(str(subject.path), [], question.runtimes, against)
+        self.audit = Audit(
+            str(subject.path), [], question.runtimes, against, strict=question.strict
+        )
 
     def _sites_at(self, shapes: Shapes) -> list[Site]:
         return self._subject.resolve(self._subject.infer(shapes), shapes, self._feeds)
@@ -138,15 +153,30 @@ class Auditor:
                 node.add_gap(_ONE_TURN)
         return nodes
 
-    def find_hazards(self, progress: Progress) -> None:
-        subject, audit = self._subject, self.audit
-        audit.nodes = self._survey(progress)
+    def run(self, progress: Progress) -> None:
+        self._find_hazards(progress)
+        if self._feeds and (self._question.named or self._evidence.has_outputs):
+            self._judge_real_inputs(progress)
+        self._add_layer_hazards()
+        self.audit.nodes = self._entries.nodes
+        _name_uniquely(self.audit.nodes)
+
+    def _find_hazards(self, progress: Progress) -> None:
+        subject, audit, entries = self._subject, self.audit, self._entries
+        self._site_nodes = self._survey(progress)
+        for site, node in zip(self._sites, self._site_nodes, strict=True):
+            if site.nest:
+                entries.others.append(node)
+            else:
+                entries.by_position[site.position] = node
         if any(site.resizes for site in self._sites):
             self._inputs.warn_of_guesses()
             self._doubt_guessed_lengths()
         self._add_unexamined()
-        audit.nodes += _left_in_functions(subject.model)
-        _name_uniquely(audit.nodes)
+        entries.others += _left_in_functions(subject.model)
+        if any(QUANTIZED_LAYER in node.gaps for node in entries.by_position.values()):
+            self._layer_hazards = layer_hazards(subject, self._question, self._shapes)
+        audit.nodes = entries.nodes
         if audit.nodes and all(map(_is_bad_input, audit.nodes)):
             name, gap = audit.nodes[0].name, audit.nodes[0].gaps[0]
             raise ValueError(
@@ -168,7 +198,7 @@ class Auditor:
             for name in self._inputs.guessed
         }
         others = self._subject.infer(self._shapes | longer)
-        for site, other, node in zip(self._sites, others, self.audit.nodes, strict=True):
+        for site, other, node in zip(self._sites, others, self._site_nodes, strict=True):
             pairs = zip(lengths_of(site), lengths_of(other), strict=False) if site.resizes else ()
             # Sizes that fix the batch at 1 show that the model is meant for no other.
             if any(n != n2 and (n != m or m2 not in (m, n2)) for (n, m), (n2, m2) in pairs):
@@ -176,71 +206,98 @@ class Auditor:
                 node.add_gap(Gap("sizes", reason, "give its length, or a range, with --shape"))
 
     def _add_unexamined(self) -> None:
-        nodes = self.audit.nodes
-        examined = {site.place: node for site, node in zip(self._sites, nodes, strict=True)}
+        examined = {site.place: it for site, it in zip(self._sites, self._site_nodes, strict=True)}
         for place, node, gap in unexamined(self._subject.model.graph.node):
-            if place not in examined:
-                nodes.append(_entry(node, " / ".join(name for _, name in place[0]), gap))
+            nest, position = place
+            if place not in examined and nest:
+                self._entries.others.append(_entry(node, " / ".join(it for _, it in nest), gap))
+            elif place not in examined:
+                self._entries.by_position[position] = _entry(node, "", gap)
             elif not (examined[place].is_examined_as_unit or examined[place].skipped):
                 examined[place].add_gap(gap)
         if self._question.has_optimiser:
             for site in requantizers(self._sites):
                 examined[site.place].add_gap(MERGED_PAIRS)
 
-    def try_runtimes(self, progress: Progress) -> None:
-        """With no runtime named, or no input, there is nothing to try."""
-        subject, audit, question = self._subject, self.audit, self._question
-        if not (question.named and self._feeds and self._sites):
-            return
+    def _add_layer_hazards(self) -> None:
+        """A run says what does happen. What could, on other inputs, is then only a note."""
+        latent = 0
+        for position, hazard in self._layer_hazards.items():
+            node = self._entries.of(position)
+            judged = {label for label, _ in node.outcomes}
+            if left := [
+                it for it in hazard.runtimes if it not in judged and (it != OTHERS or not judged)
+            ]:
+                node.add(replace(hazard, runtimes=left))
+            elif SATURATION not in node.causes:
+                latent += 1
+        if latent:
+            self.audit.notes.append(
+                f"{count_of(latent, 'layer')} did not saturate here, but by the weights could on "
+                "other inputs, on x86 without VNNI; --fix mends that"
+            )
+
+    def _judge_real_inputs(self, progress: Progress) -> None:
         if lacking := [name for name in self._inputs.tensors if name not in self._feeds]:
             raise ValueError(f"running the model needs --input for {lacking[0]!r} too")
-        subject.require_data()
-        choices = {target.label: find(target.runner) for target in question.named}
-        sites = subject.infer(self._shapes)
-        nodes = audit.nodes[: len(sites)]
-        is_on_trial = any(
-            target.runner.partition(":")[0] == "onnxruntime" for target in question.named
-        )
+        self._subject.require_data()
+        self._stage = stage = Stage(self._subject, self._question, self._evidence, progress)
+        stage.enter(self._entries)
+        self.audit.runs = stage.runs
+        for target in self._question.named:
+            self._try_alone(target, stage.settled[target.label] | self._entries.absorbed, progress)
+        if self._evidence.dumps:
+            reason = "it is in a subgraph, whose tensors a dump does not name"
+            for site, node in zip(self._sites, self._site_nodes, strict=True):
+                if site.nest:
+                    node.add_gap(Gap("absent", reason, "audit the subgraph as a model of its own"))
+        self.audit.notes += stage.notes
+
+    def _try_alone(self, target: Target, settled: set[int], progress: Progress) -> None:
+        """The nodes in subgraphs, and those that the whole run could not show by themselves."""
+        pairs = zip(self._subject.infer(self._shapes), self._site_nodes, strict=True)
+        left = [(site, node) for site, node in pairs if site.nest or site.position not in settled]
+        if not left:
+            return
+        sites, nodes = [site for site, _ in left], [node for _, node in left]
         try:
-            tapped = subject.run(sites, self._feeds, whole=is_on_trial)
+            tapped = self._subject.run(sites, self._feeds)
         except Obstacle as obstacle:
             for node in nodes:
                 node.add_gap(not_run(obstacle))
             return
-        if is_on_trial and (unknown := unknown_operators(subject.model, subject.model.graph.node)):
-            reason = f"onnxruntime cannot load the model, since it has no operator {unknown[0]}"
-            for node in nodes:
-                node.add_gap(Gap("not-run", reason, "audit the parts around that operator apart"))
-        excerpts = excerpts_of(sites, tapped, nodes, subject.model.ir_version)
-        audit.results += run_trials(choices, excerpts, question.against, progress)
-        for target in question.named:
-            if target.optimization != "none":
-                self._try_optimised(target, excerpts, progress)
-        _name_uniquely(audit.nodes)
-
-    def _try_optimised(
-        self, target: Target, originals: Sequence[Excerpt], progress: Progress
-    ) -> None:
-        audit, label = self.audit, f"{target.label} (optimised graph)"
-        nodes = audit.nodes[: len(self._sites)]
-        try:
-            graph = OptimisedGraph(self._subject, target.optimization, self._feeds)
-        except ValueError as error:
-            for node in nodes:
-                node.add_gap(unseen(label, str(error)))
-            return
-        changed, made = graph.changes(label, self._sites, nodes, originals)
-        audit.nodes += made
-        if changed:
-            runtime = {label: find(target.runner)}
-            audit.results += run_trials(runtime, changed, self._question.against, progress)
+        if excerpts := excerpts_of(sites, tapped, nodes, self._subject.model.ir_version):
+            self.audit.results.append(run_trials(target, excerpts, self._question, progress))
 
     def fixed_model(self, progress: Progress) -> onnx.ModelProto:
         def survey(model: onnx.ModelProto) -> list[Node]:
             subject = Subject(self._subject.path, model)
-            return Auditor(subject, self._question, self._ranges, self._feeds)._survey(progress)
+            return Auditor(subject, self._question, self._ranges, self._evidence)._survey(progress)
 
+        graph, entries = self._subject.model.graph, self._entries.by_position
         fix = Fix(self._subject, self._question, self._shapes, bool(self._sweeps))
-        model, notes = fix.apply(self._sites, self.audit.nodes, survey)
+        model, notes = fix.apply(self._sites, self._site_nodes, survey)
         self.audit.notes += notes
+        others = {
+            graph.node[at].output[0]: it
+            for at, it in entries.items()
+            if not is_ours(graph.node[at])
+        }
+        for node in model.graph.node:
+            if (entry := others.get(next(iter(node.output), ""))) and entry.restated:
+                set_attributes(node, entry.restated)
+                changes = ", ".join(f"{key}={value}" for key, value in entry.restated.items())
+                entry.rewritten = f"{node.op_type} with {changes}"
+        risky = [
+            at for at, it in entries.items() if at in self._layer_hazards or SATURATION in it.causes
+        ]
+        layers = {graph.node[at].output[0]: entries[at] for at in risky}
+        model = without_saturation(model, self._subject, layers, self._feeds, self._shapes)
+        for entry in others.values():
+            if entry.is_fragile and not (entry.rewritten or entry.left_alone):
+                entry.left_alone = "it has no other form"
+        if self._stage:
+            self._stage.notes.clear()
+            self.audit.fixed_runs = self._stage.check_fixed(model)
+            self.audit.notes += self._stage.notes
         return model

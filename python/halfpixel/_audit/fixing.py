@@ -2,10 +2,12 @@
 
 import copy
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 import onnx
 
 from halfpixel import _native
+from halfpixel._audit.disagreement import output_of
 from halfpixel._audit.pinning import Pinning
 from halfpixel._audit.question import Question
 from halfpixel._audit.ranges import Shapes
@@ -53,7 +55,7 @@ class Fix:
         `survey` audits the copy, since a Resize that was restated may still have other hazards.
         """
         done: dict[int, Rewrite] = {}
-        for index, (site, node) in enumerate(zip(sites, nodes, strict=False)):
+        for index, (site, node) in enumerate(zip(sites, nodes, strict=True)):
             try:
                 if node.is_fragile:
                     done[index] = self._rewrite(index, site, node)
@@ -104,8 +106,35 @@ class Fix:
         raise_opset(model := self._copy_with(rewrites))
         return model
 
+    def _fold(self, index: int, site: Site, node: Node) -> Rewrite:
+        """No runtime can get a constant wrong."""
+        operation = site.operation(site.data.known("input"))
+        if node.restated:
+            restated = {**operation.attributes, **node.restated}
+            (result,) = replace(operation, attributes=restated).run()
+        else:
+            result = output_of(operation, self._against)
+        rewrite = Rewrite(site, self._fresh)
+        rewrite.fold(result)
+        self._pinning.rely_on(index, takes_any_batch=False)
+        node.rewritten = "a constant, since it resizes only constants"
+        is_misstated = any(hazard.name == "export-mismatch" for hazard in node.hazards)
+        if is_misstated and not (self._against or node.restated):
+            node.left_alone = (
+                "it is as the model states; --against pytorch would fold it as PyTorch"
+            )
+        return rewrite
+
     def _rewrite(self, index: int, site: Site, node: Node) -> Rewrite:
         names = [hazard.name for hazard in node.hazards]
+        if site.resizes and (constant := self._pinning.on_constants(index)):
+            return self._fold(index, constant, node)
+        if node.restated:
+            rewrite = Rewrite(site, self._fresh)
+            rewrite.restate(node.restated, [], open_batch=False)
+            changes = [f"{name}={value}" for name, value in node.restated.items()]
+            node.rewritten = f"Resize with {', '.join(changes)}"
+            return rewrite
         if not site.resizes or set(names) <= _WITHOUT_FORM.keys():
             raise ValueError(_WITHOUT_FORM.get(next(iter(names), ""), "it has no other form"))
         if "export-mismatch" in names and not self._against:

@@ -6,10 +6,11 @@ from typing import Literal
 Kind = Literal[
     "invalid",  # The node breaks its operator's rules.
     "skipped",  # Its input's shape, or a parameter, could not be had.
-    "operator",  # halfpixel has no answer for it.
+    "operator",  # Only a run can judge it, and none has.
     "unmodelled",  # No profile says what a runtime, or the source, makes of it.
     "refused",  # A runtime does not take it.
     "not-run",  # A runtime was to be given its real input, and was not.
+    "absent",  # A tensor that it reads or writes is not among the dumps.
     "sizes",  # It was audited at only some of the sizes that it may meet.
 ]
 
@@ -46,3 +47,15 @@ def unmodelled(runtime: str, reason: str) -> Gap:
 
 def unmodelled_source(source: str, reason: str) -> Gap:
     return Gap("unmodelled", reason, "leave out --against, to compare with the answer", source)
+
+
+def no_rules(runtime: str) -> Gap:
+    reason = f"halfpixel has no rules for it, and {runtime} did not run the whole model"
+    return Gap(
+        "operator", reason, "audit it in a runtime that reads ONNX, or with --dumps", runtime
+    )
+
+
+def own_reference(runtime: str) -> Gap:
+    reason = "halfpixel has no rules for it, and the reference run would use the same kernel"
+    return Gap("operator", reason, "quantize the model in QDQ form", runtime)

@@ -45,6 +45,12 @@ class Pinning:
             return "its shape is known only by running the model"
         return "--shape has ranges" if self._has_ranges else ""
 
+    def on_constants(self, index: int) -> Site | None:
+        """The site, if all its inputs are constants at shapes that can be relied on."""
+        site = self._as_given[index]
+        is_constant = all(each.value for each in site.inputs if each)
+        return site if is_constant and not self.obstacle(index) else None
+
     def passes_batch(self, index: int) -> bool:
         """Whether a larger batch changes the site's first axis alone, which it does not resize."""
         given, larger = lengths_of(self._as_given[index]), lengths_of(self._in_larger_batch[index])

@@ -37,8 +37,12 @@ class Target:
     optimization: str = "none"  # The level of ONNX Runtime's optimiser.
     like: str | None = None  # The profile or the file that its convention was read from.
 
+    @property
+    def is_predicted(self) -> bool:
+        return self.runner.partition(":")[0] == "halfpixel"
 
-def _target(label: str) -> Target:
+
+def target_named(label: str) -> Target:
     name = label.partition(":")[0]
     profiles = {each.name: each for each in _native.profiles()}
     if name not in registry.names():
@@ -50,6 +54,8 @@ def _target(label: str) -> Target:
         known = ", ".join(dict.fromkeys([*registry.names(), *profiles]))
         raise ValueError(f"there is no runtime {label!r}; choose from {known}, or name a file")
     settings = dict(registry.settings_of(label))
+    if name == "onnxruntime" and "cpu" in settings:  # Another machine, which only a profile has.
+        return Target(label, f"halfpixel:like={label}", convention(label), optimization="all")
     if name == "halfpixel":
         like = settings.get("like")
         return Target(label, label, None if like is None else convention(like), like=like)
@@ -61,7 +67,9 @@ def _target(label: str) -> Target:
     if name not in profiles or not is_profiled:
         return Target(label, label, is_known=False)
     level = settings.get("optimization", "all") if name == "onnxruntime" else "none"
-    return Target(label, label, profiles[name], optimization=level)
+    is_precise = settings.get("x64quantprecision") == "1"
+    profile = convention("onnxruntime:cpu=vnni") if is_precise else profiles[name]
+    return Target(label, label, profile, optimization=level)
 
 
 def _is_from_pytorch(model: onnx.ModelProto) -> bool:
@@ -73,16 +81,24 @@ def _is_from_pytorch(model: onnx.ModelProto) -> bool:
 
 
 class Question:
-    def __init__(self, labels: Sequence[str], against: str | None) -> None:
-        self.named = [_target(label) for label in dict.fromkeys(labels)]
+    def __init__(
+        self,
+        labels: Sequence[str],
+        against: str | None,
+        strict: bool = False,
+        has_outputs: bool = False,
+    ) -> None:
+        """With outputs that were made elsewhere, it is about those, and not the usual runtimes."""
+        self.strict = strict
+        self.named = [target_named(label) for label in dict.fromkeys(labels)]
         self.against = None if against is None else convention(against)
         likes = [against, *(target.like for target in self.named)]
         self.files = [Path(like) for like in likes if like and Path(like).is_file()]
-        targets = self.named or [_target(name) for name in _USUAL]
+        targets = self.named or [target_named(name) for name in _USUAL if not has_outputs]
         self._known = [target for target in targets if target.is_known]
         self.unknown = [target.label for target in targets if not target.is_known]
         self.has_optimiser = any(target.optimization != "none" for target in targets)
-        self._any_runtime = bool(self.unknown) or not self.named
+        self._any_runtime = bool(self.unknown) or not (self.named or has_outputs)
         self.runtimes = [target.label for target in self._known] + [OTHERS] * self._any_runtime
 
     def about(self, model: onnx.ModelProto, with_figures: bool = True) -> _native.Question:
@@ -90,6 +106,11 @@ class Question:
         return _native.Question(
             self.against, runtimes, self._any_runtime, _is_from_pytorch(model), with_figures
         )
+
+    def fuses_units(self, label: str) -> bool:
+        """Without its optimiser, ONNX Runtime computes a unit in floats."""
+        levels = (it.optimization for it in self._known if it.label == label)
+        return not label.startswith("onnxruntime") or next(levels) in ("extended", "all")
 
     def gap_of_doubt(self, name: str, reason: str, is_refused: bool) -> Gap:
         if name not in self.runtimes:

@@ -1,10 +1,13 @@
 """What an audit found, as plain data."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
+from halfpixel._audit.drift import Drift
 from halfpixel._audit.gaps import Gap
-from halfpixel._check.results import Outcome, RuntimeResult
+from halfpixel._check.results import Example, Outcome, RuntimeResult
 
 # In place of a runtime's name: arithmetic that is honest, but that no profile has.
 OTHERS = ""
@@ -42,6 +45,9 @@ class Node:
     is_examined_as_unit: bool = False  # Of a Resize between quantizers.
     # On its real input, by runtime. One fails if it makes the node fragile.
     outcomes: list[tuple[str, Outcome]] = field(default_factory=list)
+    findings: list[tuple[str, ...]] = field(default_factory=list)  # The causes of each that fails.
+    is_near_ties: bool = False  # In some run it is off by one step, only at or near ties.
+    restated: Mapping[str, Any] = field(default_factory=dict)  # The attributes that --expected has.
     rewritten: str = ""  # What --fix made of it.
     left_alone: str = ""  # Why --fix left it fragile.
 
@@ -75,12 +81,19 @@ class Node:
 
     @property
     def is_fragile(self) -> bool:
-        return bool(self.hazards) or any(outcome.fails for _, outcome in self.outcomes)
+        fails = any(outcome.fails for _, outcome in self.outcomes)
+        return fails or bool(self.hazards or self.findings)
+
+    @property
+    def causes(self) -> list[str]:
+        """Of what makes it fragile, with those of its findings first."""
+        groups = [*self.findings, *(it.causes for _, it in self.outcomes if it.fails)]
+        return list(dict.fromkeys(name for causes in groups for name in causes))
 
 
 @dataclass(frozen=True)
 class Group:
-    """The nodes of one operator that have one hazard in the same runtimes."""
+    """The nodes that have one hazard in the same runtimes."""
 
     members: list[tuple[Node, Hazard]]
 
@@ -95,7 +108,8 @@ class Group:
     @property
     def title(self) -> str:
         words = filter(None, (self.hazard.name, self.hazard.attribute))
-        return f"{self.members[0][0].operator}: {', '.join(words)}"
+        operators = dict.fromkeys(node.operator for node, _ in self.members)
+        return f"{', '.join(operators)}: {', '.join(words)}"
 
     @property
     def sizes(self) -> dict[str, dict[str, list[int]]]:
@@ -107,17 +121,81 @@ class Group:
         return merged
 
 
+Kind = Literal[
+    "fault",  # Its nodes break their rules, or make a choice that another runtime will not.
+    "differs",  # They stand out from the reference run. With no rules, no cause can be named.
+    "ties",  # They are off by one step, only at or near ties.
+    "crashed",  # The runtime gave no output.
+]
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A remedy that was tried."""
+
+    change: str  # As "x64quantprecision=1".
+    left: int  # The nodes that still have the finding, or that could no longer be judged.
+    drift: Drift
+
+
+@dataclass
+class Finding:
+    """The nodes that differ in one way, in one run."""
+
+    kind: Kind
+    title: str
+    causes: tuple[str, ...] = ()
+    nodes: list[Node] = field(default_factory=list)  # In the order in which they run.
+    worst: str = ""  # The figures of the node that is furthest off.
+    sentence: str = ""  # What the runtime did.
+    remedy: str = ""
+    effect: Drift = field(default_factory=Drift)  # On the outputs, with nothing else wrong.
+    attempts: list[Attempt] = field(default_factory=list)
+    example: Example | None = None
+
+    def fails(self, strict: bool) -> bool:
+        return strict or self.kind != "ties"
+
+
+@dataclass
+class Point:
+    """One piece on the chart. Each error is relative to the spread of its tensor."""
+
+    name: str
+    operator: str
+    own: float | None = None  # On the runtime's own inputs; None if it was not judged.
+    accumulated: float = 0.0  # From the reference run.
+    kind: Kind | None = None
+
+
+@dataclass
+class NetworkRun:
+    label: str
+    origin: Literal["run", "prediction", "nodes", "dumps", "expected"]
+    samples: int
+    version: str = ""
+    settings: Mapping[str, str] = field(default_factory=dict)
+    drift: Drift = field(default_factory=Drift)
+    findings: list[Finding] = field(default_factory=list)  # The largest effect first; ties last.
+    points: list[Point] = field(default_factory=list)
+    judged: int = 0  # Pieces.
+    notes: list[str] = field(default_factory=list)
+
+
 @dataclass
 class Audit:
     model: str
     nodes: list[Node]
     runtimes: list[str]  # OTHERS may be among them.
     against: str = ""
-    results: list[RuntimeResult] = field(default_factory=list)
+    runs: list[NetworkRun] = field(default_factory=list)
+    results: list[RuntimeResult] = field(default_factory=list)  # Of the nodes that were run alone.
+    fixed_runs: list[NetworkRun] = field(default_factory=list)  # Of the model that --fix made.
     notes: list[str] = field(default_factory=list)
     fixed_model: str = ""
     command: str = ""
     allow_unjudged: bool = False
+    strict: bool = False
 
     @property
     def unjudged(self) -> list[Node]:
@@ -126,6 +204,7 @@ class Audit:
     @property
     def passed(self) -> bool:
         is_fragile = any(node.is_fragile for node in self.nodes)
+        is_fragile |= any(it.fails(self.strict) for run in self.runs for it in run.findings)
         return not is_fragile and (self.allow_unjudged or not self.unjudged)
 
     @property
@@ -134,6 +213,6 @@ class Audit:
         members = defaultdict(list)
         for node in self.nodes:
             for hazard in node.hazards:
-                key = node.operator, hazard.name, hazard.attribute, frozenset(hazard.runtimes)
+                key = hazard.name, hazard.attribute, frozenset(hazard.runtimes)
                 members[key].append((node, hazard))
         return sorted(map(Group, members.values()), key=lambda it: it.hazard.runtimes == [OTHERS])

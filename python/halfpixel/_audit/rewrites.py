@@ -57,6 +57,12 @@ class Rewrite:
             )
         self.nodes[-1].output[0] = self.site.node.output[0]
 
+    def fold(self, result: Array) -> None:
+        name = self.fresh(f"{self.site.name}_result")
+        self.constants.append(numpy_helper.from_array(np.ascontiguousarray(result), name))
+        self._add("Identity", [name])
+        self.nodes[-1].output[0] = self.site.node.output[0]
+
     def restate(
         self, attributes: Mapping[str, Any], sizes: Sequence[int], open_batch: bool
     ) -> None:

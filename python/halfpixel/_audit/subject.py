@@ -39,7 +39,7 @@ def _common(first: Site, second: Site) -> Site:
 
 class Subject:
     def __init__(self, path: Path, model: onnx.ModelProto | None = None) -> None:
-        """`model` stands in for the one in the file."""
+        """`model` stands in for the one in the file, and has its functions inlined."""
         self.path = path
         self.model = read_inlined(path) if model is None else model
         check_opset(self.model, path)
@@ -60,15 +60,12 @@ class Subject:
         """Without running the model."""
         return Inference(self.model, self.path.parent, Inputs(self.model.graph, shapes).types).sites
 
-    def run(
-        self, sites: Sequence[Site], feeds: Mapping[str, Array], whole: bool = False
-    ) -> list[Site | Obstacle]:
-        """With `whole`, ONNX Runtime must also run the nodes that no site depends on."""
-        key = whole, *(site.place for site in sites)
+    def run(self, sites: Sequence[Site], feeds: Mapping[str, Array]) -> list[Site | Obstacle]:
+        key = tuple(site.place for site in sites)
         self.require_data()
         if key not in self._taps:
             try:
-                self._taps[key] = Taps(self.model, self.path.parent, sites, whole)
+                self._taps[key] = Taps(self.model, self.path.parent, sites)
             except Obstacle as obstacle:
                 self._taps[key] = obstacle
         if isinstance(taps := self._taps[key], Obstacle):

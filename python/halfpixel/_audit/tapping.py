@@ -19,10 +19,9 @@ from halfpixel._model.graphs import Namer, Nest, all_nodes, graph_at, names_read
 from halfpixel._model.inference import Site, Tensor
 from halfpixel._onnx.schemas import MICROSOFT, domain_name, full_name
 from halfpixel._onnx.tensors import Array
-from halfpixel.runtimes._onnxruntime import FOREIGN_TYPES, LEVELS, import_onnxruntime
+from halfpixel.runtimes._onnxruntime import FOREIGN_TYPES, import_onnxruntime
 
-BLOCKED = "com.microsoft.nchwc"  # The domain of its operators on blocks of channels.
-_ITS_DOMAINS = (MICROSOFT, BLOCKED, "com.ms.internal.nhwc")
+_ITS_DOMAINS = (MICROSOFT, "com.microsoft.nchwc", "com.ms.internal.nhwc")
 _AUDIT_APART = "audit a model that has the node at its top level, with its input as the model's"
 
 
@@ -34,34 +33,33 @@ def _blaming(step: str, remedy: str) -> Iterator[None]:
         raise Obstacle(f"onnxruntime cannot {step} the model: {error}", remedy) from error
 
 
-def _session(model: onnx.ModelProto, folder: Path, level: str, saved: Path | None = None) -> Any:
+def plain_session(model: onnx.ModelProto, folder: Path, is_small: bool = False) -> Any:
+    """With nothing optimised. There may be thousands of small ones, so they keep nothing."""
     if importlib.util.find_spec("onnxruntime") is None:
         raise ValueError("running the model needs ONNX Runtime: pip install onnxruntime")
     ort = import_onnxruntime()
     options = ort.SessionOptions()
-    options.graph_optimization_level = getattr(ort.GraphOptimizationLevel, LEVELS[level])
+    options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.log_severity_level = 4
-    entries = {"model_external_initializers_file_folder_path": str(folder.resolve())}
-    if saved:
-        options.optimized_model_filepath = str(saved)
-        entries["optimized_model_external_initializers_file_name"] = "weights"
-    for key, value in entries.items():
-        options.add_session_config_entry(f"session.{key}", value)
+    if is_small:
+        options.intra_op_num_threads, options.enable_cpu_mem_arena = 1, False
+    key = "session.model_external_initializers_file_folder_path"
+    options.add_session_config_entry(key, str(folder.resolve()))
     with _blaming("load", "mend the model, so that ONNX Runtime loads it"):
         return ort.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
 
 
-def _run(session: Any, names: list[str], feeds: Mapping[str, Array]) -> Any:
+def run_session(session: Any, names: list[str], feeds: Mapping[str, Array]) -> Any:
     """On another thread, so that this one can hear Ctrl-C and stop the run at its next node."""
     options = import_onnxruntime().RunOptions()
-    with ThreadPoolExecutor(1) as pool:
+    with _blaming("run", GIVE_INPUT), ThreadPoolExecutor(1) as pool:
         try:
             return pool.submit(session.run, names, dict(feeds), options).result()
         finally:
             options.terminate = True
 
 
-def unknown_operators(model: onnx.ModelProto, nodes: Sequence[onnx.NodeProto]) -> list[str]:
+def _unknown_operators(model: onnx.ModelProto, nodes: Sequence[onnx.NodeProto]) -> list[str]:
     """Those of some of the model's nodes that ONNX Runtime cannot have."""
     functions = {(function.domain, function.name) for function in model.functions}
     return [
@@ -78,7 +76,7 @@ def _drop_unknown_operators(model: onnx.ModelProto) -> dict[int, str]:
     graph, lost, dropped = model.graph, dict[str, str](), {}
     for position, node in enumerate(graph.node):
         unknown = [lost[name] for name in sorted(names_read([node]) & lost.keys())]
-        unknown += unknown_operators(model, [node])
+        unknown += _unknown_operators(model, [node])
         if unknown:
             dropped[position] = unknown[0]
             lost |= dict.fromkeys(node.output, unknown[0])
@@ -102,19 +100,11 @@ def _keep_only(graph: onnx.GraphProto, outputs: Sequence[str]) -> None:
             del graph.node[position]
 
 
-def save_optimised(model: onnx.ModelProto, folder: Path, level: str, path: Path) -> None:
-    """The graph that ONNX Runtime really runs. Its weights are written beside it."""
-    _drop_unknown_operators(runnable := copy.deepcopy(model))
-    _session(runnable, folder, level, path)
-
-
 class Taps:
     """The model, with the inputs of some sites as its outputs, and nothing optimised."""
 
-    def __init__(
-        self, model: onnx.ModelProto, folder: Path, sites: Sequence[Site], whole: bool
-    ) -> None:
-        """Unless it is to be `whole`, what follows the taps is left out, lest it stop the run."""
+    def __init__(self, model: onnx.ModelProto, folder: Path, sites: Sequence[Site]) -> None:
+        """What follows the taps is left out, lest it stop the run."""
         tapped = copy.deepcopy(model)
         self._model, self._graph, self._fresh = tapped, tapped.graph, Namer(tapped.graph)
         self._obstacles: dict[int, Obstacle] = {}
@@ -136,17 +126,15 @@ class Taps:
                 )
                 del self._outputs[index]
         self._names = [name for each in self._outputs.values() for name in each.values()]
-        if not whole:
-            _keep_only(tapped.graph, self._names)
-        self._session = _session(tapped, folder, "none") if self._names else None
+        _keep_only(tapped.graph, self._names)
+        self._session = plain_session(tapped, folder) if self._names else None
 
     def run(self, feeds: Mapping[str, Array], sites: Sequence[Site]) -> list[Site | Obstacle]:
         """Each site with values for all its inputs, or why it has none.
 
         They are those that were tapped, though they may have been inferred at other shapes.
         """
-        with _blaming("run", GIVE_INPUT):
-            arrays = _run(self._session, self._names, feeds) if self._session else []
+        arrays = run_session(self._session, self._names, feeds) if self._session else []
         values = dict(zip(self._names, arrays, strict=True))
         found: list[Site | Obstacle] = []
         for index, site in enumerate(sites):

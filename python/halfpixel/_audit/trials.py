@@ -1,4 +1,4 @@
-"""Gives each node's real input to each runtime, and judges what comes back."""
+"""Gives a runtime a node alone, on its real input, where a whole run could not judge it."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,6 +10,7 @@ import onnx
 from halfpixel._audit import gaps
 from halfpixel._audit.disagreement import disagreement, output_of
 from halfpixel._audit.gaps import Gap, Obstacle
+from halfpixel._audit.question import Question, Target
 from halfpixel._audit.results import Node
 from halfpixel._check.checking import Options, Progress, check_all
 from halfpixel._check.comparing import first_array
@@ -22,9 +23,12 @@ from halfpixel._model.inference import Site
 from halfpixel._native import Convention, default_threads
 from halfpixel._onnx.graph import reason_of
 from halfpixel._onnx.tensors import Array
+from halfpixel._onnx.units import DEQUANTIZER
+from halfpixel._schemas import SCHEMAS
 from halfpixel._suite import Case
-from halfpixel.runtimes._registry import Choice
+from halfpixel.runtimes._registry import Choice, find
 
+OTHER_CHOICE = "another runtime may choose otherwise"
 _SECONDS = 120
 _MOST_JOBS = 4  # Each holds a runtime, and several copies of a large tensor.
 
@@ -37,7 +41,6 @@ class Excerpt:
     node: Node
     model: onnx.ModelProto
     x: Array
-    run_as: onnx.ModelProto | None = None  # What a runtime gets, if it is not `model`.
 
 
 def _with_values(tapped: Site | Obstacle) -> Site:
@@ -80,23 +83,16 @@ class _NodeRunner(PackageRunner):
     """It also sets each output beside that of --against."""
 
     def __init__(
-        self,
-        label: str,
-        choice: Choice,
-        processes: Processes,
-        against: Convention | None,
-        excerpts: Sequence[Excerpt],
+        self, label: str, choice: Choice, processes: Processes, against: Convention | None
     ) -> None:
         super().__init__(choice, processes, _SECONDS)
         self.name = label
         self.against = against
         self.disagreements: dict[str, str] = {}  # For each case that its profile models.
         self.uncompared: dict[str, str] = {}  # For each other case, why.
-        self._run_as = {each.name: each.run_as for each in excerpts if each.run_as}
 
     def run(self, cases: Sequence[Case]) -> Iterator[Outputs]:
-        given = [replace(it, model=self._run_as.get(it.name, it.model)) for it in cases]
-        for case, outputs in zip(cases, super().run(given), strict=True):
+        for case, outputs in zip(cases, super().run(cases), strict=True):
             if self.against:
                 self._compare(case, first_array(outputs), self.against)
             yield outputs
@@ -117,15 +113,20 @@ def _is_judged(outcome: Outcome) -> bool:
     return outcome.verdict in (*JUDGED, "crashed")
 
 
-def _counted(outcome: Outcome, disagreements: Mapping[str, str]) -> Outcome:
-    """It fails if the node is fragile, which it is under a choice that ONNX allows, too."""
+def is_fragile_choice(operator: str) -> bool:
+    """Whether a choice that ONNX allows there can move more than a tie or a last bit."""
+    return "coordinate_transformation_mode" in SCHEMAS[operator].settings
+
+
+def _counted(outcome: Outcome, disagreements: Mapping[str, str], strict: bool) -> Outcome:
+    """It fails if the node is fragile."""
     if not _is_judged(outcome):
         return replace(outcome, failures=())
     if (phrase := disagreements.get(outcome.case)) is not None:
         return replace(outcome, failures=(phrase,) if phrase else ())
-    # A DequantizeLinear's precision moves a float's last bit, as rounding does.
-    if outcome.verdict == "allowed" and outcome.operator != "DequantizeLinear":
-        return replace(outcome, failures=("another runtime may choose otherwise",))
+    counts = is_fragile_choice(outcome.operator) or (strict and outcome.operator != DEQUANTIZER)
+    if outcome.verdict == "allowed" and counts:
+        return replace(outcome, failures=(OTHER_CHOICE,))
     return outcome
 
 
@@ -149,22 +150,16 @@ def _record(runner: _NodeRunner, excerpts: Sequence[Excerpt], outcomes: Sequence
 
 
 def run_trials(
-    runtimes: Mapping[str, Choice],
-    excerpts: Sequence[Excerpt],
-    against: Convention | None,
-    progress: Progress,
-) -> list[RuntimeResult]:
+    target: Target, excerpts: Sequence[Excerpt], question: Question, progress: Progress
+) -> RuntimeResult:
     """Adds each outcome to its node."""
     makers = [partial(case_on, each.model, each.x, each.name) for each in excerpts]
     options = Options(Budget(), min(default_threads(), _MOST_JOBS), False, None)
     with Processes() as processes:
-        runners = [_NodeRunner(*each, processes, against, excerpts) for each in runtimes.items()]
-        checked = check_all(runners, makers, options, processes, progress)
-    results = []
-    for runner, result in zip(runners, checked, strict=True):
-        count = partial(_counted, disagreements=runner.disagreements)
-        findings = [replace(it, outcomes=tuple(map(count, it.outcomes))) for it in result.findings]
-        outcomes = tuple(map(count, result.outcomes))
-        results.append(replace(result, outcomes=outcomes, findings=tuple(findings)))
-        _record(runner, excerpts, outcomes)
-    return results
+        runner = _NodeRunner(target.label, find(target.runner), processes, question.against)
+        (result,) = check_all([runner], makers, options, processes, progress)
+    count = partial(_counted, disagreements=runner.disagreements, strict=question.strict)
+    findings = [replace(it, outcomes=tuple(map(count, it.outcomes))) for it in result.findings]
+    outcomes = tuple(map(count, result.outcomes))
+    _record(runner, excerpts, outcomes)
+    return replace(result, outcomes=outcomes, findings=tuple(findings))

@@ -1,4 +1,4 @@
-"""Finds the nodes that quantize or resample in ways for which halfpixel has no answer."""
+"""Finds the nodes that quantize or resample in ways that only a run can judge."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,19 +10,19 @@ from halfpixel._model.graphs import Nest, Place, subgraphs
 from halfpixel._model.inference import Site
 from halfpixel._onnx.schemas import is_ours
 
-_NO_OPTION = "no option judges it; compare the model's outputs in the runtimes that you use"
+_RUN_IT = "give --input, with --runtime or --dumps"
 QUANTIZED_LAYER = Gap(
     "operator",
     "a runtime may compute a quantized layer in integers, with its own rounding and overflow",
-    _NO_OPTION,
+    _RUN_IT,
 )
 MERGED_PAIRS = Gap(
     "operator",
     "it quantizes again what was just quantized, and ONNX Runtime's optimiser may merge the two "
     "steps into one with another scale",
-    "turn the optimiser off, here with --runtime onnxruntime:optimization=none",
+    "give --input with --runtime onnxruntime, or turn the optimiser off",
 )
-_RESAMPLER = Gap("operator", "it resamples, by other rules than those of Resize", _NO_OPTION)
+_RESAMPLER = Gap("operator", "it resamples, by other rules than those of Resize", _RUN_IT)
 
 # Runtimes and exporters keep adding such operators in their own domains, so they go by their names.
 _QUANTIZED_NAME = re.compile(
@@ -61,6 +61,10 @@ def gap_by_name(node: onnx.NodeProto) -> Gap | None:
     if _QUANTIZED_NAME.search(name):
         return QUANTIZED_LAYER
     return _RESAMPLER if _RESAMPLER_NAME.search(name) else None
+
+
+def is_resampler(node: onnx.NodeProto) -> bool:
+    return gap_by_name(node) == _RESAMPLER
 
 
 def _moved(node: onnx.NodeProto) -> Sequence[str]:

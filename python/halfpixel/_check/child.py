@@ -27,7 +27,9 @@ class Server:
     """Its methods are the requests."""
 
     _runtime: Runtime
-    _run: Callable[[Mapping[str, Array]], Sequence[Array]] | None = None
+
+    def __init__(self) -> None:
+        self._loaded: dict[int, Callable[[Mapping[str, Array]], Sequence[Array]]] = {}
 
     def start(self, choice: Choice) -> tuple[str, dict[str, str]]:
         try:
@@ -37,12 +39,12 @@ class Server:
         settings = {str(key): str(value) for key, value in self._runtime.settings.items()}
         return str(self._runtime.version), settings
 
-    def run(self, model: bytes | None, inputs: Mapping[str, Array]) -> list[Array]:
-        """With no model, it runs the last one again."""
-        if model is not None or self._run is None:
-            self._run = None
-            self._run = self._runtime.load(onnx.load_from_string(model or b""))
-        outputs = self._run(inputs)
+    def run(self, model: bytes | None, inputs: Mapping[str, Array], slot: int = 0) -> list[Array]:
+        """With no model, it runs the last one of that slot again."""
+        if model is not None:
+            self._loaded.pop(slot, None)
+            self._loaded[slot] = self._runtime.load(onnx.load_from_string(model))
+        outputs = self._loaded[slot](inputs)
         if not isinstance(outputs, Sequence):
             raise TypeError(f"the adapter gave a {type(outputs).__name__}, not a list of arrays")
         return [_plain(output) for output in outputs]

@@ -3,13 +3,14 @@
 import os
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from multiprocessing import Pipe
 from typing import Any
 
 from halfpixel._check.processes import Processes, ending_of, overdue, with_last_words
 from halfpixel._check.runner import Crashed, Outputs, Refused, Runner, Unreadable
+from halfpixel._observed import Array
 from halfpixel._suite import Case
 from halfpixel.runtimes._registry import Choice
 
@@ -22,6 +23,7 @@ class _Child:
     def __init__(self, processes: Processes) -> None:
         self._processes = processes
         self.cases_run = 0
+        self.models: dict[int, bytes] = {}  # What outputs_of() left loaded, by slot.
         self._log = processes.new_log()
         self._connection, theirs = Pipe()
         # It finds the modules that this process finds, whatever the working folder holds.
@@ -122,6 +124,7 @@ class PackageRunner(Runner):
         model: bytes | None = cases[0].model.SerializeToString()
         with self._child() as child:
             child.cases_run += 1
+            child.models.clear()
             for case in cases:
                 arrays = child.ask(self._seconds, "run", model, dict(case.inputs))
                 model = None
@@ -129,6 +132,15 @@ class PackageRunner(Runner):
                     names = list(case.expected)
                     raise Unreadable(f"it gave {len(arrays)} outputs, but the model has {names}")
                 yield Outputs(dict(zip(case.expected, arrays, strict=True)))
+
+    def outputs_of(self, model: bytes, inputs: Mapping[str, Array], slot: int = 0) -> list[Array]:
+        """Of any model. It is loaded only if it is not the last one of that slot."""
+        with self._child() as child:
+            is_loaded = child.models.pop(slot, None) == model
+            arguments = None if is_loaded else model, dict(inputs), slot
+            arrays: list[Array] = child.ask(self._seconds, "run", *arguments)
+            child.models[slot] = model
+            return arrays
 
     def script(self, cases: Sequence[Case], comment: str) -> str:
         *earlier, case = cases

@@ -3,40 +3,33 @@
 import shlex
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, BinaryIO
+from typing import TYPE_CHECKING, Annotated, BinaryIO, Literal
 
 import typer
 
-from halfpixel import _files as files
 from halfpixel._cli.budget import FAILED, AllowUnjudged
 from halfpixel._cli.cases import by_name
 from halfpixel._cli.options import Json, by_input, examples, number_list
 from halfpixel._files.access import check_destination, write_atomically
-from halfpixel._files.picture import Array
 
 if TYPE_CHECKING:
+    from halfpixel._audit.samples import Declarations, Samples
     from halfpixel._audit.subject import Subject
 
 EXAMPLES = examples(
     "audit model.onnx",
     "audit model.onnx --against pytorch --runtime onnxruntime",
     "audit model.onnx --runtime onnxruntime --input x.npy --report audit.html",
-    "audit model.onnx --fix portable.onnx",
+    "audit model.onnx --runtime onnxruntime:cpu=avx2 --input samples",
+    "audit model.onnx --input x.npy --dumps tensors",
+    "audit model.onnx --input x.npy --expected y.npy --fix mended.onnx",
 )
 
 
-def _read_feeds(subject: "Subject", words: list[str]) -> tuple[dict[str, Array], list[Path]]:
-    from halfpixel._model.inputs import required_inputs
-    from halfpixel._onnx.tensors import check_declaration, declared_shape
+def _samples(words: list[str], infos: "Declarations", role: str, option: str) -> "Samples":
+    from halfpixel._audit.samples import samples_in
 
-    inputs = required_inputs(subject.model.graph)
-    paths = by_name(words, list(inputs), "input")
-    feeds = {}
-    for name, path in paths.items():
-        x = files.read_array(path, name, declared_shape(inputs[name]))
-        check_declaration(inputs[name], x)
-        feeds[name] = x.astype(x.dtype.newbyteorder("="), order="C", copy=False)
-    return feeds, list(paths.values())
+    return samples_in(by_name(words, list(infos), role, option), infos, role)
 
 
 def _check_destinations(
@@ -77,16 +70,36 @@ def audit(
     ] = None,
     inputs: Annotated[
         list[str] | None,
-        typer.Option("--input", "-i", metavar="[NAME=]FILE", help="Real data for an input."),
+        typer.Option(
+            "--input",
+            "-i",
+            metavar="[NAME=]FILE",
+            help="Real data for an input, or a folder of samples.",
+        ),
     ] = None,
     runtimes: Annotated[
         list[str] | None,
         typer.Option(
             "--runtime",
             metavar="NAME",
-            help="A runtime as for check, a profile or a convention file. With --input, it is "
-            "given each node. May be repeated.",
+            help="A runtime as for check, a profile or a convention file. With --input, it runs "
+            "the whole model. May be repeated.",
         ),
+    ] = None,
+    dumps: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR|FILE.npz", help="The tensors that a device made of --input."),
+    ] = None,
+    dump_layout: Annotated[
+        Literal["first", "last"] | None,
+        typer.Option(help="Where the dumps have their channels, if nothing in them shows it."),
+    ] = None,
+    dump_format: Annotated[
+        str | None, typer.Option(metavar="NAME", help="As --output-format, for explain.")
+    ] = None,
+    expected: Annotated[
+        list[str] | None,
+        typer.Option(metavar="[NAME=]FILE", help="What the source framework made of --input."),
     ] = None,
     against: Annotated[
         str | None,
@@ -98,6 +111,9 @@ def audit(
         Path | None,
         typer.Option(metavar="OUT.onnx", help="Write a copy with fragile nodes in portable forms."),
     ] = None,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Fail on one step at or near ties too.")
+    ] = False,
     allow_unjudged: AllowUnjudged = False,
     as_json: Json = False,
     reports: Annotated[
@@ -105,28 +121,35 @@ def audit(
         typer.Option("--report", metavar="FILE", help=".html or .json. May be repeated."),
     ] = None,
 ) -> None:
-    """Find the nodes of a model that will change from one runtime to the next.
+    """Find where a model goes wrong in a runtime or on a device, why, and what to do.
 
     The exit status is 0 if all were judged and none is fragile, 1 if not, and 2 on bad input.
     """
     # onnx, Jinja2 and Rich are slow to import.
     from halfpixel._audit.auditing import Auditor
+    from halfpixel._audit.network.dump_store import Store
+    from halfpixel._audit.network.stage import Evidence
     from halfpixel._audit.question import Question
     from halfpixel._audit.ranges import parse_ranges
     from halfpixel._audit.subject import Subject
     from halfpixel._check.progress import progress_bar
+    from halfpixel._model.inputs import required_inputs
     from halfpixel._report import audit as report
 
-    question = Question(runtimes or (), against)
+    question = Question(runtimes or (), against, strict, bool(dumps or expected))
     ranges = {name: parse_ranges(text) for name, text in by_input(shapes or ()).items()}
     subject = Subject(model)
-    feeds, input_files = _read_feeds(subject, inputs or [])
-    _check_destinations(subject, reports or [], fix, [*input_files, *question.files])
+    graph = subject.model.graph
+    given = _samples(inputs or [], required_inputs(graph), "input", "--input")
+    outputs = _samples(expected or [], {it.name: it for it in graph.output}, "output", "--expected")
+    store = Store(dumps, dump_format) if dumps else None
+    sources = [*given.files, *outputs.files, *(store.files if store else ()), *question.files]
+    _check_destinations(subject, reports or [], fix, sources)
 
-    auditor = Auditor(subject, question, ranges, feeds)
+    evidence = Evidence(given.each, store, dump_layout, outputs.each)
+    auditor = Auditor(subject, question, ranges, evidence)
     with progress_bar() as progress:
-        auditor.find_hazards(progress)
-        auditor.try_runtimes(progress)
+        auditor.run(progress)
         contents = {fix: auditor.fixed_model(progress).SerializeToString()} if fix else {}
     found = auditor.audit
     found.command = shlex.join(["halfpixel", *context.obj])

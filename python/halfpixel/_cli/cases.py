@@ -32,7 +32,9 @@ def find_case(path: Path) -> Case:
     return Case(model, inputs)
 
 
-def by_name(words: Sequence[str], names: Sequence[str], role: str) -> dict[str, Path]:
+def by_name(
+    words: Sequence[str], names: Sequence[str], role: str, option: str = ""
+) -> dict[str, Path]:
     """Each word is NAME=FILE, or a file for the first of `names` that has none yet."""
     files: dict[str, Path] = {}
     unnamed = []
@@ -42,7 +44,8 @@ def by_name(words: Sequence[str], names: Sequence[str], role: str) -> dict[str, 
             unnamed.append(Path(word))
         elif name is None:
             raise ValueError(
-                f"--{role} {word} is neither a file nor NAME=FILE with a name in {list(names)}"
+                f"{option or f'--{role}'} {word} is neither a file nor NAME=FILE with a name in "
+                f"{list(names)}"
             )
         elif name in files:
             raise ValueError(f"the {role} {name!r} is given twice")

@@ -73,6 +73,11 @@ def read(path: Path, name: str | None = None) -> Array | Picture:
         return _TENSOR_READERS[path.suffix.lower()](path)
 
 
+def names_in_archive(path: Path) -> list[str]:
+    with reading(path):
+        return npy.names_in_archive(path)
+
+
 def read_array(path: Path, name: str | None, shape: Sequence[int] | None) -> Array:
     """For a model's tensor. A palette gives its indices if the shape has no room for colours."""
     content = read(path, name)

@@ -22,11 +22,12 @@ from halfpixel._limits import check_claimed_shape
 from halfpixel._observed import converted, is_text
 from halfpixel._text import decode
 
-__all__ = ["Dump", "Expected", "conformed", "read_dump"]
+__all__ = ["EXTENSIONS", "Dump", "Expected", "conformed", "read_dump"]
 
 _FORMATS_BY_EXTENSION = {".bin": "raw", ".raw": "raw", ".hex": "hex", ".memh": "hex"}
 _TABLE_EXTENSIONS = (".csv", ".tsv", ".json")
 _TEXT_EXTENSIONS = (*_TABLE_EXTENSIONS, ".txt", ".log", ".mem")
+EXTENSIONS = (*_FORMATS_BY_EXTENSION, *_TEXT_EXTENSIONS, ".dat", ".data", ".dump", ".out")
 _TEXT = re.compile(r"[^\x00-\x08\x0e-\x1f\x7f\ufffd]*")
 _NUMBERS = re.compile(r"\s*+[-+\d.e]++[\s,;]++[-+\d.][-+\d.e\s,;]*+", re.ASCII)
 # NumPy puts Python's numbers in these, so they say nothing of the runtime's type.

@@ -16,7 +16,7 @@ FORMATS = (*BASES, *RAW_FORMATS, "pb")
 class Expected:
     """A length of -1 is unknown, as is what is None."""
 
-    role: str  # "input" or "output", as in the names of the options.
+    role: str  # "input", "output" or "dump", as in the names of the options.
     dtype: np.dtype[Any] | None
     shape: tuple[int, ...] | None
     format: str | None = None

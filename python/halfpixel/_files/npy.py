@@ -49,6 +49,11 @@ def read(path: Path) -> Array:
         return _read(file, path.stat().st_size)
 
 
+def names_in_archive(path: Path) -> list[str]:
+    with zipfile.ZipFile(path) as archive:
+        return [name.removesuffix(".npy") for name in archive.namelist()]
+
+
 def read_archive(path: Path, name: str | None) -> Array:
     """Its only array, or else the one that has the name."""
     with zipfile.ZipFile(path) as archive:

@@ -52,7 +52,10 @@ def extract(path: Path, shapes: Mapping[str, Sequence[int]]) -> Extraction:
     inputs = Inputs(model.graph, shapes)
     inputs.warn_of_guesses()
     inference = Inference(model, path.parent, inputs.types)
-    sites, layers = inference.sites, list(layers_of(model, inference.tensors))
+    sites = inference.sites
+    layers = [
+        (node.name or node.outputs[0], it) for node, it in layers_of(model, inference.tensors)
+    ]
     if not sites and not layers:
         raise ValueError(f"{path} has no Resize, Upsample or quantization node")
     if any(site.data.shape is None for site in sites):

@@ -1,29 +1,17 @@
 """The quantized layers of a real model, each as an operation on zeros."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 
 import numpy as np
 import onnx
 
 from halfpixel._model.inference import Tensor
 from halfpixel._onnx.graph import reason_of
-from halfpixel._onnx.nodes import CONSTANT, Node
-from halfpixel._onnx.schemas import domain_name
+from halfpixel._onnx.nodes import Node
 from halfpixel._onnx.steps import Step, Wiring
 from halfpixel._onnx.tensors import Array
 from halfpixel._operation import Operation
 from halfpixel._schemas import SCHEMAS
-
-
-def _wiring(model: onnx.ModelProto) -> Wiring:
-    """Of the nodes that halfpixel runs."""
-    opsets = {domain_name(each.domain): each.version for each in model.opset_import}
-    nodes = []
-    for node in model.graph.node:
-        with suppress(TypeError, ValueError):
-            nodes.append(Node(node, opsets.get(domain_name(node.domain), 0)))
-    return Wiring([node for node in nodes if node.operator != CONSTANT])
 
 
 def _computes(step: Step) -> bool:
@@ -37,9 +25,9 @@ def _computes(step: Step) -> bool:
 
 def layers_of(
     model: onnx.ModelProto, tensors: Mapping[str, Tensor]
-) -> Iterator[tuple[str, Operation | str]]:
-    """For each, its node's name, and its operation or why there is none."""
-    wiring = _wiring(model)
+) -> Iterator[tuple[Node, Operation | str]]:
+    """For each, its operator's node, and its operation or why there is none."""
+    wiring = Wiring.of_model(model)
     ours = {name for node in wiring.nodes for name in node.outputs}
     others = (node for node in model.graph.node if ours.isdisjoint(node.output))
     wanted = {name for node in others for name in node.input}
@@ -68,4 +56,4 @@ def layers_of(
         except (TypeError, ValueError) as error:
             result = reason_of(error)
         if _computes(step):
-            yield middle.name or middle.outputs[0], result
+            yield middle, result

@@ -1,6 +1,6 @@
 """Replaces nodes of a model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import onnx
@@ -26,6 +26,11 @@ def replace_node(model: onnx.ModelProto, place: Place, nodes: Sequence[onnx.Node
     del graph.node[position]
     for node in reversed(nodes):
         graph.node.insert(position, node)
+
+
+def set_attributes(node: onnx.NodeProto, attributes: Mapping[str, Any]) -> None:
+    _remove_named(node.attribute, set(attributes))
+    node.attribute.extend(helper.make_attribute(*each) for each in attributes.items())
 
 
 def _remove_named(items: Any, names: set[str]) -> None:

@@ -25,7 +25,7 @@ def units(sites: Sequence[Site]) -> Iterator[Unit[Site]]:
 
     def writer(site: Site, index: int) -> Site | None:
         tensor = site.inputs[index] if index < len(site.inputs) else None
-        return by_place[tensor.writer] if tensor and tensor.writer else None
+        return by_place.get(tensor.writer) if tensor and tensor.writer else None
 
     for unit in filter(None, (unit_ending_in(site, writer) for site in sites)):
         quantizers = [each for each in unit.members if each is not unit.middle]

@@ -40,6 +40,19 @@ class Unreadable(ValueError):
     """A constant's external data is missing or damaged."""
 
 
+def read_tensor(tensor: onnx.TensorProto, folder: Path) -> Array:
+    """`folder` holds the model's external data."""
+    if not onnx.external_data_helper.uses_external_data(tensor):
+        return to_array(tensor)
+    loaded = copy.deepcopy(tensor)
+    try:
+        onnx.external_data_helper.load_external_data_for_tensor(loaded, str(folder))
+        loaded.data_location = onnx.TensorProto.DEFAULT
+        return to_array(loaded)
+    except (OSError, ValueError, onnx.checker.ValidationError) as error:
+        raise Unreadable(str(error)) from error
+
+
 @dataclass(frozen=True)
 class Tensor:
     type: onnx.TypeProto = field(default_factory=onnx.TypeProto)
@@ -276,18 +289,8 @@ class Inference:
         self.outputs = self._walk(model.graph, ChainMap(), inputs, ())
 
     def _constant(self, tensor: onnx.TensorProto) -> Tensor:
-        def read() -> Array:
-            if not onnx.external_data_helper.uses_external_data(tensor):
-                return to_array(tensor)
-            loaded = copy.deepcopy(tensor)
-            try:
-                onnx.external_data_helper.load_external_data_for_tensor(loaded, str(self._folder))
-                loaded.data_location = onnx.TensorProto.DEFAULT
-                return to_array(loaded)
-            except (OSError, ValueError, onnx.checker.ValidationError) as error:
-                raise Unreadable(str(error)) from error
-
-        return Tensor(helper.make_tensor_type_proto(tensor.data_type, tensor.dims), cache(read))
+        kind = helper.make_tensor_type_proto(tensor.data_type, tensor.dims)
+        return Tensor(kind, cache(partial(read_tensor, tensor, self._folder)))
 
     def _stated(self, info: onnx.ValueInfoProto | None) -> Tensor:
         tensor = Tensor(info.type) if info else Tensor()

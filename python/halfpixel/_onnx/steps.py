@@ -1,12 +1,15 @@
 """How each tensor of a graph comes about: from a node, or from a unit as one operation."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import onnx
 
-from halfpixel._onnx.nodes import Node
+from halfpixel._onnx.nodes import CONSTANT, Node
+from halfpixel._onnx.schemas import domain_name
 from halfpixel._onnx.tensors import Array
 from halfpixel._onnx.units import DEQUANTIZER, QUANTIZER, Unit, can_join, joined, unit_ending_in
 from halfpixel._operation import Operation
@@ -96,15 +99,31 @@ class Wiring:
         self.nodes = nodes
         self.writers = {name: node for node in nodes for name in node.outputs if name}
 
+    @staticmethod
+    def of_model(model: onnx.ModelProto) -> "Wiring":
+        """Of those of its nodes that halfpixel runs."""
+        opsets = {domain_name(each.domain): each.version for each in model.opset_import}
+        nodes = []
+        for node in model.graph.node:
+            with suppress(TypeError, ValueError):
+                nodes.append(Node(node, opsets.get(domain_name(node.domain), 0)))
+        return Wiring([node for node in nodes if node.operator != CONSTANT])
+
+    def alone(self, tensor: str) -> Step:
+        """The node that writes it, with no unit around it."""
+        return self._step(Unit({}, self.writers[tensor]), tensor)
+
     def step_for(self, tensor: str, known: Values | None) -> Step:
         """A Resize is a unit only by quantizers whose parameters are `known`; with None, never."""
         node = self.writers[tensor]
         unit = unit_ending_in(node, lambda it, index: self.writers.get(it.inputs[index]))
         if unit and not SCHEMAS[unit.middle.operator].is_layer:
             unit = None if known is None else _of_resize(unit, known)
-        unit = unit or Unit({}, node)
+        return self._step(unit or Unit({}, node), tensor)
+
+    def _step(self, unit: Unit[Node], tensor: str) -> Step:
         if unit.middle.operator != "Split":
-            return Step(unit, node.outputs)
+            return Step(unit, self.writers[tensor].outputs)
         after = [*unit.activations, *filter(None, [unit.quantizer])]
         return Step(
             unit, [tensor], unit.middle.outputs.index(after[0].inputs[0] if after else tensor)

@@ -13,8 +13,8 @@ from halfpixel._schemas import SCHEMAS
 
 DEQUANTIZER = "DequantizeLinear"
 QUANTIZER = "QuantizeLinear"
+ACTIVATIONS = ("Relu", "Clip")
 
-_ACTIVATIONS = ("Relu", "Clip")
 _UNIT_AROUND = {middle: unit for unit in SCHEMAS.values() for middle in unit.unit_of}
 
 
@@ -51,7 +51,7 @@ def unit_ending_in(last: Named, writer: Callable[[Named, int], Named | None]) ->
     quantizer = last if last.operator == QUANTIZER else None
     middle = writer(last, 0) if quantizer else last
     activations: list[Named] = []
-    while middle and middle.operator in _ACTIVATIONS:
+    while middle and middle.operator in ACTIVATIONS:
         if not ((before := writer(middle, 0)) and _is_layer_of_a_unit(before)):
             break
         activations.insert(0, middle)

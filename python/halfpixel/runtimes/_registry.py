@@ -91,3 +91,8 @@ def find(label: str) -> Choice:
     if name not in (added := _added()):
         raise ValueError(f"there is no runtime {name!r}; choose from {', '.join(names())}")
     return Choice(label, name, added[name], settings_of(label))
+
+
+def reads_onnx(choice: Choice) -> bool:
+    """Whether it takes a whole model, and not only one operation. One that was added is asked."""
+    return choice.name not in ("pytorch", "pytorch-cuda", "tensorflow", "tflite", "halfpixel-cuda")

@@ -24,7 +24,10 @@ def contents(audit: Audit) -> str:
 
 
 def question(audit: Audit) -> str:
-    return f"{runtimes_phrase(audit.runtimes)}, against {audit.against or 'the answer'}"
+    names = [*audit.runtimes, *(it.label for it in audit.runs if it.origin == "dumps")]
+    if not names:
+        return "the source's outputs"
+    return f"{runtimes_phrase(names)}, against {audit.against or 'the answer'}"
 
 
 def nodes_phrase(names: Sequence[str]) -> str:
@@ -104,12 +107,19 @@ def remarks(audit: Audit) -> list[tuple[str, str, list[str]]]:
 
 def conclusion(audit: Audit) -> str:
     """Follows the word "passes" or "fails"."""
-    if not audit.nodes:
+    findings = [it for run in audit.runs for it in run.findings if it.fails(audit.strict)]
+    parts = [
+        "the source's outputs are not reproduced" if it.kind == "differs" else it.title
+        for it in findings
+        if not it.nodes
+    ]
+    if not audit.nodes and not parts:
+        if judged := min((run.judged for run in audit.runs), default=0):
+            return f"none of {count_of(judged, 'node')} stands out from float rounding"
         return "the model has no Resize, Upsample or quantization node"
     fragile = [node for node in audit.nodes if node.is_fragile]
     audited = sum(node.is_fragile or not node.skipped for node in audit.nodes)
     verb = "are" if len(fragile) > 1 else "is"
-    parts = []
     if audited:
         parts.append(f"{len(fragile) or 'none'} of {count_of(audited, 'node')} {verb} fragile")
     if unjudged := len(audit.unjudged):
