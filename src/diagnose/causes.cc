@@ -53,7 +53,9 @@ constexpr auto kCauses = std::to_array<Known>({
     {"fixed-point-multiplier",
      "Keep more bits in the multiplier, or describe the design in a convention file."},
     {"double-rounding", "Round once, after the whole shift; or accept one step near ties."},
-    {"accumulator-width", "Widen the accumulator, or split the layer's input channels."},
+    {"accumulator-width",
+     "Widen the accumulator. If a bias nearly fills it, give that channel's weights a larger "
+     "scale."},
     {"ignores-bias-scale",
      "Quantize the bias at the input's scale times the weights', or keep the layer from being "
      "fused."},

@@ -19,7 +19,6 @@ from audited import (
     save_resize,
     save_text,
 )
-from halfpixel._audit import optimised
 from models import declare, model_of
 
 X = declare("x", np.float32, [1, 1, 9, 9])
@@ -137,28 +136,6 @@ def test_a_resize_is_judged_with_each_quantizer_that_reads_it(cli):
         "resized with its quantizers",
         "resized with its quantizers (2)",
     ]
-
-
-def test_the_optimised_graph_is_tapped(cli):
-    """This release drops the quantizers around a nearest Resize, and resizes the integers."""
-    save_chain("nearest")
-    noise([1, 2, 12, 12], np.uint8, "x.npy")
-    assert ("resized", "onnxruntime (optimised graph)", "exact") in runs(audit(cli, ON_X, 0))
-    assert "optimised" not in str(runs(audit(cli, f"{ON_X}:optimization=none", 0)))
-
-
-def test_a_fault_that_only_the_optimised_graph_has(cli, monkeypatch):
-    """The stand-in makes the rewrite that releases before 1.27 make of a linear Resize too."""
-    truncating = save_resize(
-        [1, 2, 12, 12], np.uint8, scales=[1, 1, 2, 2], mode="linear", name="resized"
-    )
-    monkeypatch.setattr(
-        optimised, "save_optimised", lambda *given: onnx.save(truncating, given[-1])
-    )
-    save_chain()
-    noise([1, 2, 12, 12], np.uint8, "x.npy")
-    found = runs(audit(cli, ON_X))
-    assert ("resized", "onnxruntime (optimised graph)", "allowed", "truncation") in found
 
 
 def branch(name, nodes):

@@ -1,6 +1,5 @@
 """`halfpixel audit` passes only what it judged."""
 
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +19,6 @@ from audited import (
     save_text,
     unjudged,
 )
-from halfpixel._audit import optimised
 from halfpixel._cli import execute
 from networks import CHANNELS, NEAREST, convolutional, parsed
 
@@ -245,39 +243,11 @@ def test_a_parameter_in_missing_external_data(cli):
 
 
 @pytest.mark.parametrize("attributes", [NEAREST, 'mode = "linear"'])
-def test_a_resize_that_the_optimiser_blocks_is_judged_in_that_form(cli, monkeypatch, attributes):
+def test_a_resize_that_the_optimiser_blocks_is_judged_in_that_form(cli, attributes):
     save(convolutional(f'a = Conv(X, W) b = Resize<{attributes}>(a, "", S) Y = Conv(b, W)'))
     noise([1, CHANNELS, 8, 8], name="x.npy")
-    runs = audit(cli, ON_X, 0)["nodes"][0]["runs"]
-    if len(runs) == 1:
-        pytest.skip("ONNX Runtime has no blocked layout on this CPU")
-    assert runs[1]["name"] == "b as com.microsoft.nchwc.Upsample"
-    assert runs[1]["verdict"] in ("exact", "rounding")
-
-    def save_changed(*given, change, original=optimised.save_optimised):
-        original(*given)
-        model = onnx.load(given[-1])
-        change(next(node for node in model.graph.node if node.op_type == "Upsample"))
-        onnx.save(model, given[-1])
-
-    def misread(node):
-        attributes = {"mode": "linear", "coordinate_transformation_mode": "align_corners"}
-        for each in node.attribute:
-            if each.name in attributes:
-                each.s = attributes[each.name].encode()
-
-    monkeypatch.setattr(optimised, "save_optimised", partial(save_changed, change=misread))
-    assert audit(cli, ON_X)["nodes"][0]["runs"][1]["verdict"] == "wrong"
-    rename = partial(save_changed, change=lambda node: setattr(node, "name", "other"))
-    monkeypatch.setattr(optimised, "save_optimised", rename)
-    assert unjudged(audit_unjudged(cli, ON_X)) == {"other": {"not-run"}}
-
-
-def test_an_optimised_graph_that_cannot_be_read(cli, monkeypatch):
-    monkeypatch.setattr(optimised, "save_optimised", lambda *given: given[-1].write_text("?"))
-    save_resize([1, 1, 8, 8], scales=DOUBLE)
-    noise([1, 1, 8, 8], name="x.npy")
-    assert "in the optimised graph" in audit_unjudged(cli, ON_X)["nodes"][0]["not_run"]
+    (run,) = audit(cli, ON_X, 0)["nodes"][0]["runs"]
+    assert run["verdict"] in ("exact", "rounding")
 
 
 @pytest.mark.parametrize(("source", "gaps"), [("x", {}), ("state", {"r": {"sizes"}})])

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import onnx
 
@@ -11,12 +12,12 @@ from halfpixel._audit.fixing import Fix
 from halfpixel._audit.gaps import GIVE_INPUT, Gap, Obstacle
 from halfpixel._audit.hazards import Examiner
 from halfpixel._audit.layer_hazards import layer_hazards, without_saturation
-from halfpixel._audit.network.remedies import SATURATION
+from halfpixel._audit.network.pieces import Network
 from halfpixel._audit.network.stage import Evidence, Stage
 from halfpixel._audit.pinning import lengths_of
 from halfpixel._audit.question import Question, Target
 from halfpixel._audit.ranges import Shapes, at_roundest, plan_sweeps
-from halfpixel._audit.results import OTHERS, Audit, Hazard, Node
+from halfpixel._audit.results import OTHERS, SATURATION, Audit, Hazard, Node
 from halfpixel._audit.subject import Subject
 from halfpixel._audit.sweeping import Sweeper
 from halfpixel._audit.trials import excerpts_of, not_run, run_trials
@@ -124,6 +125,10 @@ class Auditor:
             str(subject.path), [], question.runtimes, against, strict=question.strict
         )
 
+    @cached_property
+    def _network(self) -> Network:
+        return Network(self._subject.model, self._subject.path.parent)
+
     def _sites_at(self, shapes: Shapes) -> list[Site]:
         return self._subject.resolve(self._subject.infer(shapes), shapes, self._feeds)
 
@@ -175,7 +180,9 @@ class Auditor:
         self._add_unexamined()
         entries.others += _left_in_functions(subject.model)
         if any(QUANTIZED_LAYER in node.gaps for node in entries.by_position.values()):
-            self._layer_hazards = layer_hazards(subject, self._question, self._shapes)
+            self._layer_hazards = layer_hazards(self._network, self._question, self._shapes)
+            layers = (it for it in self._network.pieces if it.is_layer and it.is_unit)
+            entries.absorb(self._network, layers)
         audit.nodes = entries.nodes
         if audit.nodes and all(map(_is_bad_input, audit.nodes)):
             name, gap = audit.nodes[0].name, audit.nodes[0].gaps[0]
@@ -221,10 +228,9 @@ class Auditor:
 
     def _add_layer_hazards(self) -> None:
         """A run says what does happen. What could, on other inputs, is then only a note."""
-        latent = 0
+        latent, judged = 0, {run.label for run in self.audit.runs if run.points}
         for position, hazard in self._layer_hazards.items():
             node = self._entries.of(position)
-            judged = {label for label, _ in node.outcomes}
             if left := [
                 it for it in hazard.runtimes if it not in judged and (it != OTHERS or not judged)
             ]:
@@ -241,7 +247,9 @@ class Auditor:
         if lacking := [name for name in self._inputs.tensors if name not in self._feeds]:
             raise ValueError(f"running the model needs --input for {lacking[0]!r} too")
         self._subject.require_data()
-        self._stage = stage = Stage(self._subject, self._question, self._evidence, progress)
+        self._stage = stage = Stage(
+            self._subject, self._network, self._question, self._evidence, progress
+        )
         stage.enter(self._entries)
         self.audit.runs = stage.runs
         for target in self._question.named:

@@ -30,6 +30,9 @@ class Distance(NamedTuple):
         return math.sqrt(self.squared_error / self.squared_spread) if self.squared_error else 0.0
 
 
+_NO_DISTANCE = Distance(0, 0, 0, 0, 0)
+
+
 def distance_between(observed: Any, reference: Any) -> Distance:
     """Nothing of a tensor of another shape is right."""
     if not isinstance(reference, np.ndarray):  # A sequence, of tensors or of maps.
@@ -74,7 +77,7 @@ class OutputDrift:
     name: str
     step: float | None  # Where a DequantizeLinear gives it, or it is integers.
     total: int = 0
-    distance: Distance = Distance(0, 0, 0, 0, 0)
+    distance: Distance = _NO_DISTANCE
     other_shape: str = ""  # As "[1, 4], not [1, 5]".
     class_kind: str = ""  # "top-1", or "label" for the largest channel of each pixel.
     classes: int = 0
@@ -99,7 +102,9 @@ class OutputDrift:
             self.class_kind, axis = classes
             # Quantized scores are often equal, and either of two equal ones is the top.
             theirs = np.expand_dims(np.argmax(observed, axis), axis)
-            is_top = np.take_along_axis(reference, theirs, axis) == reference.max(axis, None, True)
+            is_top = np.take_along_axis(reference, theirs, axis) == reference.max(
+                axis, keepdims=True
+            )
             self.classes += is_top.size
             self.changed_classes += int(np.count_nonzero(~is_top)) if new.differing else 0
 

@@ -1,6 +1,6 @@
 """The audit's nodes, by their positions in the main graph, and what a followed run adds to them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 import onnx
@@ -8,13 +8,14 @@ import onnx
 from halfpixel._audit import gaps
 from halfpixel._audit.gaps import Gap
 from halfpixel._audit.network.following import Follower
-from halfpixel._audit.network.pieces import Piece
+from halfpixel._audit.network.pieces import Network, Piece
 from halfpixel._audit.results import Finding, Node
 from halfpixel._audit.unexamined import MERGED_PAIRS, QUANTIZED_LAYER, gap_by_name
 from halfpixel._onnx.schemas import is_ours
 from halfpixel._onnx.units import DEQUANTIZER
 
 _ONLY_AT_TIES = "odd-zero-point"  # A hazard that a run shows as near ties, or not at all.
+_OWN_TROUBLE = ("invalid", "skipped")
 _NOT_STRICT = "it is off near ties, and only exact passes when strict"
 
 
@@ -23,11 +24,12 @@ class Entries:
         self._graph = graph
         self.by_position: dict[int, Node] = {}
         self.others: list[Node] = []  # In subgraphs and functions, or for the model as a whole.
+        self._whole: set[Piece] = set()
         self.absorbed: set[int] = set()  # The quantizers and activations of units.
 
     @property
     def nodes(self) -> list[Node]:
-        places = sorted(self.by_position.keys() - self.absorbed)
+        places = sorted(self.by_position)
         return [*(self.by_position[place] for place in places), *self.others]
 
     def of(self, position: int) -> Node:
@@ -52,6 +54,9 @@ class Entries:
     def add_run(self, follower: Follower, strict: bool) -> set[int]:
         """Returns the positions of the nodes that need no trial of their own in that runtime."""
         source, label, settled = follower.source, follower.source.label, set[int]()
+        groups = follower.groups.values()
+        unseen = {piece for it in groups if it.finding.kind == "unseen" for piece in it.pieces}
+        unseen.difference_update(*(it.pieces for it in groups if it.finding.fails(strict=False)))
         for piece, gap in follower.gaps.items():
             has_trial = is_ours(piece.node) and source.origin != "dumps" and gap.runtime == label
             if gap != gaps.no_rules(source.label) and not has_trial:
@@ -60,6 +65,8 @@ class Entries:
             outcome = follower.outcomes.get(piece)
             if outcome and (piece.position in self.by_position or outcome.verdict != "exact"):
                 node = self.of(piece.position)
+                if piece in unseen and not strict:
+                    outcome = replace(outcome, failures=())
                 if strict and node.is_near_ties and outcome.differing and not outcome.fails:
                     outcome = replace(outcome, failures=(_NOT_STRICT,))
                 node.outcomes.append((source.label, outcome))
@@ -71,15 +78,21 @@ class Entries:
                     known.gaps = [it for it in known.gaps if it.runtime != source.label]
         return settled
 
-    def absorb_units(self, pieces: Sequence[Piece], settled: Collection[int]) -> None:
-        """A unit is one entry, under its operator's name. A Resize's must have been judged so."""
-        whole = [it for it in pieces if it.is_unit and (it.is_layer or it.position in settled)]
-        for piece in whole:
+    def absorb(self, network: Network, units: Iterable[Piece]) -> None:
+        """Each becomes one entry, under its operator's name. A quantizer's own trouble stays."""
+        self._whole.update(units)
+        for piece in self._whole:
             self.of(piece.position)
-        members = {position for piece in whole for position in piece.nodes}
-        needed = {piece.position for piece in pieces}
-        needed.update(position for it in set(pieces) - set(whole) for position in it.nodes)
-        self.absorbed = members - needed
+        members = {position for piece in self._whole for position in piece.nodes}
+        for piece in network.pieces:
+            members.difference_update([piece.position] if piece in self._whole else piece.nodes)
+        self.absorbed = {
+            position
+            for position in members
+            if not any(gap.kind in _OWN_TROUBLE for gap in self.of(position).gaps)
+        }
+        for position in self.absorbed:
+            del self.by_position[position]
 
     def close_gaps(self, pieces: Sequence[Piece], followers: Sequence[Follower]) -> None:
         """Those that only asked for a run. One that a run left open now has its own reason."""

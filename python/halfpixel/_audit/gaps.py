@@ -10,6 +10,7 @@ Kind = Literal[
     "unmodelled",  # No profile says what a runtime, or the source, makes of it.
     "refused",  # A runtime does not take it.
     "not-run",  # A runtime was to be given its real input, and was not.
+    "fused",  # No tap shows it by itself and leaves the run as it was.
     "absent",  # A tensor that it reads or writes is not among the dumps.
     "sizes",  # It was audited at only some of the sizes that it may meet.
 ]

@@ -1,6 +1,6 @@
 """What a quantized layer's weights alone say of it, and the form of them that is safe."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import onnx
@@ -9,7 +9,12 @@ from halfpixel import _native
 from halfpixel._audit.drift import Drift
 from halfpixel._audit.network.pieces import Network
 from halfpixel._audit.network.reference import Reference, Stuck
-from halfpixel._audit.network.unsigned import with_unsigned_weights
+from halfpixel._audit.network.unsigned import (
+    is_moved,
+    moved_to_unsigned,
+    on_unsigned,
+    with_unsigned_weights,
+)
 from halfpixel._audit.question import Question
 from halfpixel._audit.ranges import Shapes
 from halfpixel._audit.results import OTHERS, Hazard, Node
@@ -18,12 +23,13 @@ from halfpixel._gold.layers import layers_of
 from halfpixel._model.inference import Inference
 from halfpixel._model.inputs import Inputs, required_inputs
 from halfpixel._onnx.tensors import Array, declared_shape
+from halfpixel._operation import Operation
 
 _OPEN_LENGTH = 64  # Any will do that survives the usual strides.
 
 
 def _inputs(graph: onnx.GraphProto, shapes: Shapes) -> Inputs:
-    """With made-up lengths where they are open, since the weights' hazards do not depend on them."""
+    """With made-up lengths where they are open, which the weights' hazards do not depend on."""
     known = Inputs(graph, shapes).tensors
     made_up = {
         name: [
@@ -35,24 +41,32 @@ def _inputs(graph: onnx.GraphProto, shapes: Shapes) -> Inputs:
     return Inputs(graph, {**made_up, **shapes})
 
 
-def layer_hazards(subject: Subject, question: Question, shapes: Shapes) -> dict[int, Hazard]:
+def _hazards(operation: Operation, asked: _native.Question) -> Iterator[Hazard]:
+    hazards, _ = _native.hazards(operation.native(), asked)
+    for name, axis, attribute, sentence, runtimes in hazards:
+        yield Hazard(name, axis, attribute, sentence, runtimes or [OTHERS])
+
+
+def layer_hazards(network: Network, question: Question, shapes: Shapes) -> dict[int, Hazard]:
     """By the positions of the layers' nodes."""
-    model, found = subject.model, {}
-    tensors = Inference(model, subject.path.parent, _inputs(model.graph, shapes).types).tensors
-    positions = {it.output[0]: index for index, it in enumerate(model.graph.node) if it.output}
-    asked = question.about(model)
+    model, found = network.model, dict[int, Hazard]()
+    tensors = Inference(model, network.folder, _inputs(model.graph, shapes).types).tensors
+    pieces = {piece.node.output[0]: piece for piece in network.pieces}
+    asked, moved = question.about(model), moved_to_unsigned(network)
     for middle, operation in layers_of(model, tensors):
-        if isinstance(operation, str):
+        if isinstance(operation, str) or (piece := pieces.get(middle.outputs[0])) is None:
             continue
-        for name, axis, attribute, sentence, runtimes in _native.hazards(operation.native(), asked)[
-            0
-        ]:
-            kept = [
-                it for it in runtimes if question.fuses_units(it) or not operation.schema.unit_of
+        hazards = list(_hazards(operation, asked))
+        if is_moved(piece, moved):
+            for each in _hazards(on_unsigned(operation), asked):
+                each.runtimes = [it for it in each.runtimes if it.startswith("onnxruntime")]
+                hazards.insert(0, each)
+        for each in hazards:
+            each.runtimes = [
+                it for it in each.runtimes if question.fuses_units(it) or not piece.is_unit
             ]
-            if kept or not runtimes:
-                hazard = Hazard(name, axis, attribute, sentence, kept or [OTHERS])
-                found[positions[middle.outputs[0]]] = hazard
+            if each.runtimes:
+                found.setdefault(piece.position, each)
     return found
 
 

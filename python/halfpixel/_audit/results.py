@@ -12,6 +12,7 @@ from halfpixel._check.results import Example, Outcome, RuntimeResult
 # In place of a runtime's name: arithmetic that is honest, but that no profile has.
 OTHERS = ""
 KNOWN_FAULT = "known-fault"
+SATURATION = "pair-saturation"
 
 
 @dataclass
@@ -102,6 +103,11 @@ class Group:
         return self.members[0][1]
 
     @property
+    def runtimes(self) -> list[str]:
+        names = dict.fromkeys(name for _, hazard in self.members for name in hazard.runtimes)
+        return [name for name in names if name != OTHERS] or [OTHERS]
+
+    @property
     def names(self) -> list[str]:
         return list(dict.fromkeys(node.name for node, _ in self.members))
 
@@ -125,6 +131,7 @@ Kind = Literal[
     "fault",  # Its nodes break their rules, or make a choice that another runtime will not.
     "differs",  # They stand out from the reference run. With no rules, no cause can be named.
     "ties",  # They are off by one step, only at or near ties.
+    "unseen",  # A 32-bit sum overflows, as ONNX lets an integer one, and no output shows it.
     "crashed",  # The runtime gave no output.
 ]
 
@@ -154,7 +161,7 @@ class Finding:
     example: Example | None = None
 
     def fails(self, strict: bool) -> bool:
-        return strict or self.kind != "ties"
+        return strict or self.kind not in ("ties", "unseen")
 
 
 @dataclass
@@ -213,6 +220,7 @@ class Audit:
         members = defaultdict(list)
         for node in self.nodes:
             for hazard in node.hazards:
-                key = hazard.name, hazard.attribute, frozenset(hazard.runtimes)
+                runtimes = () if hazard.name == SATURATION else hazard.runtimes
+                key = hazard.name, hazard.attribute, frozenset(runtimes)
                 members[key].append((node, hazard))
-        return sorted(map(Group, members.values()), key=lambda it: it.hazard.runtimes == [OTHERS])
+        return sorted(map(Group, members.values()), key=lambda it: it.runtimes == [OTHERS])

@@ -29,7 +29,7 @@ _COORDINATES = {
 }
 _ROUNDINGS = ("floor", "round_prefer_ceil", "round_prefer_floor", "ceil")
 _FILTERS = {"antialias": (0, 1), "exclude_outside": (0, 1)}
-_RESIZES = [
+_RESIZES: Sequence[Mapping[str, Sequence[Any]]] = [
     {"mode": ("nearest",), **_COORDINATES, "nearest_mode": _ROUNDINGS},
     {"mode": ("linear",), **_COORDINATES, **_FILTERS},
     {"mode": ("cubic",), **_COORDINATES, **_FILTERS, "cubic_coeff_a": (-0.75, -0.5)},
@@ -101,7 +101,7 @@ class Search:
                 continue
             with suppress(Stuck):
                 (output, *_) = self._reference.run(piece.restated(change), values).values()
-                yield change, hashlib.sha256(np.ascontiguousarray(output)).digest()
+                yield change, hashlib.sha256(output.tobytes()).digest()
 
     def drift(self, changes: Changes) -> Drift:
         pieces = [it.restated(changes[it]) if it in changes else it for it in self._rest]

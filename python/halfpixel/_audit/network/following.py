@@ -2,8 +2,8 @@
 
 import copy
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from halfpixel._audit.network import rulings
 from halfpixel._audit.network.pieces import Piece, Values
 from halfpixel._audit.network.reference import Stuck, advance
 from halfpixel._audit.network.rulings import Ruling
-from halfpixel._audit.network.sources import Sight, Source, is_bookkeeping
+from halfpixel._audit.network.sources import Source, is_bookkeeping
 from halfpixel._audit.results import Finding, Kind, Point
 from halfpixel._check.results import BY_SEVERITY, Outcome
 from halfpixel._onnx.units import DEQUANTIZER, QUANTIZER
@@ -22,6 +22,8 @@ from halfpixel._text import count_of
 
 Key = tuple[Kind, str]
 
+# Of a tensor's spread. Ties alone take the logits of trained networks to about a third of this.
+_MOST_BY_TIES = 0.15
 _TIES = "They are off by one step, only at or near ties."
 _NO_REMEDY = "None is needed unless the bits must match."
 
@@ -57,6 +59,20 @@ def _in_type_of(seen: Any, answer: Any) -> Any:
         return seen if seen.dtype == answer.dtype else seen.astype(answer.dtype)
 
 
+def _may_be_spread_ties(stretch: Sequence[Piece], ruling: Ruling) -> bool:
+    """One step near a tie, before a later rounding, spreads over much of a tensor."""
+    rounds = any(it.operator == QUANTIZER or it.is_unit or it.is_layer for it in stretch[:-1])
+    return rounds and ruling.kind == "differs" and ruling.distance.relative_error < _MOST_BY_TIES
+
+
+def _fused(label: str) -> Gap:
+    reason = (
+        f"{label} fuses it with its neighbours, and no tap between them leaves the run as it was; "
+        "together they differ, though by no more than steps near ties can add up to"
+    )
+    return Gap("fused", reason, "judge it by the outputs' figures above", label)
+
+
 def _figures(name: str, ruling: Ruling, seen: Values, answers: Values) -> str:
     for key, answer in answers.items():
         if isinstance(answer, np.ndarray) and np.shape(seen[key]) != answer.shape:
@@ -87,8 +103,12 @@ class Follower:
         for piece in self._reference.network.pieces:
             on_piece(walk.take(piece))
         final, steps = self._reference.final(walk.reference), self._reference.steps
-        own = self._reference.final(walk.own)
-        self.drift.add({it: own[it] for it in own if it not in walk.unknown}, final, steps)
+        own = self._reference.final({**walk.own, **self.source.outputs})
+        self.drift.add(
+            {it: own[it] for it in own if it in self.source.outputs or it not in walk.unknown},
+            final,
+            steps,
+        )
         for key, group in self.groups.items() if self.replays else ():
             replay = walk.replays.get(key, walk.reference)
             nothing = dict.fromkeys(final, np.zeros(0))
@@ -97,9 +117,17 @@ class Follower:
 
     @property
     def findings(self) -> list[Group]:
+        for (kind, _), group in self.groups.items():
+            if kind == "unseen":
+                is_seen = group.finding.effect.stands_out if self.replays else False
+                group.finding.kind = "fault" if is_seen else kind
         return sorted(
             self.groups.values(),
-            key=lambda it: (it.finding.kind == "ties", -it.finding.effect.size),
+            key=lambda it: (
+                not it.finding.fails(strict=False),
+                it.finding.kind == "ties",
+                -it.finding.effect.size,
+            ),
         )
 
     def record(
@@ -169,10 +197,18 @@ class _Walk:
             is_plain = piece.operator == DEQUANTIZER or is_bookkeeping(answers)
             self._unseen.update(dict.fromkeys(piece.writes, earlier | {piece: is_plain}))
         elif sight.gap or sight.arrays is None or not is_known:
-            self._leave_unjudged([*(it for it in earlier if not earlier[it]), piece], sight)
+            self._leave_unjudged([*(it for it in earlier if not earlier[it]), piece], sight.gap)
         else:
             ruling = self._rule(piece, sight.arrays, answers, all(earlier.values()))
-            key = self._follower.record([*earlier, piece], ruling, sight.arrays, answers)
+            stretch = [*earlier, piece]
+            if _may_be_spread_ties(stretch, ruling):
+                self._leave_unjudged(stretch, _fused(self._source.label))
+                ruling = None
+            else:
+                ruling = replace(
+                    ruling, gap=ruling.gap or (None if ruling.kind == "fault" else sight.doubt)
+                )
+                key = self._follower.record(stretch, ruling, sight.arrays, answers)
         if sight.arrays is None and (sight.gap or not is_known):
             self.unknown.update(piece.writes)
         agrees = sight.arrays is None or (ruling and not ruling.distance.differing)
@@ -185,7 +221,7 @@ class _Walk:
         advance(self.reference, piece, expected)
         for name in piece.spent:
             self._unseen.pop(name, None)
-        return key is not None and key[0] != "ties"
+        return key is not None and key[0] in ("fault", "differs")
 
     def _run(self, piece: Piece, values: Values, expected: Values) -> Values | None:
         """None if it cannot take the shapes that a fault has led to."""
@@ -196,9 +232,9 @@ class _Walk:
         except Stuck:
             return None
 
-    def _leave_unjudged(self, pieces: Iterable[Piece], sight: Sight) -> None:
+    def _leave_unjudged(self, pieces: Iterable[Piece], gap: Gap | None) -> None:
         label = self._source.label
-        gap = sight.gap or Gap(
+        gap = gap or Gap(
             "absent",
             f"what it was given in {label} is not known",
             "supply or mend the tensors before it",

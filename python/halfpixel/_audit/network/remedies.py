@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from halfpixel._audit.question import Target
-from halfpixel._audit.results import Finding
+from halfpixel._audit.results import SATURATION, Finding
 from halfpixel.runtimes._registry import settings_of
 
-SATURATION = "pair-saturation"
 UNSIGNED_WEIGHTS = "uint8 weights"
 _SESSION_REMEDY = (
     "Set session.x64quantprecision to 1 in ONNX Runtime's session options. Or let --fix write "
@@ -26,7 +25,7 @@ def settings_to_try(target: Target, finding: Finding) -> Iterator[tuple[str, str
     name, saturates = target.label.partition(":")[0], SATURATION in finding.causes
     if name == "onnxruntime" and target.is_predicted:
         if saturates:
-            yield "x64quantprecision=1, by the profile", "onnxruntime:cpu=vnni"
+            yield "x64quantprecision=1 (as predicted)", "onnxruntime:cpu=vnni"
     elif name == "onnxruntime":
         change = ("x64quantprecision", "1") if saturates else ("optimization", "none")
         yield from _with(target.label, *change)

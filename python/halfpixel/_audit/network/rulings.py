@@ -19,6 +19,7 @@ from halfpixel._onnx.graph import reason_of
 from halfpixel._onnx.units import DEQUANTIZER, QUANTIZER
 from halfpixel._operation import Operation
 
+_NEGLIGIBLE_SHARE = 0.01
 _NO_CAUSE = "Shrink it: `gold --from` writes the node as a case, and `check` runs that alone."
 _NO_RULES = (
     "Look for an attribute that the runtime reads otherwise, or for a default that the model "
@@ -95,9 +96,11 @@ def _named(ruling: Ruling, found: Explanation) -> Ruling:
         )
     leads = [fit.causes[0] for fit in found.fits if len(fit.causes) == len(found.fits[0].causes)]
     words = (it.name + f" {it.attribute}={it.value}" * bool(it.attribute) for it in leads)
+    is_overflow = all((it.name, it.value) == ("accumulator-width", "32") for it in leads)
+    others = (it for it in found.fits[0].causes[1:] if it.share > _NEGLIGIBLE_SHARE)
     return replace(
         ruling,
-        kind="fault",
+        kind="unseen" if is_overflow and not any(others) else "fault",  # Until a replay shows it.
         title=" or ".join(dict.fromkeys(words)),
         causes=tuple(dict.fromkeys(each.name for each in leads)),
         sentence=leads[0].sentence,
@@ -138,7 +141,7 @@ def _against(ruling: Ruling, operation: Operation, y: Array, source: Convention)
         and plain.distance.max_error <= 1
     ):
         return replace(plain, kind="ties")
-    if operation.schema.is_layer and ruling.kind == "fault":
+    if operation.schema.is_layer and ruling.kind in ("fault", "unseen"):
         return ruling
     return replace(
         plain,
@@ -168,11 +171,11 @@ def by_rules(
         pass
     elif not (is_choice and not piece.is_unit) and _is_only_at_ties(piece, operation, found, y):
         ruling = replace(ruling, kind="ties")
-    elif found.verdict == "wrong" or is_choice:
+    elif found.verdict == "wrong" or is_choice or (piece.is_layer and "int" in y.dtype.name):
         ruling = _named(ruling, found)
     if against and len(own) == 1:
         ruling = _against(ruling, operation, y, against)
-    if ruling.kind == "fault":
+    if ruling.kind in ("fault", "unseen"):
         is_sources = bool(against) and not ruling.causes
         failures = [ruling.sentence] if is_sources else found.failures() or [OTHER_CHOICE]
         outcome = replace(outcome, failures=tuple(failures))

@@ -11,7 +11,7 @@ from halfpixel._audit import gaps
 from halfpixel._audit.gaps import Gap
 from halfpixel._audit.network.pieces import Piece, Values
 from halfpixel._audit.network.reference import Reference
-from halfpixel._audit.network.unsigned import moved_to_unsigned, on_unsigned, shifted
+from halfpixel._audit.network.unsigned import is_moved, moved_to_unsigned, on_unsigned, shifted
 from halfpixel._check.packages import PackageRunner
 from halfpixel._check.runner import Crashed, Refused
 from halfpixel._native import Convention
@@ -28,6 +28,7 @@ class Sight:
 
     arrays: Values | None = None  # What later pieces were given.
     gap: Gap | None = None  # Why it cannot be judged.
+    doubt: Gap | None = None  # Why it would still be unjudged if it agreed.
 
 
 def is_bookkeeping(results: Values) -> bool:
@@ -46,6 +47,7 @@ class Source(ABC):
     def __init__(self, label: str, reference: Reference) -> None:
         self.label, self.reference = label, reference
         self.notes: list[str] = []
+        self.outputs: Values = {}  # Those of the model on the latest sample, if it has them.
 
     def start(self, sample: Values) -> None:  # noqa: B027 - Most need no preparation.
         """Raises Refused or Crashed if it has nothing for this sample."""
@@ -85,9 +87,8 @@ class Prediction(_ByOperation):
         )
 
     def _outputs(self, piece: Piece, operation: Operation, answers: Values) -> list[Any] | Gap:
-        data = piece.step.sources.values() if piece.step else ()
         try:
-            if piece.is_layer and all(it in self._unsigned for it in (*data, *piece.writes)):
+            if is_moved(piece, self._unsigned):
                 return [shifted(on_unsigned(operation).run(like=self._like)[0])]
             return operation.run(like=self._like)
         except (TypeError, ValueError) as error:

@@ -21,7 +21,7 @@ from halfpixel._audit.network.sources import NodeByNode, Prediction, Source
 from halfpixel._audit.network.tapped import Tapped
 from halfpixel._audit.network.unsigned import with_unsigned_weights
 from halfpixel._audit.question import Question, Target, target_named
-from halfpixel._audit.results import Attempt, Finding, NetworkRun
+from halfpixel._audit.results import SATURATION, Attempt, Finding, NetworkRun
 from halfpixel._audit.samples import Sample
 from halfpixel._audit.subject import Subject
 from halfpixel._check.checking import Progress
@@ -65,11 +65,16 @@ def _words(change: Change) -> str:
 
 class Stage:
     def __init__(
-        self, subject: Subject, question: Question, evidence: Evidence, progress: Progress
+        self,
+        subject: Subject,
+        network: Network,
+        question: Question,
+        evidence: Evidence,
+        progress: Progress,
     ) -> None:
         self._subject, self._question = subject, question
         self._evidence, self._progress = evidence, progress
-        self._network = Network(subject.model, subject.path.parent)
+        self._network = network
         self._reference = Reference(self._network, question.against)
         self.runs: list[NetworkRun] = []
         self.notes: list[str] = []
@@ -90,16 +95,11 @@ class Stage:
         if self._evidence.expected:
             self._compare_with_expected(entries)
         sources = len(self._question.named) + bool(store)
-        if followers:
-            settled = set.intersection(*self.settled.values())
-            entries.absorb_units(self._network.pieces, settled if not store else self._units())
         if len(followers) == sources:
             entries.close_gaps(self._network.pieces, followers)
-        if not sources:
-            entries.absorb_units(self._network.pieces, self._units())
-
-    def _units(self) -> set[int]:
-        return {piece.position for piece in self._network.pieces if piece.is_unit}
+        settled = set.intersection(*self.settled.values()) if self.settled else set()
+        units = [piece for piece in self._network.pieces if piece.is_unit]
+        entries.absorb(self._network, [it for it in units if it.position in settled or store])
 
     @contextmanager
     def _source(self, target: Target, reference: Reference) -> Iterator[tuple[Source, NetworkRun]]:
@@ -151,7 +151,7 @@ class Stage:
             return None
         self._add_run(follower, entries, run)
         for group in follower.groups.values():
-            if group.finding.kind != "ties":
+            if group.finding.fails(strict=False):
                 self._try_remedies(target, group)
         return follower
 
@@ -177,7 +177,7 @@ class Stage:
             (change, target_named(label), self._reference)
             for change, label in remedies.settings_to_try(target, finding)
         ]
-        if remedies.SATURATION in finding.causes and not trials:
+        if SATURATION in finding.causes and not trials:
             layers = [piece for piece in self._network.pieces if piece.is_layer]
             model, changed = with_unsigned_weights(self._network, layers)
             if changed:
@@ -185,7 +185,8 @@ class Stage:
         for change, other, reference in trials:
             with suppress(Refused, Crashed, Stuck):  # It is then no remedy to speak of.
                 again = self._rerun(other, reference)
-                same = again.groups.get((finding.kind, finding.title), Group(finding)).pieces
+                alike = (it for it in again.groups.values() if it.finding.title == finding.title)
+                same = [piece for each in alike for piece in each.pieces]
                 unjudged = {it.position for it in again.gaps} & {it.position for it in group.pieces}
                 left = unjudged.union(piece.position for piece in same)
                 finding.attempts.append(Attempt(change, len(left), again.drift))
@@ -240,7 +241,7 @@ class Stage:
     def check_fixed(self, model: onnx.ModelProto) -> list[NetworkRun]:
         """The runs of the model that --fix made, wherever the original had a finding."""
         reference, runs = self._reference_of(model), []
-        failed = {it.label for it in self.runs if any(f.kind != "ties" for f in it.findings)}
+        failed = {it.label for it in self.runs if any(each.fails(False) for each in it.findings)}
         for target in (each for each in self._question.named if each.label in failed):
             try:
                 with self._source(target, reference) as (source, run):

@@ -11,6 +11,7 @@ import onnx
 from onnx import helper
 
 from halfpixel._audit.drift import Drift
+from halfpixel._audit.gaps import Gap
 from halfpixel._audit.network.pieces import Piece, Values
 from halfpixel._audit.network.reference import Reference
 from halfpixel._audit.network.sources import Sight, Source, is_bookkeeping
@@ -22,6 +23,7 @@ from halfpixel._onnx.tensors import element_type
 # The model is run once for each batch of taps, so that memory never holds them all.
 BATCH_BYTES = 64 * 2**20
 _MOST_TRIES = 24  # For each batch, in the search for the taps that change the run.
+_MOST_MOVED = 0.25  # Of the outputs' error, by taps that are still used to find its cause.
 _PLAIN_SLOT, _TAPPED_SLOT = 0, 1
 
 
@@ -41,7 +43,9 @@ class Tapped(Source):
         self._runner = runner
         self._plain = _Form(reference.network.with_its_data().SerializeToString())
         self._sample: Values = {}
-        self._final: Values = {}
+        self._answers: Values = {}  # The reference run's outputs.
+        self._doubt: Gap | None = None
+        self._has_one_batch = False
         self._types: dict[str, np.dtype[Any]] = {}
         self._batches: deque[list[Piece]] = deque()
         self._held: dict[str, Any] = {}
@@ -49,14 +53,14 @@ class Tapped(Source):
         self._settled: dict[Piece, tuple[_Form, list[Piece]]] = {}
 
     def start(self, sample: Values) -> None:
-        self._sample, self._held = sample, {}
-        self._final = self._run(self._plain, [])
+        self._sample, self._held, self._doubt = sample, {}, None
+        self.outputs = self._run(self._plain, [])
         self._batches, room = deque(), 0
 
         def plan(piece: Piece, results: Values) -> None:
             nonlocal room
             are_tensors = all(isinstance(each, np.ndarray) for each in results.values())
-            is_known = self._final.keys() >= results.keys()
+            is_known = self.outputs.keys() >= results.keys()
             if piece.is_inner or is_known or is_bookkeeping(results) or not are_tensors:
                 return
             self._types |= {name: each.dtype for name, each in results.items()}
@@ -66,15 +70,17 @@ class Tapped(Source):
             self._batches[-1].append(piece)
             room -= size
 
-        self.reference.outputs(sample, seen=plan)
+        self._answers = self.reference.outputs(sample, seen=plan)
+        self._has_one_batch = len(self._batches) == 1
 
     def see(self, piece: Piece, given: Values, answers: Values) -> Sight:
         if self._batches and piece is self._batches[0][0]:
             self._held = self._harmless_taps(self._batches.popleft())
-        names = [name for name in piece.writes if name in self._held or name in self._final]
+        names = [name for name in piece.writes if name in self._held or name in self.outputs]
         if names != piece.writes:
             return Sight()
-        return Sight({it: self._final.get(it, self._held.pop(it, None)) for it in names})
+        arrays = {it: self._held.pop(it) if it in self._held else self.outputs[it] for it in names}
+        return Sight(arrays, doubt=None if piece.is_inner else self._doubt)
 
     @cached_property
     def _forms(self) -> list[_Form]:
@@ -100,22 +106,38 @@ class Tapped(Source):
         pairs = zip(outputs + names, arrays, strict=True)
         return {name: shifted(y) if name in form.unsigned else y for name, y in pairs}
 
-    def _if_harmless(self, form: _Form, pieces: Sequence[Piece]) -> dict[str, Any] | None:
-        """The taps' values, if the model's outputs are those of the run with no taps."""
+    def _try(self, form: _Form, pieces: Sequence[Piece]) -> tuple[dict[str, Any], Drift | None]:
+        """The outputs and the taps, and how far the outputs are from those with no taps."""
         try:
             values = self._run(form, pieces)
         except (Refused, Crashed):
-            return None
-        final = {name: values.pop(name) for name in self._final}
-        return None if Drift().add(final, self._final, self.reference.steps).stands_out else values
+            return {}, None
+        return values, self._drift_of(values)
+
+    def _drift_of(self, values: Values) -> Drift:
+        final = {name: values[name] for name in self.outputs}
+        return Drift().add(final, self.outputs, self.reference.steps)
+
+    def _if_harmless(self, form: _Form, pieces: Sequence[Piece]) -> dict[str, Any] | None:
+        values, drift = self._try(form, pieces)
+        return values if drift and not drift.stands_out else None
 
     def _harmless_taps(self, batch: list[Piece]) -> dict[str, Any]:
         earlier = [self._settled[batch[0]]] if batch[0] in self._settled else []
+        nearest: tuple[float, dict[str, Any]] = _MOST_MOVED * self._drift_of(self._answers).size, {}
         for form, pieces in earlier or ((each, batch) for each in self._forms):
-            if (values := self._if_harmless(form, pieces)) is not None:
+            values, drift = self._try(form, pieces)
+            if drift and not drift.stands_out:
                 self._settled[batch[0]] = form, pieces
                 return values
-        return self._search(batch)
+            if drift and drift.size < nearest[0] and pieces == batch and self._has_one_batch:
+                nearest = drift.size, values
+        if not nearest[1]:
+            return self._search(batch)
+        # Nearly all of the error is in this run too, so its faults are the real run's.
+        reason = f"taps change what {self.label} fuses, so it was seen only as it runs with them"
+        self._doubt = Gap("fused", reason, "mend the findings, and audit again", self.label)
+        return nearest[1]
 
     def _search(self, batch: list[Piece]) -> dict[str, Any]:
         """Adds groups of taps, and halves each that changes the run. Codes seldom do."""

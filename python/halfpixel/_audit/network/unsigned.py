@@ -60,6 +60,12 @@ def moved_to_unsigned(network: Network) -> dict[str, tuple[str, str]]:
     return found
 
 
+def is_moved(piece: Piece, moved: Collection[str]) -> bool:
+    """Whether it is a unit whose data and output all are."""
+    data = piece.step.sources.values() if piece.step else ()
+    return piece.is_layer and all(name in moved for name in (*data, *piece.writes))
+
+
 class _Editor:
     """Of a copy of a network's model, whose nodes it finds by their first outputs."""
 
@@ -84,7 +90,7 @@ class _Editor:
 
 
 def with_unsigned_activations(network: Network) -> onnx.ModelProto:
-    """A tap would keep ONNX Runtime from making this change itself, and so from fusing the units."""
+    """A tap would keep ONNX Runtime from making this change itself, and so from fusing."""
     editor, moved = _Editor(network, network.with_its_data()), moved_to_unsigned(network)
     for node in (editor.nodes[name] for pair in moved.values() for name in pair):
         editor.shift(node, _ZERO_POINT)
@@ -115,7 +121,7 @@ def _weights_of(piece: Piece, network: Network) -> tuple[str, int, int] | None:
 def with_unsigned_weights(
     network: Network, pieces: Collection[Piece]
 ) -> tuple[onnx.ModelProto, list[Piece]]:
-    """x86 has no instruction that saturates on those. Also returns the pieces that now have them."""
+    """x86 has no instruction that saturates on those. Also returns the pieces that changed."""
     editor, changed, done = _Editor(network, copy.deepcopy(network.model)), [], set()
     for piece in pieces:
         if (found := _weights_of(piece, network)) is None:

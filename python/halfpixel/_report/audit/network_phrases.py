@@ -111,6 +111,6 @@ def details(finding: Finding, run: NetworkRun) -> list[tuple[str, str]]:
 def fixed_line(run: NetworkRun) -> str:
     if run.origin == "expected":
         return f"in the fixed model, {verdict(run)}"
-    left = [title(each) for each in run.findings if each.kind != "ties"]
+    left = [title(each) for each in run.findings if each.fails(strict=False)]
     found = f"still has {some_of(left)}" if left else "has no fault"
     return f"in {run.label} the fixed model {found}, and {verdict(run)}"

@@ -20,7 +20,8 @@ def operators_phrase(nodes: Sequence[Node]) -> str:
 
 
 def contents(audit: Audit) -> str:
-    return operators_phrase(audit.nodes) or "no node to audit"
+    nothing = "no node that resizes or quantizes" if audit.runs else "no node to audit"
+    return operators_phrase(audit.nodes) or nothing
 
 
 def question(audit: Audit) -> str:
@@ -119,6 +120,8 @@ def conclusion(audit: Audit) -> str:
         return "the model has no Resize, Upsample or quantization node"
     fragile = [node for node in audit.nodes if node.is_fragile]
     audited = sum(node.is_fragile or not node.skipped for node in audit.nodes)
+    if any(node.skipped for node in fragile):  # Their weights were, and so were those of the rest.
+        audited = len(audit.nodes)
     verb = "are" if len(fragile) > 1 else "is"
     if audited:
         parts.append(f"{len(fragile) or 'none'} of {count_of(audited, 'node')} {verb} fragile")

@@ -29,7 +29,7 @@ def _entry(label: str, style: str, title: str, rest: str, details: Sequence[str]
 
 def _group_lines(group: Group) -> Iterator[Text]:
     details = [
-        f"in {phrases.runtimes_phrase(group.hazard.runtimes)}",
+        f"in {phrases.runtimes_phrase(group.runtimes)}",
         phrases.example(group),
         *(f"sizes of {line}" for line in phrases.sizes_lines(group)),
     ]
@@ -44,6 +44,10 @@ def _run_lines(run: NetworkRun, strict: bool) -> Iterator[Text]:
         style = STYLES["fails" if finding.fails(strict) else "passes"]
         if finding.kind == "ties":
             yield from _entry(label, style, "", words.ties_line(finding), [])
+            continue
+        if finding.kind == "unseen":
+            rest = f", {words.where(finding)}: a 32-bit sum overflows, but no output shows it"
+            yield from _entry(label, style, finding.title, rest, [])
             continue
         details = [
             f"{name}: {brief(it) if finding.kind == 'crashed' else it}"

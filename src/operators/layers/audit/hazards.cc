@@ -43,7 +43,6 @@ Findings layer_hazards(const Layer& layer, const Question& question) {
                       .sentence = std::to_string(pairs) +
                                   " of its pairs of weights can take two products beyond int16, "
                                   "which x86 without VNNI clamps (I1)"};
-  bool is_open = question.any_runtime;
   for (const Runtime& runtime : question.runtimes) {
     try {
       const conventions::Choices choices = layers::choices_for(runtime.convention, layer, "audit");
@@ -51,10 +50,10 @@ Findings layer_hazards(const Layer& layer, const Question& question) {
         findings.add(hazard, runtime.name);
       }
     } catch (const Error&) {
-      is_open = true;  // Its profile does not model the layer.
+      continue;  // Its profile does not model the layer, which stays unjudged.
     }
   }
-  if (is_open) findings.add(hazard, "");
+  if (question.any_runtime) findings.add(hazard, "");
   return findings;
 }
 

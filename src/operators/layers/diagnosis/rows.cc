@@ -214,27 +214,29 @@ void add_accumulators(Call call, List& list) {
 }
 
 Row accumulator(int turn) {
-  return {
-      .turn = turn,
-      .copy_keys = keys([](auto& d) {
-        return std::tie(d.choices.layer.accumulator_bits, d.choices.layer.accumulator_saturates);
-      }),
-      .candidates = add_accumulators,
-      .cause = always<"accumulator-width">,
-      .sentence =
-          [](Change change, Call) {
-            const LayerChoices& own = change.choices.layer;
-            return because(
-                "I1", std::string(own.accumulator_saturates ? "It clamped" : "It wrapped") +
-                          " the sum in " + to_string(own.accumulator_bits.value_or(0)) + " bits.");
-          },
-      // ONNX lets a sum overflow in 32 bits, where it speaks of an integer sum at all.
-      .openness =
-          [](Change change, Call call) {
-            const bool is_open =
-                change.choices.layer.accumulator_bits == 32 && call.layer->form != Form::unit;
-            return is_open ? Openness::open : Openness::forbidden;
-          }};
+  return {.turn = turn,
+          .copy_keys = keys([](auto& d) {
+            return std::tie(d.choices.layer.accumulator_bits,
+                            d.choices.layer.accumulator_saturates);
+          }),
+          .candidates = add_accumulators,
+          .cause = always<"accumulator-width">,
+          .sentence =
+              [](Change change, Call) {
+                const LayerChoices& own = change.choices.layer;
+                const std::string bits = to_string(own.accumulator_bits.value_or(0));
+                const std::string verb = own.accumulator_saturates ? "It clamped" : "It wrapped";
+                Cause cause = because("I1", verb + " the sum in " + bits + " bits.");
+                cause.value = bits;
+                return cause;
+              },
+          // ONNX lets a sum overflow in 32 bits, where it speaks of an integer sum at all.
+          .openness =
+              [](Change change, Call call) {
+                const bool is_open =
+                    change.choices.layer.accumulator_bits == 32 && call.layer->form != Form::unit;
+                return is_open ? Openness::open : Openness::forbidden;
+              }};
 }
 
 Row bias_scale(int turn) {
