@@ -1,6 +1,5 @@
 """Trained networks from timm's weights, as ONNX models that ONNX Runtime has quantized."""
 
-import logging
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -120,13 +119,13 @@ def pictures(count: int, seed: int) -> Iterator[Array]:
         yield np.ascontiguousarray(x.transpose(2, 0, 1)[None], np.float32)
 
 
-def quantized(name: str, form: str) -> Path:
+def quantized(name: str, form: str, reduce_range: bool = False) -> Path:
     """Per channel, with uint8 activations. `form` is QDQ or QOperator."""
     from huggingface_hub import hf_hub_download
     from onnxruntime import quantization
     from safetensors.numpy import load_file
 
-    path = CACHE / f"{name}-{form}.onnx"
+    path = CACHE / f"{name}-{form}{'-reduced' * reduce_range}.onnx"
     if path.exists():
         return path
 
@@ -139,13 +138,13 @@ def quantized(name: str, form: str) -> Path:
     repository, build = NETWORKS[name]
     model = build(Builder(load_file(hf_hub_download(repository, "model.safetensors"))))
     CACHE.mkdir(parents=True, exist_ok=True)
-    logging.getLogger().setLevel(logging.ERROR)  # It advises on models that it did not prepare.
     quantization.quantize_static(
         model,
         unfinished := path.with_suffix(".part.onnx"),
         Calibration(),
         quant_format=quantization.QuantFormat[form],
         per_channel=True,
+        reduce_range=reduce_range,
         activation_type=quantization.QuantType.QUInt8,
         weight_type=quantization.QuantType.QInt8,
     )

@@ -23,14 +23,14 @@ constexpr auto kCauses = std::to_array<Known>({
     {"output-length", "Give the node sizes in place of scales."},
     {"fractional-length", "Give the node sizes in place of scales."},
     {"float-coordinate",
-     "Choose sizes at which no coordinate is a tie, or let `audit --fix` write exact indices; or "
+     "Choose sizes at which no coordinate is a tie, or let audit --fix write exact indices; or "
      "have the kernel find coordinates in integers."},
     {"fixed-point-coordinate",
      "Keep more fraction bits in the coordinate, or describe the design in a convention file."},
     {"other-attribute",
      "If that value is the one that was meant, state it in the model; if not, mend the converter "
      "or the kernel that drops the attribute."},
-    {"same-shape-copy", "Skip a Resize only where its scales are 1 and it does not crop."},
+    {"same-shape-copy", "Skip the node only where its scales are 1 and it does not crop."},
     {"edge-handling", "Mend the kernel's treatment of the border, or pad the input explicitly."},
     {"truncation", "Round to nearest before the cast to integers."},
     {"tie-rule", "Round ties to even, as nearbyint does; or accept one step at ties."},
@@ -40,14 +40,14 @@ constexpr auto kCauses = std::to_array<Known>({
     {"other-precision", "Have the runtime compute in float32 or wider."},
     {"reciprocal-scale", "Divide by the scale; or accept one step near ties."},
     {"zero-point-before-rounding",
-     "Add the zero point after the rounding, or choose an even zero point."},
+     "Round first and then add the zero point, or choose an even zero point."},
     {"fake-quantize-lowering", "Keep the quantizer as it is stated; or accept one step near ties."},
     {"ignores-zero-point", "Pass the zero point to the kernel, or quantize symmetrically."},
     {"overflow", "Clamp to the output's range before any cast to a narrower type."},
     {"saturation-range", "Clamp to the range that the node states."},
     {"nan-handling", "Keep NaN and infinity out of the input, or mend the kernel's case for them."},
     {"pair-saturation",
-     "Use uint8 weights, which `audit --fix` writes, or quantize with reduce_range; or run on a "
+     "Use uint8 weights, which audit --fix writes, or quantize with reduce_range; or run on a "
      "CPU with VNNI."},
     {"float-requantization", "None is needed unless the bits must match; it moves only near ties."},
     {"fixed-point-multiplier",
@@ -62,7 +62,7 @@ constexpr auto kCauses = std::to_array<Known>({
     {"quantizes-twice", "Give the layer's input and output the same scale and zero point."},
     {"output-type", "Give the output the type that the node declares."},
     {"unwritten-output", "Check the kernel's loop bounds and the output's strides."},
-    {"unexplained", "Shrink the case with `check`, and read the worked element."},
+    {"unexplained", "Shrink the case with halfpixel check, and read the worked element."},
 });
 
 }  // namespace

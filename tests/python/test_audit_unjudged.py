@@ -52,8 +52,10 @@ def test_a_convolution_between_quantizers(cli):
         sy=np.float32(0.25),
     )
     np.save("x.npy", np.ones([1, 32, 8, 8], np.float32))
-    for options in ("", ON_X):
-        assert unjudged(audit_unjudged(cli, options)) == {"sum": {"operator"}}
+    report = audit(cli)
+    assert unjudged(report) == {"sum": {"operator"}} and "pair-saturation" in hazards(report)
+    report = audit(cli, f"{ON_X}:cpu=avx2")
+    assert not unjudged(report) and report["nodes"][1]["causes"][0] == "pair-saturation"
 
 
 @pytest.mark.parametrize(
@@ -108,11 +110,13 @@ def test_float_operators_beside_a_quantizer_are_no_layers(cli):
 
 def test_two_pairs_of_quantizers_that_the_optimiser_merges(cli):
     body = """q = QuantizeLinear(x, s, z) d = DequantizeLinear(q, s, z)
-        r = QuantizeLinear(d, t, z) y = DequantizeLinear(r, t, z)"""
+        r = QuantizeLinear(d, t, z) e = DequantizeLinear(r, t, z) y = Neg(e)"""
     save_body(body, t=np.float32(0.01))
-    noise([1, 4, 8, 8], name="x.npy")
-    report = audit_unjudged(cli, ON_X)
-    assert unjudged(report) == {"r": {"operator"}} and report["nodes"][2]["runs"]
+    np.save("x.npy", noise([1, 4, 8, 8]) / 255)
+    for options in ("", f"{ON_X}:cpu=vnni"):
+        assert unjudged(audit_unjudged(cli, options)) == {"r": {"operator"}}
+    assert audit(cli, ON_X)["networks"][0]["outputs"][0]["stands_out"]
+    audit(cli, f"{ON_X}:optimization=none", 0)
     audit(cli, "--runtime onnxruntime:optimization=none", 0)
     save_body(body, t=QUANTIZER["s"])
     audit(cli, status=0)
@@ -127,7 +131,7 @@ def test_a_hundred_layers_give_a_short_report(cli):
     save_body(f"q0 = QuantizeLinear(x, s, z) {' '.join(layers)} y = Identity(q100)")
     lines = cli.judges("audit model.onnx", 1).splitlines()
     assert len(lines) < 10 and "unjudged 75 Add, 25 Mul: n0, n1, n2 and 97 more" in lines
-    assert "100 of 301 nodes are unjudged" in lines[-1]
+    assert "100 of 101 nodes are unjudged" in lines[-1]
 
 
 BEHIND_CUSTOM = "q = QuantizeLinear(x, s, z) d = DequantizeLinear(q, s, z) m = local.Mystery(d)"

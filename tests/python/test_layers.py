@@ -10,6 +10,7 @@ from halfpixel._schemas import SCHEMAS
 
 ROOT = Path(__file__).parents[2]
 PACKAGE = ROOT / "python/halfpixel"
+LAZY_AUDIT = "halfpixel._audit_call.audit"  # __init__.py imports it only for type checkers.
 SOURCE = ROOT / "src"
 
 
@@ -94,7 +95,7 @@ def test_python():
         )
         for path in PACKAGE.rglob("*.py")
         for name in imports(path)
-        if name.split(".")[0] == "halfpixel"
+        if name.split(".")[0] == "halfpixel" and (path.parent, name) != (PACKAGE, LAZY_AUDIT)
     ]
     assert_none_looks_up(uses, ranks("Python layers"))
 

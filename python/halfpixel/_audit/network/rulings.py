@@ -20,7 +20,9 @@ from halfpixel._onnx.units import DEQUANTIZER, QUANTIZER
 from halfpixel._operation import Operation
 
 _NEGLIGIBLE_SHARE = 0.01
-_NO_CAUSE = "Shrink it: `gold --from` writes the node as a case, and `check` runs that alone."
+# A requantizer that moves only this share of the outputs moves those within as much of a tie.
+_MOST_NEAR_TIES = 0.05
+_NO_CAUSE = "Look at it alone: gold --from writes the node as a case, and check runs that."
 _NO_RULES = (
     "Look for an attribute that the runtime reads otherwise, or for a default that the model "
     "leaves out; or have the runtime compute in float32."
@@ -82,10 +84,11 @@ def _is_only_at_ties(piece: Piece, operation: Operation, found: Explanation, y: 
         return is_step and found.verdict == "allowed"
     if found.differences.max_error > 1 or found.observed_shape != found.expected_shape:
         return False
-    if found.verdict != "wrong":
+    share = found.differences.count / max(found.differences.total, 1)
+    if found.verdict == "rounding" or (found.verdict == "allowed" and share < _MOST_NEAR_TIES):
         return True
-    is_unit = piece.is_unit or piece.is_layer
-    return is_unit and "output-type" not in found.causes and _lies_between(y, *operation.bounds())
+    may_pass = piece.is_unit or piece.is_layer or found.verdict == "allowed"
+    return may_pass and "output-type" not in found.causes and _lies_between(y, *operation.bounds())
 
 
 def _named(ruling: Ruling, found: Explanation) -> Ruling:
@@ -171,7 +174,7 @@ def by_rules(
         pass
     elif not (is_choice and not piece.is_unit) and _is_only_at_ties(piece, operation, found, y):
         ruling = replace(ruling, kind="ties")
-    elif found.verdict == "wrong" or is_choice or (piece.is_layer and "int" in y.dtype.name):
+    elif found.verdict == "wrong" or is_choice or "int" in y.dtype.name:
         ruling = _named(ruling, found)
     if against and len(own) == 1:
         ruling = _against(ruling, operation, y, against)

@@ -160,6 +160,9 @@ class Stage:
         run = run or NetworkRun(source.label, source.origin, len(self._evidence.inputs))
         run.drift, run.notes = follower.drift, list(dict.fromkeys(source.notes))
         run.points, run.judged = list(follower.points.values()), len(follower.judged)
+        for piece in follower.gaps.keys() & follower.points.keys():
+            if follower.points[piece].kind is None:
+                follower.points[piece].own = None
         for group in follower.findings:
             entries.add_finding(group.finding, group.pieces, strict)
             run.findings.append(group.finding)

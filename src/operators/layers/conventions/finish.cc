@@ -137,13 +137,15 @@ std::uint64_t Finisher::bits_of_sum(const Terms& terms) const {
       });
       return encode(fixed_product(sum, fixed_multiplier(common / std::ldexp(step, bits)), kTwice));
     }
-    case AddForm::each_input:
+    case AddForm::each_input: {
+      const Rounding each =
+          choices_.output.plus_half ? Rounding::half_up : choices_.output.rounding;
       return encode(binary_of(both([&](int i) {
                                 const Multiplier multiplier = fixed_multiplier(scales[i] / step);
-                                return rounded(fixed_product(codes[i], multiplier, kOnce),
-                                               choices_.output.rounding);
+                                return rounded(fixed_product(codes[i], multiplier, kOnce), each);
                               }),
                               0));
+    }
   }
   return exact_bits(terms);
 }

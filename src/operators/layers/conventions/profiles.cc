@@ -260,7 +260,8 @@ Choices tflite(const Call& call) {
   call.require_plain_products();
   call.require(call.has_symmetric_weights(), "these weights", "they are int8, with no zero point");
   if (is_default) return in_float32();
-  call.require(!is_builtin || !call.is_depthwise() || layer.products.groups % 8 == 0,
+  const bool is_by_channel = layer.products.channels == 1 && layer.products.groups > 1;
+  call.require(!is_builtin || !is_by_channel || layer.products.output_pitch() % 8 == 0,
                "a depthwise Conv unless its channels come in groups of 8",
                "it rounds the rest otherwise");
   if (layer.kind == Kind::conv || call.setting != "reference") return twice;

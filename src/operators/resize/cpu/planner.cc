@@ -1,3 +1,30 @@
+// Methods:
+// - Rows first: filters each source row into a buffer, then down the columns. Suits: enlarging, and
+//   few taps.
+// - Columns first: filters down the columns straight from the input, then along the rows. Suits:
+//   shrinking.
+// - Cells: two taps on each axis in one loop, in float64. Suits: floats of many channels.
+// - Pairs: the same, in exact high and low parts of float32. Suits: floats at a scale of 2.
+// - Short cells: the same, in 16-bit integers. Suits: 8 bits at scales such as 2, 4, 3/2 and 1/2.
+// - Sliding: keeps the last few filtered rows in registers. Only avx512 has it. Suits: up to four
+//   taps into 8 bits.
+//
+// Along a row:
+// - Shuffled: each lane picks its samples from a window. Suits: few taps.
+// - In order: a vector is consecutive channels, and needs no shuffle. Suits: 3 channels or more.
+// - Spread: each sample goes to every lane, most of them with weight zero. Suits: one channel,
+//   enlarged.
+// - Folded: a vector holds several taps of one pixel, which are added up at the end. Suits: many
+//   taps, few channels.
+// - Transposed: a column of several rows fills a vector. Suits: the same, with no table to make.
+// - Broadcast: a pixel's channels fill whole vectors. Suits: very many channels.
+//
+// First down the columns:
+// - Gathered: each output row reads its input rows. Suits: anything.
+// - Scattered: each sample is converted once, and added to the sums of the next few rows. Suits:
+//   antialias.
+// - By moments: two sums of 16 bits serve both of the outputs that read some rows. Suits: linear
+//   antialias of 8-bit samples.
 #include "operators/resize/cpu/planner.h"
 
 #include <algorithm>

@@ -1,3 +1,38 @@
+// The proof of the bound that docs/verdicts.md states, in its symbols.
+//
+// The coordinate. No intermediate is larger than T = |c(0)| + j·|step| + 1, with n/2 + step more
+// for half_pixel_symmetric. A crop's step comes from a difference, so there |a| + |b| stands for
+// |b − a|. Each rounding moves c by at most vT, so k of them move it by at most δ = γₖ(v)·T. A
+// sample is within reach if it is within the kernel's radius ρ/g of some such coordinate; ρ is 1 or
+// 2. Let there be p.
+//
+// S. The kernel is continuous, with |K′| ≤ κ. For the triangle κ = 1. The cubic is K₀ + a·K₁, with
+// |K₀′| ≤ 3/2 and |K₁′| ≤ 1, so κ = 3/2 + |a|. The raw weights therefore change by at most D = pκgδ
+// in all. If g = 1 and no tap is dropped, their sum is 1 at any coordinate, and S = D. Otherwise,
+// for raw weights k with sum s, and k′ with sum s′,
+//
+//    Σ|k′/s′ − k/s| ≤ Σ|k′ − k|/|s′| + Σ|k|·|s − s′|/|s·s′| ≤ D·(1 + G)/|s′|
+//
+// and S is that, with the least |s′| that all the errors allow. If that is not positive, e is
+// infinite.
+//
+// N. The argument's error is at most γ₄(v)·ρ, which moves a raw weight by κ times as much.
+// Evaluating adds v for the triangle, or γ₈(v) times the sum of the magnitudes of the polynomial's
+// terms. Adding the weights and dividing adds γₚ₊₁(v)·Σ|k̂|. The inequality above turns the total
+// of these into N.
+//
+// The first term. Let W, W′ and Ŵ be the products of the weights over the axes. Expanding the
+// product gives Σ|W′ − W| ≤ Π(G + S) − ΠG. Both W and W′ sum to 1, so Σ(W′ − W)·x equals Σ(W′ −
+// W)·(x − (lo + hi)/2), which is at most the first term. So a flat region gets no allowance for its
+// coordinates.
+//
+// The second term. In the same way Σ|Ŵ − W′| ≤ Π(G + S + N) − Π(G + S). In any order of summation,
+// the computed sum is Σ Ŵ·x·(1 + ε) with each |ε| ≤ θ, and Σ|Ŵ| ≤ Π(G + S + N). With |x| ≤ M, these
+// two add up to the second term.
+//
+// Underflow. There are at most 2P(d + 1) operations, each of which loses at most η: the least
+// normal number, or half of float16's least subnormal. Later weights multiply that by at most Π(G +
+// S + N), and P weights may lose η each, which M multiplies. ∎
 #include "operators/resize/diagnosis/rounding_bound.h"
 
 #include <algorithm>

@@ -1,5 +1,4 @@
 // How far honest floating-point arithmetic can take each output of a Resize from its answer.
-// docs/verdicts.md has the proof, in the same symbols.
 #pragma once
 
 #include <cstddef>
