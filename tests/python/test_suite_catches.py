@@ -23,6 +23,12 @@ MISSED_BY_ONNX = {
     ("saturation-range", "Resize clamps int8 at 0"),
     ("nan-handling", "Zero weights spread NaN"),
     ("nan-handling", "NaN quantizes to 0"),
+    ("accumulator-width", "24 bits"),
+    ("ignores-bias-scale", "Adds its codes"),
+    ("quantizes-twice", "In a pool"),
+    ("float-requantization", "float32"),
+    ("fixed-point-multiplier", "15 bits"),
+    ("double-rounding", "As TFLite"),
     ("output-type", "Gives int8 codes as uint8"),
     ("unwritten-output", "Writes only as many planes as the input has"),
 }
