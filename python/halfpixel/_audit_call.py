@@ -11,8 +11,8 @@ import numpy as np
 import onnx
 
 from halfpixel._audit.auditing import Auditor
+from halfpixel._audit.network.dump_layout import Layout
 from halfpixel._audit.network.dump_store import Store
-from halfpixel._audit.network.dumps import Layout
 from halfpixel._audit.network.stage import Evidence
 from halfpixel._audit.question import Question
 from halfpixel._audit.ranges import parse_ranges

@@ -8,7 +8,7 @@ import pytest
 from onnx import numpy_helper
 
 import halfpixel as hp
-from audited import audit, save, unjudged
+from audited import audit, save, save_text, unjudged
 from stacks import FAULTS, INPUT_CODES, OF_ANY_LAYER, ZERO, Stack
 
 ON_DUMPS = "--input x.npy --dumps dumps"
@@ -164,3 +164,75 @@ def test_bad_input(cli):
     cli.fails("audit model.onnx --input x.npy --dumps x.npy", "neither a folder nor a .npz")
     cli.fails("audit model.onnx --input x.npy --dumps nowhere", "nowhere")
     cli.fails(f"audit model.onnx {ON_DUMPS} --dump-format octal", "octal")
+
+
+def dump_named(x, extension=".npy", /, **tensors):
+    np.save("x.npy", x)
+    Path("dumps").mkdir(exist_ok=True)
+    for name, tensor in tensors.items():
+        WRITERS[extension](Path("dumps", name + extension), np.ascontiguousarray(tensor))
+
+
+X = np.random.default_rng(0).normal(size=(1, 4, 6, 6)).astype(np.float32)
+STEP, MIDDLE = np.float32(0.03), np.uint8(128)
+CODES = hp.quantize_linear(X, STEP, MIDDLE)
+REALS = hp.dequantize_linear(CODES, STEP, MIDDLE)
+QUANTIZERS = "q = QuantizeLinear(x, s, z) r = DequantizeLinear(q, s, z)"
+DOUBLE = 2 * np.eye(4, dtype=np.float32).reshape(4, 4, 1, 1)
+
+
+def save_body(body, output="y", **constants):
+    text = f"g (float[1, 4, 6, 6] x) => (float[] {output}) {{ {body} }}"
+    save_text(text, s=STEP, z=MIDDLE, **constants)
+
+
+@pytest.mark.parametrize("output", [REALS[..., 1:], REALS.astype(np.float16)])
+def test_an_unreadable_output_is_unjudged(cli, output):
+    save_body(QUANTIZERS, "r")
+    dump_named(X, ".bin", q=CODES, r=output)
+    assert unjudged(audit(cli, ON_DUMPS)) == {"r": {"absent"}}
+
+
+def test_zeros_among_real_values_are_no_codes(cli):
+    body = "a = Relu(r) p = QuantizeLinear(a, s, z) y = DequantizeLinear(p, s, z)"
+    save_body(f"{QUANTIZERS} {body}")
+    dump_named(-np.abs(X), r=-np.abs(REALS), y=np.zeros_like(X))
+    assert not blamed(hp.audit("model.onnx", "x.npy", dumps="dumps").as_dict())
+
+
+@pytest.mark.parametrize("extension", [".npy", ".bin"])
+def test_matrices_keep_their_layout_beside_pictures(cli, extension):
+    body = "a = Conv(x, w) m = Reshape(a, to) y = Tanh(m)"
+    save_body(body, w=DOUBLE, to=np.int64([1, 12, 12]))
+    last, m = np.moveaxis(X, 1, -1), 2 * X.reshape(1, 12, 12)
+    dump_named(X, extension, x=last, a=2 * last, m=m, y=np.tanh(m))
+    audit(cli, ON_DUMPS, 0)
+    audit(cli, f"{ON_DUMPS} --dump-layout last", 0)
+
+
+def test_a_fused_activation_may_keep_the_earlier_name(cli):
+    save_body("a = Conv(x, w) b = Relu(a) y = Neg(b)", w=DOUBLE)
+    dump_named(X, a=np.maximum(2 * X, 0), y=-np.maximum(2 * X, 0))
+    audit(cli, ON_DUMPS, 0)
+    dump_named(X, a=np.maximum(3 * X, 0), y=-np.maximum(3 * X, 0))
+    assert blamed(audit(cli, ON_DUMPS)) == ["a", "b"]
+
+
+def test_a_dequantizer_is_blamed_for_its_own_fault(cli):
+    save_body(f"{QUANTIZERS} y = Sin(r)")
+    dump_named(X, q=CODES, r=CODES * STEP, y=np.sin(CODES * STEP))
+    assert blamed(audit(cli, ON_DUMPS)) == ["r"]
+
+
+def test_an_index_is_blamed_for_its_own_fault(cli):
+    body = "a = Flatten(x) i = ArgMax<axis = 1, keepdims = 0>(a) y = Gather(table, i)"
+    save_body(body, table=X.ravel())
+    wrong = np.int64([X.argmin()])
+    dump_named(X, a=X.reshape(1, -1), i=wrong, y=X.ravel()[wrong])
+    assert blamed(audit(cli, ON_DUMPS)) == ["i"]
+
+
+def test_dumps_of_another_input_blame_no_layer(cli):
+    save_body("y = Conv(x, w)", w=DOUBLE)
+    dump_named(X[:, ::-1], x=X, y=2 * X)
+    cli.fails(f"audit model.onnx {ON_DUMPS}", "made from another input")

@@ -4,7 +4,8 @@ import numpy as np
 import onnx
 import pytest
 
-from audited import audit, run_in_onnxruntime, save_text
+import halfpixel as hp
+from audited import audit, run_in_onnxruntime, save_text, unjudged
 from networks import noise
 
 EXPECTING = "--input x.npy --expected y.npy"
@@ -108,3 +109,25 @@ def test_a_fragile_resize_of_constants_is_folded(cli):
     assert fixed.graph.input[0].type.tensor_type.shape.dim[0].dim_param == "batch"
     before, after = (run_in_onnxruntime(name, x=x) for name in ("model.onnx", "fixed.onnx"))
     np.testing.assert_allclose(after, before, atol=1e-5)
+
+
+def test_what_feeds_only_a_missing_output_is_unjudged(cli):
+    body = "a = Relu(x) y = GridSample(x, grid)"
+    text = f"g (float[1, 4, 9, 7] x) => (float[1, 4, 9, 7] a, float[1, 4, 5, 5] y) {{ {body} }}"
+    save_text(text, grid=noise(1, 5, 5, 2))
+    np.save("x.npy", x := noise(1, 4, 9, 7))
+    np.savez("a.npz", a=np.maximum(x, 0))
+    assert list(unjudged(audit(cli, "--input x.npy --expected a.npz"))) == ["y"]
+    assert not hp.audit("model.onnx", x, expected={})
+
+
+def test_one_change_outranks_two(cli):
+    def save_sum(second):
+        body = f'a = Resize<{HALF}>(x, "", by) b = Resize<{second}>(x, "", by) y = Add(a, b)'
+        text = f"g (float[1, 4, 9, 7] x) => (float[1, 4, 18, 14] y) {{ {body} }}"
+        save_text(text, by=np.float32([1, 1, 2, 2]))
+
+    save_sum(CORNERS)
+    expect()
+    save_sum(FLOOR)
+    assert [it["name"] for it in audit(cli, EXPECTING)["nodes"] if it["causes"]] == ["b"]

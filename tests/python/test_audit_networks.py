@@ -233,3 +233,33 @@ def test_the_call_in_python(cli):
         hp.audit(stack.model(), {"x": stack.x})
     with pytest.raises(TypeError, match="ModelProto or a path"):
         hp.audit(b"")
+
+
+def test_nodes_may_be_out_of_order(cli):
+    text = "g (float[3] x) => (float[3] y) { y = DequantizeLinear(q, s) q = QuantizeLinear(%s, s) }"
+    save_text(text % "x", s=np.float32(0.5))
+    assert hp.audit("model.onnx", np.float32([1, 2, 3]), runtimes="onnxruntime")
+    save_text(text % "y", s=np.float32(0.5))
+    cli.fails("audit model.onnx", "depends on itself")
+
+
+@pytest.mark.parametrize("x", [np.float32([]), np.float32([np.nan, np.nan])])
+def test_an_input_with_no_numbers_judges_nothing(cli, x):
+    save_text("g (float[n] x) => (float[n] y) { y = Tanh(x) }")
+    with pytest.raises(ValueError, match="empty or all NaN"):
+        hp.audit("model.onnx", x, runtimes="onnxruntime")
+
+
+def test_signed_data_keeps_its_signed_weights(cli):
+    body = "y = QLinearMatMul(x, s, z, w, s, z, s, z)"
+    constants = {"s": np.float32(1), "z": np.int8(0), "w": np.full((8, 4), 127, np.int8)}
+    save_text(f"g (int8[2, 8] x) => (int8[2, 4] y) {{ {body} }}", **constants)
+    assert not any(it["rewritten"] for it in audit(cli, "--fix fixed.onnx")["nodes"])
+
+
+def test_dynamically_quantized_weights_can_saturate(cli):
+    body = "q, s, z = DynamicQuantizeLinear(x) y = MatMulInteger(q, w, z)"
+    weights = np.full((8, 4), 127, np.int8)
+    save_text(f"g (float[n, 8] x) => (int32[n, 4] y) {{ {body} }}", w=weights)
+    assert "pair-saturation" in hazards(audit(cli, "--fix fixed.onnx"))
+    assert "pair-saturation" not in hazards(audit(cli, model="fixed.onnx"))

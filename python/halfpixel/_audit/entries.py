@@ -109,6 +109,13 @@ class Entries:
                         node.add_gap(left)
             node.is_known = True
 
+    def drop_requests_for_a_run(self) -> None:
+        """One was tried, and why it failed is the better reason."""
+        for node in self.nodes:
+            if any(gap.kind == "not-run" for gap in node.gaps):
+                node.gaps = [gap for gap in node.gaps if gap.kind != "operator"]
+                node.is_known = True
+
 
 def _left_open(gap: Gap, piece: Piece, follower: Follower) -> Gap | None:
     source = follower.source

@@ -1,6 +1,8 @@
 """What a quantized layer's weights alone say of it, and the form of them that is safe."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -19,6 +21,7 @@ from halfpixel._audit.question import Question
 from halfpixel._audit.ranges import Shapes
 from halfpixel._audit.results import OTHERS, Hazard, Node
 from halfpixel._audit.subject import Subject
+from halfpixel._audit.tapping import plain_session
 from halfpixel._gold.layers import layers_of
 from halfpixel._model.inference import Inference
 from halfpixel._model.inputs import Inputs, required_inputs
@@ -82,6 +85,12 @@ def _noise(graph: onnx.GraphProto, shapes: Shapes) -> dict[str, Array]:
     return feeds
 
 
+def _loads(model: onnx.ModelProto, folder: Path) -> bool:
+    with suppress(ValueError):
+        return plain_session(model, folder, is_small=True) is not None
+    return False
+
+
 def without_saturation(
     model: onnx.ModelProto,
     subject: Subject,
@@ -96,13 +105,15 @@ def without_saturation(
     before = Reference(network)
     pieces = [piece for piece in network.pieces if piece.node.output[0] in layers]
     fixed, changed = with_unsigned_weights(network, pieces)
-    reason = "its weights are no int8 constant"
+    reason = "that needs constant int8 weights, and uint8 data in a QLinear operator"
     try:
         feeds = feeds or _noise(model.graph, shapes)
         after = Reference(Network(fixed, network.folder)).outputs(feeds)
         drift = Drift().add(after, before.outputs(feeds), {})
         if any(each.distance.differing for each in drift.outputs.values()):
             fixed, changed, reason = model, [], "uint8 weights would change the model's outputs"
+        elif _loads(model, network.folder) and not _loads(fixed, network.folder):
+            fixed, changed, reason = model, [], "ONNX Runtime would not load it with uint8 weights"
     except Stuck as stuck:
         fixed, changed, reason = model, [], f"uint8 weights could not be checked, as {stuck}"
     mended = {piece.node.output[0] for piece in changed}

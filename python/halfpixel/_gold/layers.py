@@ -13,6 +13,8 @@ from halfpixel._onnx.tensors import Array
 from halfpixel._operation import Operation
 from halfpixel._schemas import SCHEMAS
 
+_MIDDLE_CODE = 128  # It stands in for a zero point that the data decides.
+
 
 def _computes(step: Step) -> bool:
     """Not a layer that only moves codes."""
@@ -32,11 +34,15 @@ def layers_of(
     others = (node for node in model.graph.node if ours.isdisjoint(node.output))
     wanted = {name for node in others for name in node.input}
     made: dict[str, Array] = {}  # ONNX's inference does not know the shapes after every layer.
+    dynamic = (node for node in model.graph.node if node.op_type == "DynamicQuantizeLinear")
+    dynamic_zero_points = {node.output[-1] for node in dynamic}
 
     def value(name: str, step: Step) -> Array:
         tensor = tensors.get(name, Tensor())
         if tensor.value:
             return tensor.known(name)
+        if name in dynamic_zero_points:
+            return np.array(_MIDDLE_CODE, np.uint8)
         if name not in {
             *step.sources.values(),
             *(it.inputs[0] for it in step.unit.dequantizers.values()),

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 import onnx
 import onnx.inliner
 
-from halfpixel._model.graphs import all_nodes
+from halfpixel._model.graphs import all_nodes, sort_nodes
 from halfpixel._onnx.schemas import domain_name
 
 _Id = tuple[str, str]
@@ -70,10 +70,11 @@ def _state_defaults(model: onnx.ModelProto) -> None:
 
 
 def inlined(model: onnx.ModelProto) -> onnx.ModelProto:
-    """It may change `model`.
+    """With its nodes in order. It may change `model`.
 
     A function whose operators differ from the model's stays one, as do those that it calls.
     """
+    sort_nodes(model.graph)
     unfit = _adopt_opsets(model)
     functions = copy.deepcopy(list(model.functions))
     _remove(model, unfit)

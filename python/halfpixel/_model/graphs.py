@@ -1,6 +1,8 @@
 """Finding one's way among a model's nested graphs."""
 
 from collections.abc import Iterable, Iterator
+from copy import deepcopy
+from graphlib import CycleError, TopologicalSorter
 
 import onnx
 
@@ -41,6 +43,25 @@ def names_read(nodes: Iterable[onnx.NodeProto]) -> set[str]:
         names.update(node.input)
         names.update(info.name for graph in subgraphs(node).values() for info in graph.output)
     return names - {""}
+
+
+def sort_nodes(graph: onnx.GraphProto) -> None:
+    """Puts each after those that it reads, as some converters fail to. Sorted ones stay put."""
+    for each in list(all_graphs(graph))[::-1]:
+        writers = {name: at for at, node in enumerate(each.node) for name in node.output}
+        before = {
+            at: [writers[name] for name in names_read([node]) if name in writers]
+            for at, node in enumerate(each.node)
+        }
+        if all(other < at for at, others in before.items() for other in others):
+            continue
+        try:
+            nodes = [deepcopy(each.node[at]) for at in TopologicalSorter(before).static_order()]
+        except CycleError as error:
+            name = each.node[error.args[1][0]].output[0]
+            raise ValueError(f"the model's tensor {name!r} depends on itself") from None
+        del each.node[:]
+        each.node.extend(nodes)
 
 
 class Namer:

@@ -1,56 +1,40 @@
 """A simulator's or a device's tensors, from files."""
 
+import re
 from contextlib import suppress
-from typing import Literal
+from functools import cached_property
 
 import numpy as np
 
 from halfpixel._audit.drift import distance_between
 from halfpixel._audit.gaps import Gap
+from halfpixel._audit.network.dump_layout import (
+    Layout,
+    Layouts,
+    UnknownLayout,
+    layout_like,
+    layout_matters,
+    layouts_that_fit,
+    read_as,
+)
 from halfpixel._audit.network.dump_names import Directory
 from halfpixel._audit.network.dump_store import Store
 from halfpixel._audit.network.pieces import Piece, Values
 from halfpixel._audit.network.reference import Reference
 from halfpixel._audit.network.sources import Sight, Source, is_bookkeeping
-from halfpixel._native import quantize_linear
+from halfpixel._native import dequantize_linear, quantize_linear
 from halfpixel._observed import Array, converted
 from halfpixel._onnx.graph import reason_of
-from halfpixel._onnx.units import DEQUANTIZER, QUANTIZER
+from halfpixel._onnx.units import ACTIVATIONS, DEQUANTIZER, QUANTIZER
 from halfpixel._text import some_of
 
-Layout = Literal["first", "last"]
-
-_MUCH_NEARER = 0.25
-_STRONG_CORRELATION = 0.8
-
-
-class UnknownLayout(ValueError):
-    """The user must say where the channels are."""
+_ON_PICTURES = re.compile("Conv|Pool|Resize|Upsample")
+# Of an input's spread. Storing it in 8 or 16 bits leaves a fifth of this.
+_MOST_BY_STORAGE = 0.05
 
 
-def _read_as(array: Array, shape: tuple[int, ...], layout: Layout) -> Array:
-    if layout == "first" or len(shape) < 3:
-        return array.reshape(shape)
-    return np.moveaxis(array.reshape(shape[0], *shape[2:], shape[1]), -1, 1)
-
-
-def _layout_matters(shape: tuple[int, ...]) -> bool:
-    return len(shape) > 2 and shape[1] > 1 and max(shape[2:]) > 1
-
-
-def _layouts_that_fit(stored: tuple[int, ...], shape: tuple[int, ...]) -> list[Layout]:
-    """Axes of length 1 may be left out, and a flat array has any layout."""
-
-    def long(lengths: tuple[int, ...]) -> list[int]:
-        return [length for length in lengths if length != 1]
-
-    if len(long(stored)) <= 1:
-        return ["first", "last"] if np.prod(stored) == np.prod(shape) else []
-    shapes: dict[Layout, tuple[int, ...]] = {
-        "first": shape,
-        "last": (*shape[:1], *shape[2:], *shape[1:2]),
-    }
-    return [layout for layout, each in shapes.items() if long(each) == long(stored)]
+def _is_whole(array: Array) -> bool:
+    return array.dtype.kind != "f" or np.array_equal(array, np.round(array))
 
 
 class Dumps(Source):
@@ -60,14 +44,20 @@ class Dumps(Source):
         self, store: Store, reference: Reference, layout: Layout | None, sample: Values
     ) -> None:
         super().__init__(str(store.path), reference)
-        self._store, self._layout = store, layout
-        self._is_stated = layout is not None
+        self._store, self._layouts = store, Layouts(layout)
         network = reference.network
         nodes = [node.name for node in network.model.graph.node if node.name]
         self._directory = Directory(store.names, [*network.names, *nodes])
         self._inner = {it.writes[0]: it.node for it in network.pieces if it.is_inner}
-        found = [it for piece in network.pieces for it in piece.writes if self._has(piece, it)]
-        if not found:
+        self._activations = {
+            piece.reads[0]: piece
+            for piece in network.pieces
+            if piece.node.op_type in ACTIVATIONS and not piece.is_unit and len(piece.reads) == 1
+        }
+        self._codes: dict[str, Array] = {}  # For each file of codes, zeros of their type and shape.
+        self._taken: set[str] = set()  # The files that were read as codes.
+        self._fused: dict[Piece, Values] = {}
+        if not any(self._has(piece) for piece in network.pieces):
             names = [name for piece in network.pieces for name in piece.writes]
             raise ValueError(
                 f"{store.path} has none of the model's tensors: it holds "
@@ -75,7 +65,10 @@ class Dumps(Source):
             )
         if strangers := self._directory.strangers:
             self.notes.append(f"no tensor of the model goes by {some_of(strangers)}")
-        self._layout = layout or self._layout_by_shapes(sample) or self._layout_by_input(sample)
+        reference.outputs(sample, seen=self._survey)
+        for name, x in sample.items():
+            self._require_same_input(name, x)
+            self._learn_layout_from_input(name, x, sample)
 
     def _names(self, piece: Piece, tensor: str) -> list[str]:
         """A tool may name codes after the floats that they stand for, or after a node."""
@@ -91,48 +84,56 @@ class Dumps(Source):
             names += [node.output[0] for node in own if len(node.output) == 1]
         return list(filter(None, names + [node.name for node in own or [piece.node]]))
 
-    def _has(self, piece: Piece, tensor: str) -> bool:
+    def _file(self, names: list[str]) -> str | None:
+        return found[1] if (found := self._directory.find(names)) else None
+
+    def _has(self, piece: Piece) -> bool:
         with suppress(ValueError):
-            return self._directory.find(self._names(piece, tensor)) is not None
+            return any(self._file(self._names(piece, tensor)) for tensor in piece.writes)
         return True
 
-    def _layout_by_shapes(self, sample: Values) -> Layout | None:
-        """That of most of the files whose shape settles it."""
-        votes: list[Layout] = []
+    def _survey(self, piece: Piece, results: Values) -> None:
+        for name, answer in results.items():
+            if not isinstance(answer, np.ndarray):
+                continue
+            if _ON_PICTURES.search(piece.node.op_type):
+                self._layouts.picture_ranks.add(answer.ndim)
+            with suppress(ValueError):  # It is reported when the piece is judged.
+                stored = self._file(self._names(piece, name))
+                if stored and "int" in answer.dtype.name:
+                    self._codes[stored] = np.broadcast_to(np.zeros((), answer.dtype), answer.shape)
+                if stored and layout_matters(answer.shape):
+                    array = self._store.with_its_shape(stored)
+                    fit = [] if array is None else layouts_that_fit(array.shape, answer.shape)
+                    self._layouts.vote(answer.ndim, fit if len(fit) == 1 else [])
 
-        def vote(piece: Piece, results: Values) -> None:
-            for name, answer in results.items():
-                if isinstance(answer, np.ndarray) and _layout_matters(answer.shape):
-                    with suppress(ValueError):  # It is reported when the piece is judged.
-                        found = self._directory.find(self._names(piece, name))
-                        array = self._store.with_its_shape(found[1]) if found else None
-                        fit = [] if array is None else _layouts_that_fit(array.shape, answer.shape)
-                        votes.extend(fit if len(fit) == 1 else [])
+    def _require_same_input(self, name: str, x: Array) -> None:
+        errors = []
+        with suppress(TypeError, ValueError):
+            stored = self._file([name]) if x.dtype.kind == "f" else None
+            if stored and not _is_whole(array := self._stored(stored, x)):  # Else it may be codes.
+                readings = (
+                    read_as(array, x.shape, it) for it in layouts_that_fit(array.shape, x.shape)
+                )
+                errors = [distance_between(it, x).relative_error for it in readings]
+        if errors and min(errors) > _MOST_BY_STORAGE:
+            raise ValueError(
+                f"the dumps were made from another input: {stored} in {self.label} is not the "
+                f"{name!r} of --input; give that file as --input, or compare the preprocessing"
+            )
 
-        self.reference.outputs(sample, seen=vote)
-        return max(votes, key=votes.count, default=None)
-
-    def _layout_by_input(self, sample: Values) -> Layout | None:
-        """The dump of an input, or of its codes, rises and falls with it in only one layout."""
-        for name, x in sample.items():
-            dumps = [([name], x)]
-            for piece in self.reference.network.pieces:
-                if piece.operator == QUANTIZER and piece.reads == [name]:
-                    codes = self.reference.run(piece, sample)[piece.writes[0]]
-                    dumps.append((self._names(piece, piece.writes[0]), codes))
-            for names, like in dumps if _layout_matters(x.shape) else ():
-                with suppress(TypeError, ValueError), np.errstate(all="ignore"):
-                    if found := self._directory.find(names):
-                        array = self._stored(found[1], like).astype(np.float64)
-                        layouts: list[Layout] = ["first", "last"]
-                        scores = {
-                            it: np.corrcoef(_read_as(array, x.shape, it).ravel(), x.ravel())[0, 1]
-                            for it in layouts
-                        }
-                        best = max(layouts, key=scores.__getitem__)
-                        if min(scores.values()) < scores[best] > _STRONG_CORRELATION:
-                            return best
-        return None
+    def _learn_layout_from_input(self, name: str, x: Array, sample: Values) -> None:
+        dumps = [([name], x)]
+        for piece in self.reference.network.pieces:
+            if piece.operator == QUANTIZER and piece.reads == [name]:
+                codes = self.reference.run(piece, sample)[piece.writes[0]]
+                dumps.append((self._names(piece, piece.writes[0]), codes))
+        for names, like in dumps:
+            if layout_matters(x.shape) and self._layouts.of(x.ndim) is None:
+                with suppress(TypeError, ValueError):
+                    if stored := self._file(names):
+                        layout = layout_like(self._stored(stored, like), x)
+                        self._layouts.vote(x.ndim, filter(None, [layout]))
 
     def _stored(self, stored: str, like: Array) -> Array:
         if (array := self._store.with_its_shape(stored)) is not None:
@@ -154,70 +155,94 @@ class Dumps(Source):
             )
         return dump.array
 
+    @cached_property
+    def _holds_reals(self) -> bool:
+        """Whether this tool writes the real values in place of codes."""
+        for stored, like in self._codes.items():
+            with suppress(TypeError, ValueError):
+                if not _is_whole(self._stored(stored, like)):
+                    return True
+        return False
+
     def _as_codes(self, array: Array, piece: Piece, given: Values, answer: Array) -> Array:
-        """Whole numbers are codes. Other floats are the real values, and are quantized."""
-        if array.dtype.kind != "f" or np.array_equal(array, np.round(array)):
-            return converted(array, answer.dtype, "it")
+        """Whole numbers are codes, unless they can be real values, and the tool writes those."""
         operation = self.reference.operation(piece, given)
         operands = operation.operands if operation else {}
-        if "y_scale" not in operands or operands["y_scale"].size != 1:
+        if "y_scale" in operands and operands["y_scale"].size == 1:
+            scale = np.float32(operands["y_scale"].item())
+            zero = operands.get("y_zero_point", np.zeros((), answer.dtype))
+            reals = array.astype(np.float32)
+            codes = quantize_linear(reals, scale, zero)
+            may_be_reals = np.allclose(dequantize_linear(codes, scale, zero), reals)
+            if not _is_whole(array) or (may_be_reals and self._holds_reals):
+                return codes
+        if not _is_whole(array):
             raise ValueError(f"it holds floats, where {answer.dtype} codes are expected")
-        zero = operands.get("y_zero_point", np.zeros((), answer.dtype))
-        return quantize_linear(
-            array.astype(np.float32), np.float32(operands["y_scale"].item()), zero
-        )
+        return converted(array, answer.dtype, "it")
 
     def _read(self, piece: Piece, tensor: str, given: Values, answer: Array) -> Array | None:
-        if (found := self._directory.find(self._names(piece, tensor))) is None:
+        if (stored := self._file(self._names(piece, tensor))) is None:
             return None
-        array = self._stored(found[1], answer)
-        if "int" in answer.dtype.name and array.dtype != answer.dtype:
-            try:
-                array = self._as_codes(array, piece, given, answer)
-            except (TypeError, ValueError) as error:
-                raise ValueError(f"{found[1]}: {error}") from None
+        array = self._stored(stored, answer)
+        if "int" in answer.dtype.name:
+            self._taken.add(stored)
+            if array.dtype != answer.dtype or not array.any():  # Text has no type to go by.
+                try:
+                    array = self._as_codes(array, piece, given, answer)
+                except (TypeError, ValueError) as error:
+                    raise ValueError(f"{stored}: {error}") from None
         elif array.dtype != answer.dtype:
             if array.dtype.kind in "iub":
-                raise ValueError(
-                    f"{found[1]} holds {array.dtype}, where {answer.dtype} is expected"
-                )
+                raise ValueError(f"{stored} holds {array.dtype}, where {answer.dtype} is expected")
             array = array.astype(answer.dtype)
-        if not (layouts := _layouts_that_fit(array.shape, answer.shape)):
-            return array
-        if len(layouts) == 1 and not self._is_stated:
-            return _read_as(array, answer.shape, layouts[0])
-        if self._layout is None and _layout_matters(answer.shape):
-            self._refuse_to_guess(found[1], array, answer)
-        return _read_as(array, answer.shape, self._layout or "first")
+        return self._layouts.arranged(stored, array, answer)
 
-    def _refuse_to_guess(self, stored: str, array: Array, answer: Array) -> None:
-        """The answer never chooses how a file is read, but it can show that the user must."""
-        first, last = (
-            distance_between(_read_as(array, answer.shape, it), answer).relative_error
-            for it in ("first", "last")
-        )
-        if last < _MUCH_NEARER * first:
-            raise UnknownLayout(
-                f"nothing in {self.label} states its layout, and {stored} fits only with its "
-                "channels last; give --dump-layout last, or else --dump-layout first"
-            )
+    def _is_left_to_the_host(self, piece: Piece) -> bool:
+        """A DequantizeLinear with no file, or whose name stands for its codes."""
+        with suppress(ValueError):
+            stored = self._file(self._names(piece, piece.writes[0]))
+            return stored is None or stored in self._taken
+        return False
+
+    def _is_activated(self, piece: Piece, arrays: Values) -> bool:
+        """A device may fuse an activation, and keep the name of the node before it."""
+        name, network = piece.writes[0], self.reference.network
+        after = self._activations.get(name)
+        is_alone = len(network.readers[name]) == 1 and name not in network.outputs
+        if after is None or not is_alone or arrays[name].dtype.kind != "f" or self._has(after):
+            return False
+        results = self.reference.run(after, arrays)
+        if is_unchanged := np.array_equal(results[after.writes[0]], arrays[name]):
+            self._fused[after] = results
+        return is_unchanged
 
     def see(self, piece: Piece, given: Values, answers: Values) -> Sight:
-        are_tensors = all(isinstance(each, np.ndarray) for each in answers.values())
+        if piece in self._fused:
+            return Sight(self._fused.pop(piece))
         is_output = any(name in self.reference.network.outputs for name in piece.writes)
-        if not are_tensors or (not is_output and (piece.is_inner or is_bookkeeping(answers))):
+        is_optional = not is_output and (piece.is_inner or is_bookkeeping(answers))
+        if piece.operator == DEQUANTIZER:
+            is_hidden = self._is_left_to_the_host(piece)
+        else:  # An index that was computed from data is the device's own, but a shape is not.
+            is_index = not is_bookkeeping({it: given[it] for it in piece.reads})
+            is_hidden = is_optional and (
+                piece.is_inner or not is_index or piece.operator == "Shape"
+            )
+        if is_hidden or not all(isinstance(each, np.ndarray) for each in answers.values()):
             return Sight()
         try:
             arrays = {name: self._read(piece, name, given, it) for name, it in answers.items()}
         except UnknownLayout:
             raise
         except ValueError as error:
-            if piece.operator == DEQUANTIZER:  # What has its name may be its codes.
+            gap = Gap("absent", reason_of(error), "mend or rename the file", self.label)
+            return Sight(gap=None if is_optional else gap)
+        if any(array is None for array in arrays.values()):
+            remedy = "dump its output too, under the tensor's name or the node's"
+            gap = Gap("absent", f"its output is not in {self.label}", remedy, self.label)
+            return Sight(gap=None if is_optional else gap)
+        if piece.operator == DEQUANTIZER and is_optional:
+            codes = given.get(piece.node.input[0])
+            if np.array_equal(arrays[piece.writes[0]], codes):  # The codes again, as text.
                 return Sight()
-            return Sight(gap=Gap("absent", reason_of(error), "mend or rename the file", self.label))
-        if all(array is not None for array in arrays.values()):
-            return Sight(arrays)
-        if piece.operator == DEQUANTIZER:  # A device leaves that to its host.
-            return Sight()
-        remedy = "dump its output too, under the tensor's name or the node's"
-        return Sight(gap=Gap("absent", f"its output is not in {self.label}", remedy, self.label))
+        return Sight() if self._is_activated(piece, arrays) else Sight(arrays)

@@ -45,7 +45,7 @@ _ALTERNATIVES: Mapping[str, Sequence[Mapping[str, Sequence[Any]]]] = {
     "DepthToSpace": [{"mode": ("DCR", "CRD")}],
     "Gelu": [{"approximate": ("none", "tanh")}],
 }
-_ROUNDS = 3
+_ROUNDS = 4
 # A change is named only if it leaves so little of the error that it cannot have done so by chance.
 _MOST_LEFT = 0.1
 
@@ -128,10 +128,10 @@ class Search:
         groups = [*alike.values(), *([it] for each in alike.values() if each[1:] for it in each)]
         best: Changes = {}
         least = start = self.drift(best).size
-        for _ in range(_ROUNDS):
+        for round_ in range(_ROUNDS):
             before = least
             for pieces in groups:
-                base = best
+                base = best if round_ else {}  # One change that does it all outranks several.
                 for change in self._moves(pieces):
                     changes = {**base, **dict.fromkeys(pieces, change)}
                     drift = self.drift(changes)

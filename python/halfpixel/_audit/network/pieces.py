@@ -2,7 +2,7 @@
 
 import copy
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -130,6 +130,15 @@ class Network:
             for name in names_read([node]):
                 found[name].append(node)
         return found
+
+    def feeding(self, tensors: Iterable[str]) -> list[Piece]:
+        """The pieces that they depend on, and those that read only constants."""
+        needed, found = set(tensors), []
+        for piece in reversed(self.pieces):
+            if needed.intersection(piece.writes):
+                needed.update(piece.reads)
+                found.append(piece)
+        return [*self.fixed, *reversed(found)]
 
     def with_its_data(self) -> onnx.ModelProto:
         """The model, with nothing external."""

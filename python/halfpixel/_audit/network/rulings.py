@@ -23,6 +23,10 @@ _NEGLIGIBLE_SHARE = 0.01
 # A requantizer that moves only this share of the outputs moves those within as much of a tie.
 _MOST_NEAR_TIES = 0.05
 _NO_CAUSE = "Look at it alone: gold --from writes the node as a case, and check runs that."
+_OWN_KERNEL = (
+    "The runtime may have an integer kernel of its own for it. If the effect matters, leave the "
+    "node out when you quantize the model."
+)
 _NO_RULES = (
     "Look for an attribute that the runtime reads otherwise, or for a default that the model "
     "leaves out; or have the runtime compute in float32."
@@ -74,7 +78,8 @@ def by_comparison(piece: Piece, last: Operation | None, seen: Values, answers: V
     is_quantizer = last is not None and last.operator == QUANTIZER
     if last and is_quantizer and _is_near_ties(last, seen[piece.writes[0]]):
         return replace(ruling, kind="ties")
-    return replace(ruling, kind="differs", remedy=_NO_RULES)
+    is_one_step = is_quantizer and ruling.distance.max_error <= 1
+    return replace(ruling, kind="differs", remedy=_OWN_KERNEL if is_one_step else _NO_RULES)
 
 
 def _is_only_at_ties(piece: Piece, operation: Operation, found: Explanation, y: Array) -> bool:

@@ -3,19 +3,22 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
+import numpy as np
 import onnx
 
 from halfpixel._audit.drift import Drift
 from halfpixel._audit.entries import Entries
 from halfpixel._audit.gaps import Gap
 from halfpixel._audit.network import remedies
+from halfpixel._audit.network.dump_layout import Layout
 from halfpixel._audit.network.dump_store import Store
-from halfpixel._audit.network.dumps import Dumps, Layout
-from halfpixel._audit.network.expected import Change, Changes, Search, drift_of
+from halfpixel._audit.network.dumps import Dumps
+from halfpixel._audit.network.expected import Changes, Search, drift_of
 from halfpixel._audit.network.following import Follower, Group
-from halfpixel._audit.network.pieces import Network
+from halfpixel._audit.network.pieces import Network, Piece, Values
 from halfpixel._audit.network.reference import Reference, Stuck
 from halfpixel._audit.network.sources import NodeByNode, Prediction, Source
 from halfpixel._audit.network.tapped import Tapped
@@ -59,8 +62,21 @@ class Evidence:
         return bool(self.dumps or self.expected)
 
 
-def _words(change: Change) -> str:
-    return ", ".join(f"{key}={value}" for key, value in change.items())
+def _words(changes: Changes) -> str:
+    """Each node is named, unless all have the same change."""
+    stated = {
+        piece.name: ", ".join(f"{key}={value}" for key, value in change.items())
+        for piece, change in changes.items()
+    }
+    if len(set(stated.values())) == 1:
+        return next(iter(stated.values()))
+    return "; ".join(f"{words} in {name}" for name, words in stated.items())
+
+
+def _require_numbers(sample: Values) -> Values:
+    if all(x.size == 0 or (x.dtype.kind == "f" and np.isnan(x).all()) for x in sample.values()):
+        raise ValueError("a sample of --input is empty or all NaN, so nothing can be judged by it")
+    return sample
 
 
 class Stage:
@@ -94,9 +110,11 @@ class Stage:
             self._add_run(followers[-1], entries)
         if self._evidence.expected:
             self._compare_with_expected(entries)
-        sources = len(self._question.named) + bool(store)
-        if len(followers) == sources:
-            entries.close_gaps(self._network.pieces, followers)
+        if len(followers) == len(self._question.named) + bool(store):
+            pieces = [*self._network.fixed, *self._network.pieces]
+            entries.close_gaps(pieces if followers else self._compared, followers)
+        else:
+            entries.drop_requests_for_a_run()
         settled = set.intersection(*self.settled.values()) if self.settled else set()
         units = [piece for piece in self._network.pieces if piece.is_unit]
         entries.absorb(self._network, [it for it in units if it.position in settled or store])
@@ -122,7 +140,7 @@ class Stage:
         follower, samples = Follower(source, replays), self._evidence.inputs
         self._progress.begin(source.label, len(samples) * len(source.reference.network.pieces))
         for sample in samples:
-            follower.follow(sample(), self._progress.advance)
+            follower.follow(_require_numbers(sample()), self._progress.advance)
         return follower
 
     def _in_runtime(self, target: Target, entries: Entries) -> Follower | None:
@@ -204,18 +222,30 @@ class Stage:
             drift_of(expected(), reference.outputs(sample(), pieces), drift)
         return drift
 
+    @cached_property
+    def _compared(self) -> list[Piece]:
+        """Those that feed an output which every sample of --expected has."""
+        names = set.intersection(*(set(expected()) for expected in self._evidence.expected))
+        return self._network.feeding(names)
+
     def _compare_with_expected(self, entries: Entries) -> None:
         evidence, reference = self._evidence, Reference(self._network)
         run = NetworkRun(EXPECTED, "expected", len(evidence.inputs))
-        run.drift, run.judged = self._drift_from_expected(reference, {}), len(self._network.pieces)
+        run.drift, compared = self._drift_from_expected(reference, {}), set(self._compared)
         self.runs.append(run)
+        for piece in self._network.pieces:
+            run.judged += piece in compared
+            if piece not in compared:
+                reason = "it feeds only outputs that --expected lacks"
+                gap = Gap("absent", reason, "give every output of the model", EXPECTED)
+                entries.of(piece.position).add_gap(gap)
         if not run.drift.stands_out:
             return
         pairs = ((x(), y()) for x, y in zip(evidence.inputs, evidence.expected, strict=True))
         telling = next(it for it in pairs if drift_of(it[1], reference.outputs(it[0])).stands_out)
         changes, reproduces = Search(reference, *telling).run()
         after = self._drift_from_expected(reference, changes)
-        words = "; ".join(dict.fromkeys(map(_words, changes.values())))
+        words = _words(changes)
         if reproduces and not after.stands_out:
             self.changes = changes
             finding = Finding(

@@ -113,6 +113,9 @@ def _weights_of(piece: Piece, network: Network) -> tuple[str, int, int] | None:
         formals = list(SPELLINGS[full_name(piece.node)][1].inputs)
         places = formals.index(_WEIGHTS), formals.index(parameter_names(_WEIGHTS)[1])
         inputs, found = list(piece.node.input), (piece.node.output[0], *places)
+        data_zero = "".join(inputs[formals.index(parameter_names(formals[0])[1]) :][:1])
+        if network.constants.get(data_zero, np.zeros(0)).dtype == np.int8:
+            return None  # No runtime has a kernel for int8 data with uint8 weights.
     codes, zero = inputs[found[1]], "".join(inputs[found[2] : found[2] + 1])
     is_constant = all(name in network.constants for name in (codes, zero) if name)
     return found if is_constant and network.constants[codes].dtype == np.int8 else None
