@@ -23,7 +23,7 @@ halfpixel_part(cuda "(^|/)cuda[/.]")
 halfpixel_part(api "^c/|^api/execution|/c_api\\.cc$")
 halfpixel_part(plans "^core/|(^|/)(cpu|geometry|reference)/|/(spec|output_map)\\.cc$")
 # The typed calls need none of these.
-halfpixel_part(cases "(^|/)(cases|audit)/|/(operators|list|schemas|node|c_node)\\.cc$")
+halfpixel_part(cases "(^|/)(cases|audit)/|/(operators|list|schemas|node|c_node|fitting)\\.cc$")
 halfpixel_part(rest ".")
 target_compile_definitions(halfpixel_api PRIVATE HALFPIXEL_VERSION="${PROJECT_VERSION}")
 

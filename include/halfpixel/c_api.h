@@ -112,7 +112,7 @@ static inline halfpixel_execution halfpixel_execution_defaults(void) {
 
 /* Resize */
 
-enum { HALFPIXEL_NEAREST, HALFPIXEL_LINEAR, HALFPIXEL_CUBIC };
+enum { HALFPIXEL_NEAREST, HALFPIXEL_LINEAR, HALFPIXEL_CUBIC, HALFPIXEL_AREA, HALFPIXEL_LANCZOS };
 
 enum {
   HALFPIXEL_HALF_PIXEL,

@@ -3,7 +3,8 @@
 //
 // Each call takes an operator's arguments and the observed output, with any strides and any shape.
 // It throws Error where the operator would, and TypeError if the output's type is not the
-// operator's. A `like` among the options is refused: outputs are judged against the answer.
+// operator's. With a `like` among the options, that convention's bits take the answer's place:
+// any other bit is wrong, and the causes are those of the difference from it.
 #pragma once
 
 #include <cstddef>
@@ -67,7 +68,8 @@ struct Differences {
   Shape worst{};
   Shape low{};  // The box that holds them all, both corners included.
   Shape high{};
-  std::string place{};  // In words, as in "only at index 0 of axis 3".
+  // In words, as in "only at index 0 of axis 3". Beside rounding, it is that of the large ones.
+  std::string place{};
 };
 
 // Dense and row-major, with a byte for each element of fewer than 8 bits.
@@ -91,7 +93,7 @@ struct Explanation {
   Differences differences{};
   std::string worked_element{};  // One differing element, in fractions.
   // Another first input for the same node, on which fits give different outputs. Absent if there is
-  // one fit, or if no input tried separates any two.
+  // one fit, or if no input tried separates any two. With no fit, it decides among the candidates.
   std::optional<OwnedTensor> separating_input{};
   // For each fit, a group number: those in different groups differ on `separating_input`.
   std::vector<int> separated_groups{};

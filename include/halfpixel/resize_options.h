@@ -11,7 +11,8 @@
 
 namespace halfpixel {
 
-enum class ResizeMode : std::int32_t { nearest, linear, cubic };
+// ONNX has the first three.
+enum class ResizeMode : std::int32_t { nearest, linear, cubic, area, lanczos };
 
 enum class CoordinateTransformation : std::int32_t {
   half_pixel,

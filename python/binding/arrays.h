@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "arguments.h"
-#include "halfpixel/tensor.h"
+#include "halfpixel/explain.h"
 
 namespace halfpixel::binding {
 
@@ -72,10 +72,25 @@ class Array {
   FixedList<std::int64_t, kMaxRank> strides_;
 };
 
-// A typed call's form of explain takes the output, and then the call's own arguments.
-inline Array observed_output(const RawCall& call) {
-  if (call.positional_count == 0) throw TypeError("explain: the output is missing");
-  return {{"explain", "y", call.values[0]}, Access::read};
-}
+// A typed call's form of explain takes the output and its two uncertainties, and then the call's
+// own arguments.
+struct Observed {
+  static constexpr std::size_t kArguments = 3;
+
+  explicit Observed(const RawCall& call)
+      : y({"explain", "y", checked(call).values[0]}, Access::read) {
+    uncertainty = {nb::cast<double>(nb::handle(call.values[1])),
+                   nb::cast<double>(nb::handle(call.values[2]))};
+  }
+
+  Array y;
+  Uncertainty uncertainty;
+
+ private:
+  static const RawCall& checked(const RawCall& call) {
+    if (call.positional_count < kArguments) throw TypeError("explain: the output is missing");
+    return call;
+  }
+};
 
 }  // namespace halfpixel::binding

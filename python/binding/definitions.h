@@ -16,6 +16,7 @@ void define_plan(nb::module_& module);
 void define_suite(nb::module_& module);
 void define_diagnosis(nb::module_& module);
 void define_audit(nb::module_& module);
+void define_fitting(nb::module_& module);
 
 void define_studies(nb::module_& module);     // Deviations, tap tables and the like.
 void define_pictures(nb::module_& module);    // What resizing a picture as a picture needs.

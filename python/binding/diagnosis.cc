@@ -11,6 +11,7 @@
 #include "arrays.h"
 #include "core/float_environment.h"
 #include "definitions.h"
+#include "diagnose/causes.h"
 #include "diagnose/distance.h"
 #include "diagnose/overruling.h"
 #include "halfpixel/explain.h"
@@ -55,14 +56,18 @@ nb::dict fields_of(const Differences& differences) {
 }
 
 nb::dict fields_of(const Explanation& explanation) {
-  nb::list fits;
-  for (const Fit& fit : explanation.fits) fits.append(fields_of(fit));
+  const auto listed = [](const std::vector<Fit>& fits) {
+    nb::list all;
+    for (const Fit& fit : fits) all.append(fields_of(fit));
+    return all;
+  };
   nb::dict profiles;
   for (const ProfileFit& fit : explanation.profiles) profiles[fit.name.c_str()] = fit.bit_for_bit;
   nb::dict fields;
   fields["verdict"] = name_of(explanation.verdict);
   fields["causes"] = explanation.causes;
-  fields["fits"] = fits;
+  fields["fits"] = listed(explanation.fits);
+  fields["candidates"] = listed(explanation.candidates);
   fields["profiles"] = profiles;
   fields["expected_shape"] = to_tuple(explanation.expected_shape);
   fields["observed_shape"] = to_tuple(explanation.observed_shape);
@@ -102,6 +107,7 @@ void define_diagnosis(nb::module_& module) {
       .def("with_output_type", diagnose::with_output_type)
       .def("with_hidden_codes", diagnose::with_hidden_codes);
   module.def("cause_names", cause_names);
+  module.def("remedy_for", diagnose::remedy_for);
   module.def("distance", distance_between);
 }
 

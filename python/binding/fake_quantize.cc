@@ -136,11 +136,12 @@ nb::object run(const RawCall& raw) {
 }
 
 nb::object explain(const RawCall& raw) {
-  const Array y = observed_output(raw);
-  const Call call(Call::bind(raw.after(1)));
+  const Observed observed(raw);
+  const Call call(Call::bind(raw.after(Observed::kArguments)));
   return explained([&] {
     return explain_fake_quantize(call.x.view(), call.of_bounds<TensorView>(&Array::view),
-                                 call.levels, y.view(), call.execution);
+                                 call.levels, observed.y.view(), call.execution,
+                                 observed.uncertainty);
   });
 }
 

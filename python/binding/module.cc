@@ -81,6 +81,7 @@ void define_module(nb::module_& module) {
   define_suite(module);
   define_diagnosis(module);
   define_audit(module);
+  define_fitting(module);
 }
 
 }  // namespace

@@ -128,7 +128,7 @@ nb::list reference(const HeldOperation& self) {
 
 // `later` has the outputs after the first, with None for one that was not seen.
 nb::object explain(const HeldOperation& self, nb::handle first, const nb::list& later,
-                   double absolute, double relative, nb::handle threads) {
+                   double absolute, double relative, nb::handle threads, nb::handle against) {
   const DefaultFloatEnvironment environment;
   const Operation& operation = self.operation;
   const Array y({"explain", "y", first}, Access::read);
@@ -139,8 +139,10 @@ nb::object explain(const HeldOperation& self, nb::handle first, const nb::list& 
     output = Tensor::copy_of(Array({"explain", "an output", each}, Access::read).view(), "explain");
   }
   const Execution execution = to_execution({"explain", "threads", threads});
+  const Operator::Like design = to_like({"explain", "against", against}).convention;
   return explained([&] {
-    return diagnose::diagnose(*operation.op->problem(operation, observation, execution), y.view());
+    return diagnose::diagnose(*operation.op->problem(operation, observation, execution), y.view(),
+                              design);
   });
 }
 
@@ -184,7 +186,8 @@ void define_operation(nb::module_& module) {
       .def("outputs", layouts_of)
       .def("run", run, nb::arg().none(), nb::arg().none())
       .def("reference", reference)
-      .def("explain", explain, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
+      .def("explain", explain, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
+           nb::arg().none())
       .def("bounds", bounds);
 }
 

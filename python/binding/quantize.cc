@@ -182,20 +182,21 @@ nb::object dynamic_quantize(const RawCall& call) {
 }
 
 nb::object explain_quantized(const RawCall& raw) {
-  const Array y = observed_output(raw);
-  const QuantizeCall call(QuantizeCall::bind(raw.after(1)));
+  const Observed observed(raw);
+  const QuantizeCall call(QuantizeCall::bind(raw.after(Observed::kArguments)));
   return explained([&] {
     return explain_quantize(call.x.view(), call.scale.view(), call.zero_point_view(), call.options,
-                            y.view(), call.execution);
+                            observed.y.view(), call.execution);
   });
 }
 
 nb::object explain_dequantized(const RawCall& raw) {
-  const Array y = observed_output(raw);
-  const DequantizeCall call(DequantizeCall::bind(raw.after(1)));
+  const Observed observed(raw);
+  const DequantizeCall call(DequantizeCall::bind(raw.after(Observed::kArguments)));
   return explained([&] {
     return explain_dequantize(call.x.view(), call.scale.view(), call.zero_point_view(),
-                              call.options, y.view(), call.execution);
+                              call.options, observed.y.view(), call.execution,
+                              observed.uncertainty);
   });
 }
 

@@ -43,7 +43,7 @@ roi : sequence of float
     For tf_crop_and_resize: all the starts, then all the ends, from 0 to 1.
 axes : sequence of int
     The axes that scales, sizes and roi describe; negative ones count from the end.
-mode : 'nearest', 'linear' or 'cubic'
+mode : 'nearest', 'linear', 'cubic', 'area' or 'lanczos'
 coordinate_transformation_mode : str
     'half_pixel', 'half_pixel_symmetric', 'pytorch_half_pixel', 'asymmetric',
     'tf_half_pixel_for_nn', 'align_corners' or 'tf_crop_and_resize'.
@@ -55,7 +55,7 @@ cubic_coeff_a : float
 exclude_outside : bool
     Drop samples outside the input, rather than repeat the edge.
 antialias : bool
-    Widen the linear or cubic filter when shrinking.
+    Widen the linear, cubic or Lanczos filter when shrinking.
 extrapolation_value : float
     What a crop gives outside the input.
 keep_aspect_ratio_policy : 'stretch', 'not_larger' or 'not_smaller'
@@ -163,10 +163,12 @@ nb::object typed_resize(const RawCall& call) {
 }
 
 nb::object explain(const RawCall& raw) {
-  const Array y = observed_output(raw);
-  const ResizeCall call(ResizeAttributes::bind(raw.after(1)));
-  return explained(
-      [&] { return explain_resize(call.x.view(), call.options, y.view(), call.execution); });
+  const Observed observed(raw);
+  const ResizeCall call(ResizeAttributes::bind(raw.after(Observed::kArguments)));
+  return explained([&] {
+    return explain_resize(call.x.view(), call.options, observed.y.view(), call.execution,
+                          observed.uncertainty);
+  });
 }
 
 }  // namespace

@@ -13,6 +13,7 @@ from halfpixel._explain import (
     explain_resize,
 )
 from halfpixel._explanation import Explanation
+from halfpixel._identify import identify
 from halfpixel._native import (
     Convention,
     __version__,
@@ -50,6 +51,7 @@ __all__ = [
     "explain_resize",
     "fake_quantize",
     "fake_quantize_bounds",
+    "identify",
     "max_bytes",
     "quantize_deviation",
     "quantize_linear",

@@ -1,7 +1,9 @@
 """What like= takes: a profile's name, a convention file, or a dict of choices."""
 
+import json
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -52,6 +54,19 @@ def convention(like: Like) -> Convention:
                 f"the profiles are {', '.join(known)}"
             )
     return _from_file(path)
+
+
+def fields_of(choices: Mapping[str, str], name: str) -> dict[str, Any]:
+    """Of a convention file, with numbers and flags as JSON has them."""
+
+    def plain(text: str) -> Any:
+        with suppress(ValueError):
+            return json.loads(text)
+        return text
+
+    return {"format_version": FORMAT_VERSION, "name": name} | {
+        key: plain(text) for key, text in choices.items()
+    }
 
 
 @cache

@@ -9,10 +9,13 @@ from typing import TYPE_CHECKING, Any, ParamSpec
 import numpy as np
 
 from halfpixel import _native
+from halfpixel._conventions import Like, convention
 from halfpixel._explanation import Explanation, explanation_of
 from halfpixel._observed import (
+    CERTAIN,
     Array,
     OtherType,
+    Uncertainty,
     as_array,
     carries_type,
     is_numbers,
@@ -44,14 +47,28 @@ def _in_default_floats(
     return guarded
 
 
+def _uncertainty_of(y: Any, read: Array) -> Uncertainty:
+    """Python's floats are often typed or pasted, so they count as digits in a file do."""
+    if not is_numbers(y) or "float" not in read.dtype.name or np.asarray(y).dtype.kind != "f":
+        return CERTAIN
+    from halfpixel._files.digits import lost_digits  # That package loads the picture codecs.
+
+    lost = lost_digits([repr(each) for each in np.ravel(y).tolist()], read.ravel())
+    return lost[1] if lost else CERTAIN
+
+
 def _judged(
-    judge: Callable[..., _native.Diagnosis], y: Array, arguments: Sequence[Any], **options: Any
+    judge: Callable[..., _native.Diagnosis],
+    y: Array,
+    lost: Uncertainty,
+    arguments: Sequence[Any],
+    **options: Any,
 ) -> Explanation:
     """`y` has the type that the operator gives for these arguments."""
     if not is_text(y.dtype):
-        return explanation_of(judge(y, *arguments, **options))
+        return explanation_of(judge(y, lost.absolute, lost.relative, *arguments, **options))
     x, y = as_numbers(arguments[0], y)
-    return of_strings(explanation_of(judge(y, x, **options | {"extrapolation_value": 0})))
+    return of_strings(explanation_of(judge(y, 0, 0, x, **options | {"extrapolation_value": 0})))
 
 
 def _explain_call(
@@ -65,12 +82,15 @@ def _explain_call(
     for name in ("out", "like"):
         if options.get(name) is not None:
             raise TypeError(f"explain: {name}= does not apply; y is judged against the answer")
+    if (against := options.pop("against", None)) is not None:
+        options["like"] = convention(against)
     dtype = as_array(y).dtype
     if type_keyword and carries_type(y) and not is_text(dtype) and not options.get(type_keyword):
         options[type_keyword] = dtype.newbyteorder("=")
-        return _judged(judge, as_array(y), arguments, **options)
+        return _judged(judge, as_array(y), CERTAIN, arguments, **options)
     values, other_type = read_output(y, operator(*arguments, **options))
-    return with_types(_judged(judge, values, arguments, **options), [other_type])
+    found = _judged(judge, values, _uncertainty_of(y, values), arguments, **options)
+    return with_types(found, [other_type])
 
 
 def _has_type(zero_point: Any) -> bool:
@@ -100,7 +120,8 @@ def explain_resize(x: Any, y: Any, **options: Any) -> Explanation:
 
     With neither `scales` nor `sizes`, the sizes are those of `y`. Give the scales if the runtime
     was given scales: the answer depends on it. The output's type is that of `y`, unless that is
-    a list, float64 or int64, which is converted to the type that resize would give.
+    a list, float64 or int64, which is converted to the type that resize would give. With
+    `against`, a convention's bits take the answer's place.
     """
     given = (options.get(name) for name in ("scales", "sizes"))
     if all(value is None or np.size(value) == 0 for value in given):
@@ -181,6 +202,7 @@ def explain(
     inputs: Any,
     y: Any,
     *,
+    against: Like | None = None,
     opset: int | None = None,
     threads: int | None = None,
 ) -> Explanation:
@@ -195,6 +217,8 @@ def explain(
         By name, or in the model's order.
     y : array, or the list or dict of outputs that the runtime returned
         It may have any shape. A dict chooses among several outputs.
+    against : a convention file, a profile's name or a dict of choices
+        Its bits take the answer's place, and any other bit is wrong.
     opset : int
         For a node; by default its operator's newest.
     threads : int
@@ -210,5 +234,13 @@ def explain(
         from halfpixel._files.protobuf import read_model  # That package loads the picture codecs.
 
         model = read_model(Path(model))
-    run = Run(graph_of(model, opset), inputs, threads)
-    return run.explain(run.outputs_by_name(y))
+    design = None if against is None else convention(against)
+    run = Run(graph_of(model, opset), inputs, threads, design)
+    outputs = run.outputs_by_name(y)
+    name, first = next(iter(outputs.items()), ("", None))
+    lost = CERTAIN
+    if is_numbers(first):
+        lost = _uncertainty_of(
+            first, read_output(first, np.asarray(run.answer(name)), repr(name))[0]
+        )
+    return run.explain(outputs, lost)

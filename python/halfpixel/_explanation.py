@@ -58,8 +58,9 @@ class Explanation:
     """
 
     verdict: Verdict
-    causes: list[str]  # The names in `fits`, simplest first; or "unexplained".
+    causes: list[str]  # The names in `fits`, likeliest first; or "unexplained".
     fits: list[Fit]  # With more than one, this data cannot tell them apart.
+    candidates: list[Fit]  # They reproduce the output too, but could do so by chance.
     profiles: dict[str, bool]  # Those that fit, and whether they do so bit for bit.
     expected_shape: Index
     observed_shape: Index
@@ -97,6 +98,7 @@ class Explanation:
             "verdict": self.verdict,
             "causes": list(self.causes),
             "fits": [asdict(fit) for fit in self.fits],
+            "candidates": [asdict(fit) for fit in self.candidates],
             "profiles": dict(self.profiles),
             "expected_shape": self.expected_shape,
             "observed_shape": self.observed_shape,
@@ -116,10 +118,11 @@ class Explanation:
 
 def explanation_of(diagnosis: Diagnosis, notes: Iterable[str] = ()) -> Explanation:
     fields = diagnosis.fields()
-    fields["fits"] = [
-        Fit(**fit | {"causes": [Cause(**cause) for cause in fit["causes"]]})
-        for fit in fields["fits"]
-    ]
+    for key in ("fits", "candidates"):
+        fields[key] = [
+            Fit(**fit | {"causes": [Cause(**cause) for cause in fit["causes"]]})
+            for fit in fields[key]
+        ]
     fields["differences"] = Differences(**fields["differences"])
     fields["_report"] = fields.pop("report")
     return Explanation(**fields, _diagnosis=diagnosis, notes=list(notes))

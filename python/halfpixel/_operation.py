@@ -83,14 +83,17 @@ class Operation:
         outputs: Sequence[Array | None],
         uncertainty: Uncertainty = CERTAIN,
         threads: int | None = None,
+        against: _native.Convention | None = None,
     ) -> Explanation:
         """Each has the answer's type. Any but the first may be None, or left out."""
         y, *later = outputs
-        known = uncertainty.absolute, uncertainty.relative
+        if against:
+            self.run(threads, against)  # A profile may refuse the data, and not only the call.
+        how = uncertainty.absolute, uncertainty.relative, threads, against
         if y is None or not is_text(self.data.dtype):
-            return explanation_of(self.native().explain(y, later, *known, threads))
+            return explanation_of(self.native().explain(y, later, *how))
         x, y = as_numbers(self.data, y)
-        return of_strings(explanation_of(self.native(x).explain(y, later, *known, threads)))
+        return of_strings(explanation_of(self.native(x).explain(y, later, *how)))
 
     def bounds(self) -> tuple[Array, Array]:
         """The least and the greatest first output that the verdict `rounding` allows."""

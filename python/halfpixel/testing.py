@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from halfpixel._conventions import Like
 from halfpixel._explain import explain
 from halfpixel._explanation import Explanation
 
@@ -19,6 +20,7 @@ def assert_conforms(
     max_error: float | None = None,
     max_bias: float | None = None,
     allow_unjudged: bool = False,
+    against: Like | None = None,
     opset: int | None = None,
     threads: int | None = None,
 ) -> Explanation:
@@ -36,7 +38,7 @@ def assert_conforms(
     elif y is None:
         raise TypeError("assert_conforms: give a model, its inputs and y, or one Explanation")
     else:
-        explanation = explain(model, inputs, y, opset=opset, threads=threads)
+        explanation = explain(model, inputs, y, against=against, opset=opset, threads=threads)
     if reasons := explanation.failures(
         strict=strict,
         fail_on=fail_on,

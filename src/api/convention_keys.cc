@@ -14,6 +14,7 @@ namespace {
 struct Key {
   std::string_view name;
   std::string allowed;
+  std::vector<std::string> usual_values;
   std::function<bool(std::string_view text, Choices&)> parse;
   std::function<std::string(const Choices&)> print;
   std::function<bool(const Choices&)> is_changed;
@@ -27,7 +28,7 @@ struct GroupKeys {
 
   template <class Value, class Kind>
   void operator()(std::string_view name, Value Group::* field, const Kind& kind) const {
-    keys.push_back({name, kind.allowed(),
+    keys.push_back({name, kind.allowed(), kind.usual_values(),
                     [kind, field, in = group](std::string_view text, Choices& choices) {
                       const auto value = kind.parse(text);
                       if (value) choices.*in.*field = *value;
@@ -78,12 +79,13 @@ void add_geometry_keys(const GroupKeys<GeometryChoices>& add) {
       Named<ScaleReading>{{"simplest", "stored", "from_sizes", "from_corners"}});
   add("output_length", &Of::output_length,
       Named<OutputLength>{{"larger", "simplest", "stored", "float32_product", "float64_product",
-                           "nudged", "rounded"}});
+                           "nudged", "rounded", "cropped"}});
   add("integer_length", &Of::integer_length, Flag{});
   add("same_shape", &Of::same_shape,
       Named<SameShape>{
           {"resample", "copy_tensor", "copy_axis", "copy_unit_scale", "copy_or_double"}});
   add("always_resampled", &Of::always_resampled, AxisSet{});
+  add("lobes", &Of::lobes, InRange<int>{1, 8, "a whole number from 1 to 8"});
 }
 
 void add_coordinate_keys(const GroupKeys<CoordinateChoices>& add) {
@@ -112,10 +114,12 @@ void add_coordinate_keys(const GroupKeys<CoordinateChoices>& add) {
 void add_weight_keys(const GroupKeys<WeightChoices>& add) {
   using Of = WeightChoices;
   add("edge", &Of::edge, Named<Edge>{{"clamp", "zero", "wrap", "reflect", "symmetric"}});
+  add("area_form", &Of::area_form,
+      Named<AreaForm>{{"overlap", "centres", "touched", "trimmed", "pair"}});
   add("weight_precision", &Of::precision, precisions());
   add("window", &Of::window,
       Named<Window>{
-          {"neighbours", "clamped", "halved", "merged", "support", "support_reciprocal"}});
+          {"neighbours", "clamped", "halved", "merged", "support", "support_reciprocal", "phase"}});
   add("cubic_formula", &Of::cubic_formula,
       Named<CubicFormula>{{"horner", "factored", "complement", "products", "powers"}});
 
@@ -132,7 +136,7 @@ void add_sum_keys(const GroupKeys<SumChoices>& add) {
   add("sum_precision", &Of::precision, precisions());
   add("sum_form", &Of::form,
       Named<SumForm>{{"plain", "fused", "fused_first", "fused_mixed", "fused_tail", "difference",
-                      "joint", "joint_chain"}});
+                      "joint", "joint_chain", "mean", "mean_by_axis"}});
   add("adds_half", &Of::adds_half, Flag{});
   add("dequantize_first", &Of::dequantize_first, Flag{});
   add("between_bits", &Of::between_bits, kBits);
@@ -150,10 +154,11 @@ void add_quantizer_keys(const GroupKeys<QuantizerChoices>& add) {
   add("zero_point", &Of::zero_point,
       Named<ZeroPoint>{{"after_rounding", "before_rounding", "ignored", "fused"}});
   add("lowering", &Of::lowering,
-      Named<Lowering>{{"none", "formula", "decomposed", "centred", "fused"}});
+      Named<Lowering>{{"none", "formula", "decomposed", "centred", "fused", "nudged", "affine"}});
   add("fused_dequantize", &Of::fused_dequantize, Flag{});
   add("reals_stored_as", &Of::reals_stored_as, precisions());
   add("quotient_stored_as", &Of::quotient_stored_as, precisions());
+  add("quantizer_adds_half", &Of::adds_half, Flag{});
 }
 
 void add_output_keys(const GroupKeys<OutputChoices>& add) {
@@ -324,6 +329,17 @@ std::vector<Choice> print_choices(const Choices& choices) {
     if (key.is_changed(choices)) printed.push_back({std::string(key.name), key.print(choices)});
   }
   return printed;
+}
+
+std::vector<Choices> one_key_away(const Choices& choices) {
+  std::vector<Choices> all;
+  for (const Key& key : all_keys()) {
+    for (const std::string& value : key.usual_values) {
+      Choices changed = choices;
+      if (key.parse(value, changed) && changed != choices) all.push_back(changed);
+    }
+  }
+  return all;
 }
 
 }  // namespace halfpixel::conventions

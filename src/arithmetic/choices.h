@@ -2,8 +2,10 @@
 // that an operator or a type has no use for is ignored. The comments name the cause that each is.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "halfpixel/resize_options.h"
 
@@ -52,6 +54,7 @@ enum class OutputLength : std::uint8_t {
   float64_product,  // Likewise, of n and the float64 nearest to s.
   nudged,           // ⌊n·(s + 10^-6)⌋ in float32.
   rounded,          // n × the stored value in float64, to nearest even.
+  cropped,          // ⌊n·(b − a)·s⌋ in a crop, as ONNX's text has it.
 };
 
 // What is copied rather than resampled (same-shape-copy).
@@ -71,6 +74,7 @@ struct GeometryChoices {
   SameShape same_shape = SameShape::resample;
   // other-precision: bit a gives axis a a pass of its own, even if it is not resized.
   std::uint64_t always_resampled = 0;
+  int lobes = 3;  // other-filter: of Lanczos.
 
   bool operator==(const GeometryChoices&) const = default;
 };
@@ -133,10 +137,22 @@ enum class Window : std::uint8_t {
   merged,      // As neighbours, with the weights of one sample added up.
   support,  // All within the filter's reach of c + ½, divided by their sum. Antialias implies it.
   support_reciprocal,  // The same, multiplied by the reciprocal of the sum.
+  phase,  // Lanczos alone: its neighbours from one sine in float64, and the reciprocal of their
+          // sum.
 };
 
 // How floating-point cubic weights are evaluated.
 enum class CubicFormula : std::uint8_t { horner, factored, complement, products, powers };
+
+// other-filter: which samples `area` averages.
+enum class AreaForm : std::uint8_t {
+  overlap,  // R5
+  centres,  // Equally, those whose centres are in the cell, which is at least one sample wide.
+  touched,  // Equally, all that the cell overlaps.
+  // These two find the cell's ends in float64. In exact arithmetic they are `overlap`.
+  trimmed,  // As overlap, but for a share of a sample of at most 10^-3.
+  pair,     // The sample under the cell's start, and the next, however wide the cell is.
+};
 
 // What makes fixed-point weights add up to one.
 enum class WeightSum : std::uint8_t {
@@ -147,6 +163,7 @@ enum class WeightSum : std::uint8_t {
 
 struct WeightChoices {
   Edge edge = Edge::clamp;
+  AreaForm area_form = AreaForm::overlap;
 
   // other-precision
   Precision precision = Precision::exact;
@@ -176,6 +193,9 @@ enum class SumForm : std::uint8_t {
   difference,   // x0 + (x1 − x0)·w1, where there are two taps.
   joint,        // One sum over all axes of (the product of the weights)·x.
   joint_chain,  // One sum of (x·w)·w..., with the first pass's axis changing fastest.
+  // For equal weights: one sum of the samples themselves,
+  mean,          // times the reciprocal of their count,
+  mean_by_axis,  // or divided by each axis's count, from the last pass's on.
 };
 
 struct SumChoices {
@@ -218,6 +238,9 @@ enum class Lowering : std::uint8_t {
   decomposed,  // round(x·a − low·a)
   centred,     // The same, but round(x·a) into int8 whose zero points are all 0.
   fused,       // round(fma(x, a, b))
+  // FakeQuantize by a step and a whole zero point. The range moves so that zero is a level.
+  nudged,  // ⌊(x − low)/step + ½⌋, as in TensorFlow.
+  affine,  // round(x/step) + z, as in PyTorch.
 };
 
 struct QuantizerChoices {
@@ -232,6 +255,7 @@ struct QuantizerChoices {
   // other-precision: a quantizer's input, or DequantizeLinear's result, passes through this.
   Precision reals_stored_as = Precision::exact;
   Precision quotient_stored_as = Precision::exact;  // other-precision: x/scale does.
+  bool adds_half = false;  // tie-rule: it takes floor(|v| + ½) in the quotient's precision.
 
   bool operator==(const QuantizerChoices&) const = default;
 };
@@ -376,6 +400,40 @@ struct LayerChoices {
   bool operator==(const LayerChoices&) const = default;
 };
 
+// edge-handling: what becomes of a coordinate beyond the first or the last sample.
+enum class Border : std::uint8_t {
+  sound,
+  truncated,     // A negative one's index is 0 and its fraction negative, so linear extrapolates.
+  extrapolated,  // Linear does so at both ends.
+  shifted,       // A negative one's index is 0, and its fraction is kept.
+  blank,         // The output is 0.
+};
+
+// tile-seam: the samples that a tile of `size` can read.
+enum class Seam : std::uint8_t {
+  none,
+  input_by_centre,  // Tiles of the input; an output has the one that holds its nearest sample,
+  input_by_floor,   // or the one that holds ⌊c⌋.
+  output_cells,     // Tiles of the output, each with the samples under its cells,
+  output_floors,    // or from ⌊c⌋ of its first output to ⌊c⌋ of its last.
+  last_of_output,   // Only a tile's last output is cut, at ⌊c⌋.
+};
+
+// The bugs of real kernels. They have no keys, since nobody designs them.
+struct FaultChoices {
+  Border border = Border::sound;
+  Seam seam = Seam::none;
+  std::int64_t tile = 0;
+  std::uint64_t tiled_axes = 0;  // A bit for each.
+  bool seam_reads_zero = false;  // Else a tile's last sample repeats.
+  // swapped-axes: the first axis has the second's ratio, and perhaps the second the first's.
+  std::optional<std::pair<std::size_t, std::size_t>> borrowed_ratio{};
+  bool borrows_both = false;
+  bool divides_by_empty_range = false;  // nan-handling: FakeQuantize does, and so gives NaN.
+
+  bool operator==(const FaultChoices&) const = default;
+};
+
 struct Choices {
   AttributeChoices attributes{};
   GeometryChoices geometry{};
@@ -386,6 +444,7 @@ struct Choices {
   OutputChoices output{};
   RequantizeChoices requantize{};
   LayerChoices layer{};
+  FaultChoices faults{};
 
   bool operator==(const Choices&) const = default;
 };

@@ -60,9 +60,21 @@ constexpr auto kCauses = std::to_array<Known>({
      "Quantize the bias at the input's scale times the weights', or keep the layer from being "
      "fused."},
     {"quantizes-twice", "Give the layer's input and output the same scale and zero point."},
+    {"nudged-range", "Choose bounds of which zero is a level, so that nothing is moved."},
+    {"other-filter",
+     "Resize with the same filter on both sides; halfpixel identify names the call."},
+    {"eight-bit-detour",
+     "Convert to floats before the resize on both sides, or resize the 8-bit picture on both."},
+    {"swapped-axes",
+     "Check the order of height and width, in the call and in the kernel's ratios."},
+    {"wrong-stride", "Give the kernel the strides that its buffers really have."},
+    {"wrong-plane", "Check how the kernel's addresses use the batch and the channel index."},
+    {"signedness", "Read the codes in the type that the node declares."},
+    {"tile-seam", "Give each tile a margin of its neighbours' samples, as wide as the filter."},
+    {"stuck-bit", "Check that bit's wire, mask or register."},
     {"output-type", "Give the output the type that the node declares."},
     {"unwritten-output", "Check the kernel's loop bounds and the output's strides."},
-    {"unexplained", "Shrink the case with halfpixel check, and read the worked element."},
+    {"unexplained", "Start from the worked element, and from where the errors lie."},
 });
 
 }  // namespace

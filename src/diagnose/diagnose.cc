@@ -6,7 +6,10 @@
 
 #include "core/text.h"
 #include "diagnose/causes.h"
+#include "diagnose/designed.h"
 #include "diagnose/differences.h"
+#include "diagnose/eight_bits.h"
+#include "diagnose/faults/suspected.h"
 #include "diagnose/hidden_fault.h"
 #include "diagnose/report.h"
 #include "diagnose/search.h"
@@ -18,17 +21,6 @@
 
 namespace halfpixel::diagnose {
 namespace {
-
-bool refines(const Finding& finer, const Finding& coarser) {
-  return finer.tolerance < coarser.tolerance &&
-         std::ranges::all_of(
-             coarser.variants,
-             [&](const Variant* variant) {
-               return std::ranges::any_of(finer.variants, [&](const Variant* other) {
-                 return same_cause(variant, other);
-               });
-             });
-}
 
 class Diagnosis {
  public:
@@ -45,18 +37,20 @@ class Diagnosis {
     SearchOutcome outcome = search(judge_, findings_);
     explanation_.profiles = std::move(outcome.profiles);
     if (findings_.all().empty() && !is_rounding()) look_for_unwritten(outcome.near_misses);
-    std::vector<Finding> best = findings_.best();
-    explanation_.verdict = verdict_of(best);
-    if (explanation_.verdict != Verdict::wrong) test_the_pass(best);
+    auto [best, candidates] = findings_.ranked();
+    explanation_.verdict = verdict_of(best.empty() ? candidates : best, best.empty());
+    if (explanation_.verdict != Verdict::wrong) test_the_pass(best, candidates);
     explanation_.wrong_beyond_values =
         explanation_.verdict == Verdict::wrong && other_outputs_are_wrong();
     if (explanation_.verdict == Verdict::unjudged) return;
+    if (explanation_.verdict == Verdict::rounding && facts_.output.is_float()) candidates.clear();
     for (const Finding& finding : best) name(finding);
-    if (best.empty() && explanation_.verdict == Verdict::wrong) {
+    for (const Finding& finding : candidates) explanation_.candidates.push_back(fit_of(finding));
+    if (best.empty() && (explanation_.verdict == Verdict::wrong || !candidates.empty())) {
       explanation_.causes = {"unexplained"};
       remarks_.unexplained = hints(outcome);
     }
-    tell_apart(best);
+    best.empty() ? decide_on(candidates) : tell_apart(best);
     work_out(best.empty() ? Hypothesis{} : best.front().variants);
   }
 
@@ -78,18 +72,21 @@ class Diagnosis {
            (!facts_.rounds_sums || judge_.reproduces({}, Tolerance::neighbour));
   }
 
-  Verdict verdict_of(const std::vector<Finding>& best) {
-    if (std::ranges::any_of(best, &Finding::allowed)) return Verdict::allowed;
+  // A candidate shows that the output may be acceptable, but not that it is faulty.
+  Verdict verdict_of(const std::vector<Finding>& fits, bool are_candidates) {
+    if (!facts_.design.empty()) return Verdict::wrong;
+    if (std::ranges::any_of(fits, &Finding::allowed)) return Verdict::allowed;
     const auto is_fault = [&](const Finding& each) { return findings_.is_fault(each); };
-    return std::ranges::none_of(best, is_fault) && is_rounding() ? Verdict::rounding
-                                                                 : Verdict::wrong;
+    const bool has_fault = !are_candidates && std::ranges::any_of(fits, is_fault);
+    return !has_fault && is_rounding() ? Verdict::rounding : Verdict::wrong;
   }
 
   // A bound admits much that is not rounding. `best` becomes what shows that the output is wrong.
-  void test_the_pass(std::vector<Finding>& best) {
-    const auto allowed = std::ranges::find_if(best, &Finding::allowed);
-    const Hypothesis accepted = allowed == best.end() ? Hypothesis{} : allowed->variants;
-    const bool rests_on_bound = allowed == best.end() || (allowed->tolerance != Tolerance::exact &&
+  void test_the_pass(std::vector<Finding>& best, const std::vector<Finding>& candidates) {
+    const std::vector<Finding>& fits = best.empty() ? candidates : best;
+    const auto allowed = std::ranges::find_if(fits, &Finding::allowed);
+    const Hypothesis accepted = allowed == fits.end() ? Hypothesis{} : allowed->variants;
+    const bool rests_on_bound = allowed == fits.end() || (allowed->tolerance != Tolerance::exact &&
                                                           facts_.output.is_float() &&
                                                           !any_has(accepted, &Nature::frees_ties));
     const bool is_reproduced = std::ranges::count(best, Tolerance::exact, &Finding::tolerance) > 0;
@@ -134,6 +131,29 @@ class Diagnosis {
     if (const std::optional<Corner> corner = find_written_corner(judge_, suspects)) {
       unwritten_ = sentence_of(*corner);
       findings_.add_unwritten(corner->variants);
+    } else if (facts_.rounds_sums) {
+      look_beside_packages();
+    }
+  }
+
+  // A package's own arithmetic may be more than a step off. It must then give all that is written.
+  void look_beside_packages() {
+    const auto stretch_beside = [&](const Hypothesis& variants) {
+      const std::optional<Stretch> stretch = find_unwritten(judge_, variants);
+      return stretch && stretch->other_differences == 0 ? stretch : std::nullopt;
+    };
+    for (const ProfileHypothesis& profile : problem_.profiles()) {
+      const std::optional<Stretch> stretch = stretch_beside(profile.parts);
+      if (!stretch) continue;
+      Hypothesis needed = profile.parts;
+      for (const Variant* variant : profile.parts) {
+        Hypothesis fewer = needed;
+        std::erase(fewer, variant);
+        if (stretch_beside(fewer)) needed = std::move(fewer);
+      }
+      unwritten_ = sentence_of(*stretch);
+      findings_.add_unwritten(std::move(needed));
+      return;
     }
   }
 
@@ -149,16 +169,17 @@ class Diagnosis {
   }
 
   [[nodiscard]] std::string sentence_of(const Stretch& stretch) const {
-    std::string sentence = "From " + index_text(observed_.index_of(stretch.first)) + " to " +
-                           index_text(observed_.index_of(stretch.last)) +
-                           " the output looks like garbage. This is inferred from position alone.";
+    std::string sentence =
+        "From " + index_text(observed_.index_of(stretch.first)) + " to " +
+        index_text(observed_.index_of(stretch.last)) +
+        " the output looks like memory that was never written, which is inferred, not evaluated.";
     if (stretch.other_differences == 0) return sentence;
     return sentence + " Elsewhere " +
            counted(stretch.other_differences, "element differs", "elements differ") +
            (facts_.rounds_sums ? " too, by 1." : " too, within rounding.");
   }
 
-  void name(const Finding& finding) {
+  Fit fit_of(const Finding& finding) {
     Fit fit{.allowed = finding.allowed, .bit_for_bit = finding.tolerance == Tolerance::exact};
     for (const Variant* variant : finding.variants) fit.causes.push_back(variant->describe());
     if (finding.unwritten) {
@@ -170,6 +191,11 @@ class Diagnosis {
       fit.causes[i].remedy = remedy_for(fit.causes[i].name);
     }
     std::ranges::stable_sort(fit.causes, std::ranges::greater(), &Cause::share);
+    return fit;
+  }
+
+  void name(const Finding& finding) {
+    Fit fit = fit_of(finding);
     std::vector<std::string>& names = explanation_.causes;
     for (const Cause& cause : fit.causes) {
       if (std::ranges::find(names, cause.name) == names.end()) names.push_back(cause.name);
@@ -209,22 +235,37 @@ class Diagnosis {
     }
   }
 
-  // The first difference that is more than rounding, if there is one; else the first of any.
+  // A lone candidate is to be told from the answer.
+  void decide_on(std::vector<Finding> candidates) {
+    if (candidates.empty() || !judge_.same_shape()) return;
+    candidates.emplace_back();
+    if (std::optional<Separation> separation = separate(judge_, candidates)) {
+      explanation_.separating_input = std::move(separation->input).release();
+    }
+  }
+
+  // The first large error; else the first that is more than rounding; else the first of any.
   std::int64_t telling_position() {
     constexpr std::int64_t kLookedAt = 1 << 16;
     const Tensor& answer = problem_.answer();
-    std::int64_t first = 0;
-    while (judge_.loss(first, answer.bits(first)) == 0) ++first;
-    if (!facts_.output.is_float() || findings_.answer_is_honest()) return first;
-    const std::unique_ptr<Prediction> prediction = judge_.predict({});
-    const auto tells = [&](std::int64_t position) {
-      return !judge_.admits(*prediction, position, answer.bits(position), Tolerance::honest);
+    const auto first_above = [&](double least) {
+      std::int64_t position = 0;
+      while (!is_off(observed_, answer, position, least)) ++position;
+      return position;
     };
-    std::int64_t position = first;
-    while (position < std::min(first + kLookedAt, answer.size()) && !tells(position)) ++position;
-    if (position == answer.size() || !tells(position)) {
-      const auto found = std::ranges::find_if(judge_.pool(), tells);
-      position = found == judge_.pool().end() ? first : *found;
+    const std::int64_t first = first_above(-1);
+    std::int64_t position = first_above(small_error(explanation_.differences, answer));
+    if (facts_.output.is_float() && !findings_.answer_is_honest()) {
+      const std::unique_ptr<Prediction> prediction = judge_.predict({});
+      const auto tells = [&](std::int64_t each) {
+        return !judge_.admits(*prediction, each, answer.bits(each), Tolerance::honest);
+      };
+      const std::int64_t start = position;
+      while (position < std::min(start + kLookedAt, answer.size()) && !tells(position)) ++position;
+      if (position == answer.size() || !tells(position)) {
+        const auto found = std::ranges::find_if(judge_.pool(), tells);
+        position = found == judge_.pool().end() ? start : *found;
+      }
     }
     remarks_.worked_is_first = position == first;
     return position;
@@ -235,10 +276,11 @@ class Diagnosis {
       explanation_.worked_element = problem_.work_out_shape(observed_.shape());
     } else if (explanation_.differences.count > 0) {
       const std::int64_t position = telling_position();
-      explanation_.worked_element = problem_.work_out(position, fit) + "The answer is " +
-                                    observed_.text_of(problem_.answer().bits(position)) +
-                                    "; the output has " +
-                                    observed_.text_of(observed_.bits(position)) + ".";
+      explanation_.worked_element =
+          problem_.work_out(position, fit) +
+          (facts_.design.empty() ? "The answer is " : "The design gives ") +
+          observed_.text_of(problem_.answer().bits(position)) + "; the output has " +
+          observed_.text_of(observed_.bits(position)) + ".";
     }
   }
 
@@ -262,36 +304,65 @@ void check(const Uncertainty& uncertainty) {
   }
 }
 
-}  // namespace
+// All but the report.
+Explanation judged(Problem& problem, const Tensor& observed, Remarks& remarks);
 
-void refuse_like(const std::optional<Convention>& like) {
-  if (like) {
-    throw Error("explain: like is " + like->name() +
-                ", but outputs are judged against the answer; leave it out");
+// If the output is that of an 8-bit kernel, with that kernel's own causes.
+bool explain_as_bytes(Problem& problem, const Tensor& observed, Explanation& explanation,
+                      Remarks& remarks) {
+  for (const Detour& detour : detours_of(problem, observed)) {
+    Remarks own;
+    const Explanation inner = judged(*detour.problem, detour.observed, own);
+    if (!add_detour(detour, inner, problem.answer(), explanation)) continue;
+    remarks.refines = own.refines;
+    remarks.refines.resize(explanation.fits.size(), true);
+    return true;
   }
+  return false;
 }
 
-Explanation diagnose(Problem& problem, const TensorView& output, Packing packing) {
-  check(problem.facts().uncertainty);
+Explanation judged(Problem& problem, const Tensor& observed, Remarks& remarks) {
+  const Facts& facts = problem.facts();
   const Tensor& answer = problem.answer();
-  if (output.layout.type != answer.layout().type) {
-    throw TypeError("explain: the observed output is " +
-                    std::string(facts_of(output.layout.type).name) + " but the operator gives " +
-                    std::string(facts_of(answer.layout().type).name));
-  }
-  const Tensor observed = Tensor::copy_of(output, "explain: the observed output", packing);
   Explanation explanation{.expected_shape = answer.shape(), .observed_shape = observed.shape()};
-  Remarks remarks{.integers = answer.scalar().is_int(), .other_outputs = problem.other_outputs()};
+  remarks = {.integers = answer.scalar().is_int(),
+             .design = std::string(facts.design),
+             .other_outputs = problem.other_outputs()};
   Differences& differences = explanation.differences;
   const bool same_shape = observed.shape() == answer.shape();
-  if (same_shape) differences = differences_between(observed, answer);
+  if (same_shape) differences = differences_between(observed, answer, facts.resampled_axes);
   differences.total = answer.size() / answer.parts();
   if (differences.count > 0) differences.mean_bias_from_sum = problem.bias_from_sums(observed);
-  if (!same_shape || differences.count > 0 || !remarks.other_outputs.empty()) {
-    Diagnosis(problem, observed, explanation, remarks).run();
-  } else if (has_lost_digits(problem.facts())) {
+  const bool differs = !same_shape || differences.count > 0 || !remarks.other_outputs.empty();
+  if (!facts.design.empty() && has_lost_digits(facts) &&
+      Judge(problem, observed).reproduces({}, Tolerance::honest)) {
+    explanation.verdict = Verdict::unjudged;
+    remarks.unjudged =
+        "It was printed with too few digits to give its bits. Print more digits, "
+        "as %.9g does, or save the bits.";
+  } else if (differs && !explain_as_bytes(problem, observed, explanation, remarks)) {
+    Diagnosis(*with_suspected_faults(problem, observed), observed, explanation, remarks).run();
+  } else if (!differs && has_lost_digits(facts)) {
     Diagnosis(problem, observed, explanation, remarks).check_evidence({});
   }
+  return explanation;
+}
+
+}  // namespace
+
+Explanation diagnose(Problem& problem, const TensorView& output,
+                     const std::optional<Convention>& design, Packing packing) {
+  check(problem.facts().uncertainty);
+  const ElementType type = problem.answer().layout().type;
+  if (output.layout.type != type) {
+    throw TypeError("explain: the observed output is " +
+                    std::string(facts_of(output.layout.type).name) + " but the operator gives " +
+                    std::string(facts_of(type).name));
+  }
+  const Tensor observed = Tensor::copy_of(output, "explain: the observed output", packing);
+  const std::unique_ptr<Problem> designed = design ? as_designed(problem, *design) : nullptr;
+  Remarks remarks;
+  Explanation explanation = judged(designed ? *designed : problem, observed, remarks);
   explanation.report = report_of(explanation, remarks);
   return explanation;
 }

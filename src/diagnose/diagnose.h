@@ -10,10 +10,9 @@ namespace halfpixel::diagnose {
 
 // Throws Error if the output has another type than the answer, or the problem's uncertainty is bad.
 // Call it in the default floating-point environment.
+// With a design, that convention's bits take the answer's place.
 Explanation diagnose(Problem& problem, const TensorView& output,
+                     const std::optional<Convention>& design = {},
                      Packing packing = Packing::byte_each);
-
-// For the typed calls, whose options may name a convention. Throws Error if they do.
-void refuse_like(const std::optional<Convention>& like);
 
 }  // namespace halfpixel::diagnose

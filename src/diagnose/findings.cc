@@ -2,104 +2,87 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <tuple>
 #include <utility>
 
 namespace halfpixel::diagnose {
 namespace {
 
-// Among thousands of candidates, some fit a short pattern of differences by chance.
 constexpr double kTellingBits = 14;
+// What is a thousand times less likely than another fit, or than chance, is not worth a word.
+constexpr double kWidestLead = 10;
+constexpr std::size_t kMostCandidates = 12;
 
 bool includes(const Hypothesis& all, const Hypothesis& some) {
   return std::ranges::all_of(
       some, [&](const Variant* each) { return std::ranges::find(all, each) != all.end(); });
 }
 
-bool is_flat(const Tensor& tensor) {
-  if (tensor.size() < 16) return false;
-  for (std::int64_t i = 1; i < tensor.size(); ++i) {
-    if (tensor.bits(i) != tensor.bits(0)) return false;
-  }
-  return true;
-}
-
 bool is_last_resort(const Finding& finding) {
-  return finding.tolerance == Tolerance::neighbour ||
-         any_has(finding.variants, &Nature::frees_ties);
+  return finding.tolerance > Tolerance::honest || any_has(finding.variants, &Nature::frees_ties);
 }
 
-std::vector<std::pair<int, Rarity>> ranks_of(const Finding& finding) {
-  std::vector<std::pair<int, Rarity>> ranks(finding.variants.size());
-  std::ranges::transform(finding.variants, ranks.begin(), [](const Variant* variant) {
-    return std::pair(variant->slot, variant->nature.rarity);
+// Integer arithmetic has no rounding errors, so a setting of it fits bit for bit or not at all.
+bool may_be_loose(const Hypothesis& variants, const Facts& facts) {
+  return !facts.output.is_int() || std::ranges::none_of(variants, [](const Variant* variant) {
+    return is_arithmetic(variant) && variant->nature.cost > cost::kSeldom &&
+           !variant->nature.narrows_type && !variant->nature.may_tip_ties &&
+           !variant->is_of_any_kernel;
   });
-  return ranks;
 }
 
-bool is_coarse(const Finding& finding) { return any_has(finding.variants, &Nature::is_coarse); }
-
-// Arithmetic so coarse or so odd that it fits a few differences far more often than it is built.
-bool is_far_fetched(const Finding& finding) {
-  return is_coarse(finding) || std::ranges::any_of(finding.variants, [](const Variant* variant) {
-           return variant->nature.rarity == Rarity::seldom_built;
-         });
+bool has_same_causes(const Finding& first, const Finding& second) {
+  return std::ranges::equal(first.variants, second.variants, same_cause);
 }
 
-bool is_far_likelier(const Finding& other, const Finding& finding) {
-  return is_far_fetched(finding) && !finding.from_profile && !is_far_fetched(other) &&
-         other.tolerance <= finding.tolerance && other.variants.size() <= finding.variants.size();
+std::vector<int> slots_of(const Finding& finding) {
+  std::vector<int> slots(finding.variants.size());
+  std::ranges::transform(finding.variants, slots.begin(), &Variant::slot);
+  return slots;
 }
 
-bool has_chosen_bits(const Finding& finding) {
-  return any_has(finding.variants, &Nature::has_chosen_bits);
+// Whether one of them says as much, and is as likely.
+bool is_known(const std::vector<Finding>& known, const Finding& finding) {
+  return std::ranges::any_of(known, [&](const Finding& other) {
+    return other.tolerance <= finding.tolerance && other.cost <= finding.cost &&
+           (is_last_resort(finding) || !is_last_resort(other)) && has_same_causes(other, finding);
+  });
 }
 
-// Of the hundreds of fixed-point settings, some fit any few differences, and a coarse one may equal
-// another attribute. Neither excuses a plain fault that fits as well.
-bool only_mimics(const Finding& finding, const Finding& fault, bool telling) {
-  return has_chosen_bits(finding) && !finding.from_profile && (!telling || is_coarse(finding)) &&
-         !has_chosen_bits(fault) && !is_far_fetched(fault) &&
-         fault.tolerance <= finding.tolerance && fault.variants.size() <= finding.variants.size();
-}
-
-bool adds_half(const Finding& finding) { return any_has(finding.variants, &Nature::adds_half); }
-
-// Of the hundreds of fixed-point settings, some decide any few ties in any given way.
-bool only_decides_ties(const Finding& other, const Finding& finding) {
-  return finding.allowed && any_has(finding.variants, &Nature::frees_ties) && !other.allowed &&
-         !other.from_profile && any_has(other.variants, &Nature::moves_samples);
-}
-
-// Whether `other` makes a finding not worth naming.
-bool outdoes(const Finding& other, const Finding& finding, bool telling) {
-  if (is_last_resort(finding) != is_last_resort(other)) return is_last_resort(finding);
-  if (other.tolerance < finding.tolerance &&
-      std::ranges::equal(other.variants, finding.variants, same_cause)) {
-    return true;
-  }
-  if (finding.allowed && !other.allowed) return only_mimics(finding, other, telling);
-  if (!telling && is_far_likelier(other, finding)) return true;
-  // Where no negative value shows the truncation, (int)(v + 0.5f) is only a tie rule.
-  if (adds_half(finding) && !adds_half(other) && other.tolerance <= finding.tolerance &&
-      other.variants.size() <= finding.variants.size()) {
-    return true;
-  }
-  if ((telling || finding.from_profile) && finding.tolerance == Tolerance::exact) return false;
-  return other.tolerance <= finding.tolerance && other.variants.size() < finding.variants.size();
+void sort_by_likelihood(std::vector<Finding>& findings) {
+  std::ranges::stable_sort(findings, {}, [&](const Finding& finding) {
+    const auto open = std::ranges::count(finding.variants, Openness::open, &Variant::openness);
+    // A package's many causes come after one plain cause that gives the same bits.
+    const double least = finding.variants.size() > 1 ? cost::kCast : cost::kPlain;
+    return std::tuple(std::max(finding.cost, least), finding.variants.size(), !finding.allowed,
+                      -open, slots_of(finding), finding.tolerance);
+  });
 }
 
 }  // namespace
 
+bool refines(const Finding& finer, const Finding& coarser) {
+  const auto is_in_finer = [&](const Variant* variant) {
+    return std::ranges::any_of(finer.variants,
+                               [&](const Variant* other) { return same_cause(variant, other); });
+  };
+  return finer.tolerance < coarser.tolerance && std::ranges::all_of(coarser.variants, is_in_finer);
+}
+
 Findings::Findings(Judge& judge)
     : judge_(judge),
       facts_(judge.problem().facts()),
+      evidence_(judge),
       answer_is_honest_(judge.reproduces({}, Tolerance::honest)),
-      answer_misses_(score({}).misses),
-      telling_(tells(answer_misses_)) {}
+      telling_(evidence_.left_by({}) >= kTellingBits) {}
 
-bool Findings::all_are_far_fetched() const { return std::ranges::all_of(found_, is_far_fetched); }
+bool Findings::all_are_far_fetched() const {
+  const auto is_odd = [](const Variant* variant) {
+    return variant->nature.cost == cost::kSeldom || variant->nature.cost >= cost::kCoarse;
+  };
+  return std::ranges::all_of(
+      found_, [&](const Finding& each) { return std::ranges::any_of(each.variants, is_odd); });
+}
 
 bool Findings::implied(const Hypothesis& variants, Tolerance tolerance) const {
   if (answer_is_honest_ && tolerance == Tolerance::honest) return true;
@@ -115,14 +98,6 @@ bool Findings::is_found(const Hypothesis& variants, Tolerance tolerance) const {
   });
 }
 
-bool Findings::is_named(const Hypothesis& variants, Tolerance tolerance) const {
-  const bool last_resort = is_last_resort({variants, tolerance});
-  return std::ranges::any_of(found_, [&](const Finding& finding) {
-    return finding.tolerance <= tolerance && (last_resort || !is_last_resort(finding)) &&
-           std::ranges::equal(finding.variants, variants, same_cause);
-  });
-}
-
 Hypothesis Findings::needed(Hypothesis variants, Tolerance tolerance) {
   for (std::size_t i = variants.size(); i-- > 0;) {
     Hypothesis fewer = variants;
@@ -134,13 +109,11 @@ Hypothesis Findings::needed(Hypothesis variants, Tolerance tolerance) {
   return variants;
 }
 
-Findings::Score Findings::score(const Hypothesis& variants) {
+double Findings::loss_of(const Hypothesis& variants) {
   const auto bits = judge_.on_pool(variants);
-  Score total;
+  double total = 0;
   for (std::size_t i = 0; i < judge_.pool().size(); ++i) {
-    const double loss = bits ? judge_.loss(judge_.pool()[i], (*bits)[i]) : Judge::kWorstLoss;
-    total.misses += loss > 0 ? 1 : 0;
-    total.loss += loss;
+    total += bits ? judge_.loss(judge_.pool()[i], (*bits)[i]) : Judge::kWorstLoss;
   }
   return total;
 }
@@ -148,66 +121,16 @@ Findings::Score Findings::score(const Hypothesis& variants) {
 // A variant that changes nothing may still widen the bound. That makes it no cause, unless to let
 // honest errors through is just what it does.
 bool Findings::each_helps(const Hypothesis& variants) {
-  const double loss = score(variants).loss;
+  const double loss = loss_of(variants);
   return std::ranges::all_of(variants, [&](const Variant* variant) {
     Hypothesis others = variants;
     std::erase(others, variant);
-    return variant->nature.lets_errors_through || loss < score(others).loss;
+    return variant->nature.lets_errors_through || loss < loss_of(others);
   });
-}
-
-// It takes log2 C(n, k) bits to say which k of n elements differ, and at least one more for each to
-// say how.
-bool Findings::tells(std::size_t misses) const {
-  const auto total = static_cast<double>(judge_.observed().size());
-  double bits = 0;
-  for (std::size_t i = 0; i < misses && bits < kTellingBits; ++i) {
-    bits += 1 + std::log2((total - static_cast<double>(i)) / static_cast<double>(i + 1));
-  }
-  return bits >= kTellingBits;
-}
-
-// A coordinate moves a whole row or column, so its many elements are one piece of evidence.
-bool Findings::misses_few_slices() const {
-  constexpr int kFew = 2;
-  if (!judge_.same_shape()) return false;
-  std::vector<Shape> missed;
-  for (const std::int64_t position : judge_.pool()) {
-    if (judge_.loss(position, judge_.problem().answer().bits(position)) == 0) continue;
-    missed.push_back(judge_.observed().index_of(position));
-  }
-  for (int taken = 0; taken < kFew && !missed.empty(); ++taken) {
-    std::map<std::pair<std::size_t, std::int64_t>, int> counts;
-    for (const Shape& index : missed) {
-      for (const std::size_t axis : facts_.resampled_axes) ++counts[{axis, index[axis]}];
-    }
-    if (counts.empty()) return false;
-    const auto slice =
-        std::ranges::max_element(counts, {}, [](const auto& count) { return count.second; })->first;
-    std::erase_if(missed, [&](const Shape& index) { return index[slice.first] == slice.second; });
-  }
-  return missed.empty();
-}
-
-bool Findings::has_evidence(const Hypothesis& variants, Tolerance tolerance) {
-  // An operator's other outputs are evidence too.
-  const std::size_t misses = answer_misses_ + (judge_.problem().other_outputs().empty() ? 0 : 2);
-  if (variants.size() > 1 && judge_.same_shape() && misses < variants.size()) return false;
-  if (facts_.results_recur) {
-    if (variants.size() > 1 && answer_is_honest_) return false;
-    // Many a fault drives every output to one end of its range.
-    if (is_flat(judge_.observed()) && !is_flat(judge_.problem().answer())) return false;
-  }
-  if (tolerance != Tolerance::exact) return each_helps(variants);
-  if (!facts_.output.is_float()) return true;
-  const Hypothesis beyond_rounding = needed(variants, Tolerance::honest);
-  const bool all_open = std::ranges::all_of(variants, [&](const Variant* variant) {
-    return variant->openness == Openness::open || includes(beyond_rounding, {variant});
-  });
-  return all_open || tells(score(beyond_rounding).misses);
 }
 
 bool Findings::is_allowed(const Hypothesis& variants) {
+  if (!facts_.design.empty()) return false;
   Hypothesis open;
   bool conditional = false;
   for (const Variant* variant : variants) {
@@ -232,23 +155,62 @@ bool Findings::is_allowed(const Hypothesis& variants) {
   return judge_.reproduces(open, facts_.rounds_sums ? Tolerance::within_one : Tolerance::honest);
 }
 
-void Findings::offer(Hypothesis variants, Tolerance tolerance, bool from_profile) {
+Hypothesis Findings::weigh(Finding& finding) {
+  const Hypothesis& all = finding.variants;
+  finding.margin = evidence_.saved({}, all, finding.tolerance) - finding.cost;
+  // A rounding that nothing here models is one more thing to assume.
+  if (finding.tolerance > Tolerance::honest) finding.margin -= cost::kOneSetting;
+  if (finding.from_profile) return all;
+  Hypothesis strong;
+  for (const Variant* variant : all) {
+    const double margin = evidence_.margin_of(variant, all, finding.tolerance);
+    finding.margin = std::min(finding.margin, margin);
+    if (margin >= 0) strong.push_back(variant);
+  }
+  return strong;
+}
+
+void Findings::keep(Finding finding, const Hypothesis& strong) {
+  finding.allowed = is_allowed(finding.variants);
+  if (finding.margin >= 0) return found_.push_back(std::move(finding));
+  weak_.push_back(finding);
+  // What is left without the weak variants is named, if those only move a last step.
+  if (strong.empty() || strong.size() == finding.variants.size() || !facts_.output.is_int()) return;
+  Finding rest{.variants = strong, .tolerance = Tolerance::within_one, .cost = cost_of(strong)};
+  rest.allowed = finding.allowed;
+  rest.margin = evidence_.saved({}, finding.variants, finding.tolerance) - rest.cost;
+  if (rest.margin >= 0 && !is_known(found_, rest) && judge_.reproduces(strong, rest.tolerance)) {
+    found_.push_back(std::move(rest));
+  }
+}
+
+void Findings::offer(Hypothesis variants, Tolerance tolerance, std::optional<double> package_cost) {
   sort_by_slot(variants);
-  if (implied(variants, tolerance) || is_named(variants, tolerance)) return;
+  const auto finding_of = [&](Hypothesis own) {
+    const double price = std::min(cost_of(own), package_cost.value_or(HUGE_VAL));
+    return Finding{std::move(own), tolerance, false, package_cost.has_value(), false, price};
+  };
+  const auto is_news = [&](const Finding& it) {
+    return !is_known(found_, it) && !is_known(weak_, it);
+  };
+  if (implied(variants, tolerance) || !is_news(finding_of(variants))) return;
   // Each failure puts counterexamples in the pool, so that more of the variants prove needed.
   while (judge_.screens(variants, tolerance)) {
-    Hypothesis fewer = needed(variants, tolerance);
-    if (!fewer.empty() && is_named(fewer, tolerance)) return;
-    const bool vouched_for = from_profile && tolerance == Tolerance::exact;
-    if (!vouched_for && !has_evidence(fewer, tolerance)) return;
-    if (!judge_.reproduces(fewer, tolerance)) continue;
-    if (fewer.empty()) return;
-    if (tolerance != Tolerance::exact && judge_.reproduces(fewer, Tolerance::exact)) {
-      tolerance = Tolerance::exact;
+    Finding finding = finding_of(needed(variants, tolerance));
+    if (!finding.variants.empty() && !is_news(finding)) return;
+    if (tolerance != Tolerance::exact && !may_be_loose(finding.variants, facts_)) return;
+    if (tolerance != Tolerance::exact && !each_helps(finding.variants)) return;
+    Hypothesis strong = weigh(finding);
+    const bool is_hopeless = finding.margin < -kWidestLead || weak_.size() >= kMostCandidates;
+    if (finding.margin < 0 && tolerance > Tolerance::honest) return;
+    if (finding.margin < 0 && is_hopeless && strong.empty()) return;
+    if (!judge_.reproduces(finding.variants, tolerance)) continue;
+    if (finding.variants.empty()) return;
+    if (tolerance != Tolerance::exact && judge_.reproduces(finding.variants, Tolerance::exact)) {
+      finding.tolerance = Tolerance::exact;
+      strong = weigh(finding);
     }
-    const bool allowed = is_allowed(fewer);
-    found_.push_back({std::move(fewer), tolerance, allowed, from_profile});
-    return;
+    return keep(std::move(finding), strong);
   }
 }
 
@@ -265,25 +227,53 @@ bool Findings::is_fault(const Finding& finding) {
   return !forbidden.empty() && judge_.on_pool(forbidden) != judge_.on_pool({});
 }
 
-std::vector<Finding> Findings::best() const {
-  std::vector<Finding> kept;
+// What two fits leave unsaid counts only if one leaves far less, since it is mostly noise.
+double Findings::lead_of(const Finding& other, const Finding& finding) {
+  const auto left = [&](const Finding& each) {
+    return each.tolerance == Tolerance::exact ? 0 : evidence_.left_by(each.variants);
+  };
+  const double own = left(finding);
+  const double others = left(other);
+  const bool is_clear = 2 * std::min(own, others) <= std::max(own, others);
+  return finding.cost - other.cost + (is_clear ? own - others : 0);
+}
+
+Findings::Ranking Findings::ranked() {
+  const auto outdoes = [&](const Finding& other, const Finding& finding) {
+    if (&other == &finding) return false;
+    if (is_last_resort(finding) != is_last_resort(other)) return is_last_resort(finding);
+    if (has_same_causes(other, finding)) {
+      return std::tie(other.tolerance, other.cost) < std::tie(finding.tolerance, finding.cost);
+    }
+    if (refines(other, finding) || refines(finding, other)) return false;
+    if (finding.from_profile && finding.tolerance == Tolerance::exact) return false;
+    // One way to make a choice stands for the rarer ones that give the same.
+    const double lead = lead_of(other, finding);
+    if (lead >= cost::kFloat && slots_of(other) == slots_of(finding)) return true;
+    return lead > std::clamp(finding.margin, cost::kPlain, kWidestLead);
+  };
+  Ranking ranking;
+  std::vector<Finding> others = weak_;
   for (const Finding& finding : found_) {
-    const auto beats = [&](const Finding& other) {
-      return outdoes(other, finding, telling_) &&
-             !(only_decides_ties(other, finding) && misses_few_slices());
-    };
-    if (std::ranges::none_of(found_, beats)) kept.push_back(finding);
+    const auto beats = [&](const Finding& other) { return outdoes(other, finding); };
+    (std::ranges::any_of(found_, beats) ? others : ranking.named).push_back(finding);
   }
-  std::ranges::stable_sort(kept, {}, [&](const Finding& finding) {
-    // An odd setting is as much of a coincidence as one more cause.
-    const bool odd = is_far_fetched(finding) && !finding.allowed;
-    const auto open = std::ranges::count_if(finding.variants, [&](const Variant* variant) {
-      return variant->openness == Openness::open;
-    });
-    return std::tuple(finding.variants.size() + (odd ? 1 : 0), odd, !finding.allowed, -open,
-                      ranks_of(finding), finding.tolerance);
-  });
-  return kept;
+  if (ranking.named.empty()) ranking.named = found_;  // Each outdoes another, in a ring.
+  sort_by_likelihood(ranking.named);
+  sort_by_likelihood(others);
+  for (const Finding& finding : others) {
+    const auto is_like = [&](const Finding& other) { return has_same_causes(other, finding); };
+    const auto is_far_likelier = [&](const Finding& other) {
+      return !is_last_resort(other) && finding.cost - other.cost > kWidestLead;
+    };
+    if (finding.margin >= -kWidestLead && (ranking.named.empty() || !is_last_resort(finding)) &&
+        std::ranges::none_of(ranking.named, is_like) &&
+        std::ranges::none_of(ranking.named, is_far_likelier) &&
+        std::ranges::none_of(ranking.candidates, is_like)) {
+      ranking.candidates.push_back(finding);
+    }
+  }
+  return ranking;
 }
 
 }  // namespace halfpixel::diagnose

@@ -1,9 +1,10 @@
 // The sets of variants that have been shown to reproduce the output.
 #pragma once
 
-#include <cstddef>
+#include <optional>
 #include <vector>
 
+#include "diagnose/evidence.h"
 #include "diagnose/judge.h"
 
 namespace halfpixel::diagnose {
@@ -13,7 +14,9 @@ struct Finding {
   Tolerance tolerance = Tolerance::exact;
   bool allowed = false;
   bool from_profile = false;
-  bool unwritten = false;  // It holds outside one contiguous part.
+  bool unwritten = false;  // It holds outside one part of the output.
+  double cost = 0;
+  double margin = 0;  // The bits of evidence beyond its cost. It is named if that is not negative.
 };
 
 class Findings {
@@ -22,8 +25,9 @@ class Findings {
 
   // Whether the answer itself is within honest arithmetic of the output.
   [[nodiscard]] bool answer_is_honest() const { return answer_is_honest_; }
-  // Whether the differences are too many for a larger set of causes to fit them by chance.
+  // Whether the differences are enough to pay for more than a few plain causes.
   [[nodiscard]] bool is_telling() const { return telling_; }
+  // Those with enough evidence.
   [[nodiscard]] const std::vector<Finding>& all() const { return found_; }
 
   // True also where there is none.
@@ -34,38 +38,42 @@ class Findings {
 
   [[nodiscard]] bool is_found(const Hypothesis& variants, Tolerance tolerance) const;
 
-  // Drops the variants that are not needed, and keeps the rest if they reproduce everything.
-  void offer(Hypothesis variants, Tolerance tolerance, bool from_profile = false);
+  // Drops the variants that are not needed, and keeps the rest if they reproduce everything. Those
+  // of a real package have its cost together, if that is less than their own.
+  void offer(Hypothesis variants, Tolerance tolerance, std::optional<double> package_cost = {});
   void add_unwritten(Hypothesis variants);
 
   // Whether it has causes that ONNX forbids, and they change the exact result.
   [[nodiscard]] bool is_fault(const Finding& finding);
 
-  // Those worth naming, simplest first.
-  [[nodiscard]] std::vector<Finding> best() const;
+  struct Ranking {
+    std::vector<Finding> named;
+    std::vector<Finding> candidates;  // They fit too, and have other causes.
+  };
+  // The likeliest first.
+  [[nodiscard]] Ranking ranked();
 
  private:
-  // On the pool.
-  struct Score {
-    std::size_t misses = 0;
-    double loss = 0;
-  };
-
   [[nodiscard]] Hypothesis needed(Hypothesis variants, Tolerance tolerance);
-  [[nodiscard]] bool is_named(const Hypothesis& variants, Tolerance tolerance) const;
-  [[nodiscard]] bool has_evidence(const Hypothesis& variants, Tolerance tolerance);
-  [[nodiscard]] Score score(const Hypothesis& variants);
+  [[nodiscard]] double loss_of(const Hypothesis& variants);
   [[nodiscard]] bool each_helps(const Hypothesis& variants);
-  [[nodiscard]] bool tells(std::size_t misses) const;
-  [[nodiscard]] bool misses_few_slices() const;
   [[nodiscard]] bool is_allowed(const Hypothesis& variants);
+  // Sets the margin, and returns the variants that have evidence enough for themselves.
+  Hypothesis weigh(Finding& finding);
+  void keep(Finding finding, const Hypothesis& strong);
+  // By how many bits `other` is likelier.
+  [[nodiscard]] double lead_of(const Finding& other, const Finding& finding);
 
   Judge& judge_;
   const Facts& facts_;
+  Evidence evidence_;
   bool answer_is_honest_;
-  std::size_t answer_misses_;
   bool telling_;
   std::vector<Finding> found_;
+  std::vector<Finding> weak_;
 };
+
+// Whether `finer` has all the causes of `coarser`, and comes nearer.
+bool refines(const Finding& finer, const Finding& coarser);
 
 }  // namespace halfpixel::diagnose

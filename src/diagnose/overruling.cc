@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "diagnose/causes.h"
 #include "diagnose/report.h"
 
 namespace halfpixel::diagnose {
@@ -13,7 +14,8 @@ Explanation with_output_type(Explanation values, const std::string& output,
   const Cause cause{.name = "output-type",
                     .sentence = "Whatever reads it will take its bits for " + declared +
                                 ". If the runtime did give " + declared +
-                                ", save the output in that type, or as int64 or float64."};
+                                ", save the output in that type, or as int64 or float64.",
+                    .remedy = std::string(remedy_for("output-type"))};
   std::string report =
       "wrong: " + output + " is " + observed + ", where the node gives " + declared;
   add_paragraph(report, "cause:", cause.name + ". " + cause.sentence);

@@ -12,6 +12,10 @@
 #include "diagnose/variant.h"
 #include "operation/tensor.h"
 
+namespace halfpixel::conventions {
+enum class Scope : std::uint8_t;
+}
+
 namespace halfpixel::diagnose {
 
 // How near an output must be to a prediction.
@@ -51,6 +55,12 @@ class Prediction {
   // For a float element that it gives as `own`.
   virtual Bound bound(std::int64_t /*position*/, std::uint64_t /*own*/) { return {NAN, NAN}; }
 
+  // False where the output depends on memory that is not known. Any value is near that.
+  [[nodiscard]] virtual bool knows(std::int64_t /*position*/) const { return true; }
+
+  // How far the value is, before its last rounding, from rounding to another step.
+  [[nodiscard]] virtual std::optional<double> margin(std::int64_t /*position*/) const { return {}; }
+
   // What cannot be judged element by element. It is asked once every element has passed.
   virtual bool admits_whole(const Tensor& /*observed*/, Tolerance /*tolerance*/) { return true; }
 };
@@ -64,13 +74,17 @@ enum class Reads : std::uint8_t {
 
 // What the search and the verdicts need to know of a call.
 struct Facts {
-  std::string_view name{};  // Of the operator.
-  TypeFacts output{};       // Of a scalar.
+  std::string_view name{};     // Of the operator.
+  conventions::Scope scope{};  // That of a convention's keys which holds for it.
+  TypeFacts output{};          // Of a scalar.
   Reads reads = Reads::own_element;
   std::vector<std::size_t> resampled_axes{};  // A wrong coordinate moves a whole slice of one.
-  double largest_sample = 0;                  // The largest finite size that an output may read.
-  double zero = 0;                            // The output that stands for the real zero.
-  std::optional<double> filler{};             // What an output that reads nothing is.
+  // Each index of these gives a plane of its own, in the input and in the output.
+  std::vector<std::size_t> plane_axes{};
+  bool takes_any_input = false;    // predict() is quick on other data too, but for work_per_input.
+  double largest_sample = 0;       // The largest finite size that an output may read.
+  double zero = 0;                 // The output that stands for the real zero.
+  std::optional<double> filler{};  // What an output that reads nothing is.
 
   bool rounds_sums = false;        // To integers.
   bool ends_in_quantizer = false;  // That last rounding is QuantizeLinear's, which ONNX defines.
@@ -78,12 +92,14 @@ struct Facts {
   // The same few results recur all over the output. So differences at ties are little evidence, and
   // one wrong code can fill a stretch as garbage would.
   bool results_recur = false;
+  std::string_view design{};  // The name of a convention whose bits stand for the answer.
   Uncertainty uncertainty{};  // Of the observed floats.
 
   // In samples read: for an output among all the others, for one on its own, and to start either.
   double work_per_element = 1;
   double work_per_probe = 1;
   double work_per_prediction = 0;
+  double work_per_input = 0;  // To start on data that has not been kept.
 };
 
 // What a real package does with the call.
@@ -91,6 +107,14 @@ struct ProfileHypothesis {
   std::string_view name;
   Hypothesis whole;  // It gives the package's bits, but may have variants that are no causes.
   Hypothesis parts;  // A variant for each slot in which it departs from the answer.
+  double cost = 0;   // Of the parts together. It is more if the package was called otherwise.
+};
+
+// A convention whose bits are the truth.
+struct Design {
+  Hypothesis whole;
+  Hypothesis parts;
+  Hypothesis undoing;  // For each part, the answer's way in its place.
 };
 
 // A kernel's loops stop short where it leaves an axis as it is.
@@ -118,11 +142,23 @@ class Problem {
   // not suit the call.
   virtual std::unique_ptr<Prediction> predict(const Hypothesis& hypothesis, const Tensor& data) = 0;
 
+  // Promises that this data stays until the problem ends, so that work on it may be kept.
+  virtual void keep(const Tensor& /*data*/) {}
+
   // Lines that derive the answer at a position, and say what `fit` makes of it.
   virtual std::string work_out(std::int64_t position, const Hypothesis& fit) = 0;
 
   // Those that model the call.
   virtual std::vector<ProfileHypothesis> profiles() { return {}; }
+
+  // Throws Error where the convention does not model the call.
+  virtual Design design(const Convention& convention) {
+    throw Error("explain: " + std::string(facts().name) + " has no choices, so " +
+                convention.name() + " says nothing of it");
+  }
+
+  // The same call on 8-bit data, with an output of that type. Null if that has no meaning.
+  virtual std::unique_ptr<Problem> on_bytes(const Tensor& /*bytes*/) { return nullptr; }
 
   // For where no profile fits: each package's nearest arithmetic, on the call as it is and as it
   // may have been misread. That finds more causes at once than the search can.
@@ -143,6 +179,12 @@ class Problem {
   // How the operator's other outputs differ; empty if they do not.
   [[nodiscard]] virtual std::string other_outputs() const { return {}; }
 };
+
+// Prediction::margin(), for a value in steps that is truncated, or else rounded to nearest.
+inline double margin_of(double steps, bool truncates) {
+  const double to_whole = std::abs(steps - std::round(steps));
+  return truncates ? to_whole : 0.5 - to_whole;
+}
 
 // The most that a float may have lost since the runtime gave it.
 inline double lost_by(const Uncertainty& uncertainty, double observed) {

@@ -1,11 +1,13 @@
 #include "diagnose/report.h"
 
 #include <algorithm>
+#include <cmath>
 #include <string_view>
 #include <vector>
 
 #include "core/layout.h"
 #include "core/text.h"
+#include "diagnose/causes.h"
 #include "operation/tensor.h"
 
 namespace halfpixel::diagnose {
@@ -35,16 +37,19 @@ std::string size_text(double value, const Remarks& remarks) {
 std::string headline(const Explanation& explanation, const Remarks& remarks) {
   const Differences& differences = explanation.differences;
   if (explanation.observed_shape != explanation.expected_shape) {
-    return "the output has shape " + to_text(explanation.observed_shape) +
-           ", where the answer has " + to_text(explanation.expected_shape);
+    return "the output has shape " + to_text(explanation.observed_shape) + ", where " +
+           (remarks.design.empty() ? "the answer" : remarks.design) + " has " +
+           to_text(explanation.expected_shape);
   }
   std::string text;
   if (differences.count == 0) {
     text = all_elements(differences.total) + (differences.total > 1 ? " agree" : " agrees");
+    if (!remarks.design.empty()) text += " with " + remarks.design;
     return remarks.other_outputs.empty() ? text : text + ", but " + remarks.other_outputs;
   }
   text = to_string(differences.count) + " of " + counted(differences.total, "element", "elements") +
          (differences.count == 1 ? " differs" : " differ");
+  if (!remarks.design.empty()) text += " from " + remarks.design;
   if (differences.count > differences.non_finite) {
     text += differences.max_error == 0 ? ", in the sign of zero"
                                        : (differences.count == 1 ? ", by " : ", by up to ") +
@@ -66,11 +71,34 @@ std::string names_of(const Fit& fit) {
   return joined(names, " + ");
 }
 
+std::string share_text(double share) {
+  const auto percent = static_cast<int>(std::round(100 * share));
+  const std::string size = percent == 0     ? "under 1"
+                           : percent == 100 ? "over 99"
+                                            : to_string(percent);
+  return ", " + size + "% of the error";
+}
+
+void add_candidates(std::string& report, const Explanation& explanation, const Remarks& remarks) {
+  add_paragraph(report, "cause:",
+                "unexplained. The differences are too few to name a cause." + remarks.unexplained);
+  std::vector<std::string> names;
+  for (const Fit& fit : explanation.candidates) {
+    if (names.size() <= kFitsInFull) names.push_back(names_of(fit));
+  }
+  add_paragraph(report, "maybe:",
+                joined(names, "; ") + (names.size() == 1 ? ". That" : ". Each") +
+                    " reproduces the output, but could do so by chance. Run the node on " +
+                    (explanation.separating_input ? "the separating input" : "more data") +
+                    " to decide.");
+}
+
 void add_fit(std::string& report, const Fit& fit, const char* label, std::int64_t total) {
   for (const Cause& cause : fit.causes) {
-    add_paragraph(
-        report, label,
-        cause.name + (cause.rule.empty() ? "" : " (" + cause.rule + ")") + ". " + cause.sentence);
+    add_paragraph(report, label,
+                  cause.name + (cause.rule.empty() ? "" : " (" + cause.rule + ")") +
+                      (fit.causes.size() > 1 ? share_text(cause.share) : "") + ". " +
+                      cause.sentence);
     label = "  and";
   }
   if (std::ranges::count(fit.causes, "unwritten-output", &Cause::name) > 0) return;
@@ -106,12 +134,15 @@ void add_causes(std::string& report, const Explanation& explanation, const Remar
   if (!others.empty()) add_paragraph(report, "or:", joined(others, "; ") + ".");
   if (std::ranges::count(remarks.refines, false) > 0)
     add_paragraph(report, "which:", ambiguity(explanation));
+  if (explanation.fits.empty() && !explanation.candidates.empty()) {
+    add_candidates(report, explanation, remarks);
+  }
   if (explanation.verdict == Verdict::rounding) {
     add_paragraph(report, "bound:",
                   remarks.integers && explanation.differences.count > 0
                       ? "Each element is one of the two integers next to its exact sum."
                       : "Each value is within the bound of honest floating-point arithmetic.");
-  } else if (explanation.fits.empty()) {
+  } else if (explanation.fits.empty() && explanation.candidates.empty()) {
     add_paragraph(
         report, "cause:",
         "unexplained. No known cause, alone or with one or two others, was found to reproduce "
@@ -169,6 +200,11 @@ std::string report_of(const Explanation& explanation, const Remarks& remarks) {
         report, "like:",
         joined(names, ", ") + (explanation.profiles.front().bit_for_bit ? ", bit for bit."
                                                                         : ", to within rounding."));
+  }
+  if (!explanation.fits.empty()) {
+    add_paragraph(report, "to do:", explanation.fits.front().causes.front().remedy);
+  } else if (explanation.verdict == Verdict::wrong && explanation.candidates.empty()) {
+    add_paragraph(report, "to do:", remedy_for("unexplained"));
   }
   return report;
 }

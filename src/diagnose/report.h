@@ -11,6 +11,7 @@ namespace halfpixel::diagnose {
 // What a report says that an Explanation has no field for.
 struct Remarks {
   bool integers = false;
+  std::string design{};  // Its name, if its bits stand for the answer.
   bool worked_is_first = true;
   // For each fit: whether it only adds to the first, as against being an alternative to it.
   std::vector<bool> refines{};

@@ -68,6 +68,9 @@ class Search {
     if (facts_.reads == Reads::one_sample) {
       for (const std::size_t size : {1, 2}) {
         for_each_plain({}, size, [&](const Ids& ids) {
+          const Hypothesis plain = hypothesis_of(ids);
+          // Where there are weights, the losses have led to all that is near.
+          if (any_has(plain, &Nature::changes_filter) || (size > 1 && cost_of(plain) > cost::kSeldom)) return;
           if (!has(Tolerance::exact)) expand(ids, [](const Entry& /*entry*/) { return false; });
         });
       }
@@ -181,11 +184,17 @@ class Search {
   // An integer runtime may round in a way that nothing here models, and have a gross fault too.
   void try_neighbours() {
     if (!facts_.rounds_sums || has(Tolerance::honest)) return;
-    for (Hypothesis variants : outcome_.near_misses) {
+    std::vector<Hypothesis> suspects = outcome_.near_misses;
+    for (const Entry& entry : entries_) {
+      if (entry.variant->nature.is_screened) suspects.push_back({entry.variant});
+    }
+    for (Hypothesis& variants : suspects) {
       std::erase_if(variants, is_arithmetic);
-      if (2 * Trial(judge_, variants).loss() <= answer_loss_) {
-        findings_.offer(variants, Tolerance::neighbour);
-      }
+      // Where a fault touches few elements, the rounding of the rest outweighs it.
+      const bool is_local = any_has(variants, &Nature::is_screened);
+      if (!is_local && 2 * Trial(judge_, variants).loss() > answer_loss_) continue;
+      findings_.offer(variants, Tolerance::neighbour);
+      if (!has(Tolerance::neighbour)) findings_.offer(variants, Tolerance::within_one);
     }
   }
 
@@ -373,7 +382,7 @@ class Search {
       const Variant* variant = entries_[id].variant;
       // The catalogue lists the variants that set the shape first.
       const bool needs_shape = ids.empty() && !judge_.same_shape();
-      const bool plain = !is_arithmetic(variant) ||
+      const bool plain = (!is_arithmetic(variant) && variant->nature.cost <= cost::kFloat) ||
                          (entries_[id].family < 0 && (size < kMostCauses || has_few_variants()));
       if (plain && variant->sets_shape == needs_shape && !judge_.exhausted() &&
           holder_of(variant->slot, ids) < 0 && variant->may_matter(rest)) {

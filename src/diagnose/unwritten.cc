@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "diagnose/memory_values.h"
+
 namespace halfpixel::diagnose {
 namespace {
 
@@ -131,7 +133,7 @@ class Survey {
                            ? is_unlikely_fill(stretch)
                            : is_unlikely_garbage(stretch) && !may_be_misplaced(stretch) &&
                                  !Likeness(observed_, expected_).holds_in(stretch);
-    if (!found) return {};
+    if (!found || !looks_like_memory(stretch)) return {};
     for (std::int64_t i = 0; i < observed_.size(); ++i) {
       const bool outside = i < stretch.first || i > stretch.last;
       if (outside && !observed_.same(observed_.bits(i), expected_.bits(i)))
@@ -143,6 +145,17 @@ class Survey {
  private:
   bool misses(std::int64_t position) {
     return !is_near(judge_, prediction_, position, expected_.bits(position));
+  }
+
+  // Position alone is not enough: any fault may touch only the end of an output.
+  [[nodiscard]] bool looks_like_memory(Stretch stretch) const {
+    const MemoryValues memory(judge_, stretch.first);
+    double telling = 0;
+    for (std::int64_t i = stretch.first; i <= stretch.last; ++i) {
+      telling += memory.holds(expected_.bits(i)) ? 0 : 1;
+    }
+    const auto excess = static_cast<double>(memory.excess(stretch.first, stretch.last + 1));
+    return excess >= std::max(2.0, MemoryValues::kLeastShare * telling);
   }
 
   [[nodiscard]] bool is_far(Stretch stretch) const {

@@ -1,4 +1,4 @@
-// The one cause that is inferred from position alone.
+// Unwritten output in one stretch, which is inferred from its place and its values.
 #pragma once
 
 #include <cstdint>

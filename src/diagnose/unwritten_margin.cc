@@ -7,13 +7,12 @@
 #include <numeric>
 #include <utility>
 
+#include "diagnose/memory_values.h"
+
 namespace halfpixel::diagnose {
 namespace {
 
-// Fresh or freed memory is largely zeros, pointers and small integers. A wrong formula gives values
-// like the right ones, so at least this many of the margin, and this share of it, must be unlike.
 constexpr std::int64_t kLeastAlien = 6;
-constexpr double kLeastAlienShare = 1.0 / 4;
 
 std::int64_t volume_of(const Shape& lengths) {
   return std::reduce(lengths.begin(), lengths.end(), std::int64_t{1}, std::multiplies());
@@ -41,85 +40,16 @@ std::int64_t position_of(const Shape& index, const Shape& shape) {
   return position;
 }
 
-// Tells the values that memory holds from those that the operator might give here.
-class Aliens {
- public:
-  explicit Aliens(const Judge& judge)
-      : observed_(judge.observed()), answer_(judge.problem().answer()) {
-    zero_ = judge.problem().facts().zero;
-    extrapolated_ = judge.problem().facts().filler;  // A crop's lost rows are a wrong coordinate.
-    for (std::int64_t i = 0; i < answer_.size(); ++i) {
-      if (!std::isfinite(answer_.value(i))) continue;
-      low_ = std::min(low_, answer_.value(i));
-      high_ = std::max(high_, answer_.value(i));
-    }
-    const std::uint64_t last = observed_.bits(observed_.size() - 1);
-    std::int64_t markers = 0;
-    for (std::int64_t i = 0; i < answer_.size(); ++i) {
-      markers += (observed_.bits(i) == last ? 1 : 0) - (answer_.bits(i) == last ? kRarity : 0);
-    }
-    if (markers >= kLeastAlien && !is_in_input(judge.problem().input(), last)) marker_ = last;
-  }
-
-  // How many more of them the output has than the answer, outside a corner.
-  [[nodiscard]] std::int64_t excess_outside(const Shape& corner) const {
-    const auto excess = [&](std::int64_t position) {
-      return int{holds(observed_.bits(position))} - int{holds(answer_.bits(position))};
-    };
-    std::int64_t count = 0;
-    for (std::int64_t position = 0; position < observed_.size(); ++position) {
-      count += excess(position);
-    }
-    if (volume_of(corner) == 0) return count;
-    all_indices(Shape(corner.size()), corner, [&](const Shape& index) {
-      count -= excess(position_of(index, observed_.shape()));
-      return true;
-    });
-    return count;
-  }
-
-  [[nodiscard]] bool holds(std::uint64_t bits) const {
-    constexpr double kTiny = 0x1p-64;
-    const double value = observed_.value_of(bits);
-    if (value == extrapolated_) return false;
-    const double size = std::max(std::abs(low_), std::abs(high_));
-    return bits == marker_ || value == zero_ || std::abs(value) <= kTiny * size ||
-           !(std::abs(value) <= 4 * size);
-  }
-
- private:
-  // A buffer may have been filled with one value beforehand, which the answer seldom has.
-  static constexpr std::int64_t kRarity = 8;
-
-  // As where the last rows of flat or striped data come from the wrong place.
-  [[nodiscard]] bool is_in_input(const Tensor& input, std::uint64_t bits) const {
-    std::int64_t count = 0;
-    for (std::int64_t i = 0; i < input.size(); ++i) {
-      count += input.value(i) == observed_.value_of(bits) ? 1 : 0;
-    }
-    constexpr std::int64_t kByChance = 64;  // Noise in 8 bits has each value once in 256.
-    return count * kByChance > input.size() || (count > 0 && !input.scalar().is_int());
-  }
-
-  const Tensor& observed_;
-  const Tensor& answer_;
-  double zero_ = 0;
-  double low_ = 0;
-  double high_ = 0;
-  std::optional<double> extrapolated_;
-  std::optional<std::uint64_t> marker_;
-};
-
 class CornerSearch {
  public:
   explicit CornerSearch(Judge& judge)
       : judge_(judge),
         facts_(judge.problem().facts()),
         observed_(judge.observed()),
-        aliens_(judge) {}
+        aliens_(judge, observed_.size() - 1) {}
 
   std::optional<Corner> run(const std::vector<Hypothesis>& suspects) && {
-    if (aliens_.excess_outside(Shape(observed_.shape().size())) < kLeastAlien) return {};
+    if (excess_outside(Shape(observed_.shape().size())) < kLeastAlien) return {};
     for (const Hypothesis& variants : suspects) try_corner(variants, variants, {});
     if (best_) return best_;
     for (const auto& [axis, causes, whole] : judge_.problem().skipped_axes()) {
@@ -139,14 +69,27 @@ class CornerSearch {
       const std::int64_t volume = volume_of(lengths);
       const auto margin = static_cast<double>(observed_.size() - volume);
       if (volume <= (best_ ? volume_of(best_->lengths) : 0) || !is_evidence(lengths)) return;
-      const std::int64_t excess = aliens_.excess_outside(lengths);
-      if (excess >= kLeastAlien && static_cast<double>(excess) >= kLeastAlienShare * margin &&
+      const std::int64_t excess = excess_outside(lengths);
+      if (excess >= kLeastAlien &&
+          static_cast<double>(excess) >= MemoryValues::kLeastShare * margin &&
           is_mostly_off(lengths)) {
         best_ = {std::move(lengths), variants, skipped_axis};
       }
     } catch (const Error&) {
       return;  // The hypothesis does not suit the call.
     }
+  }
+
+  // How many more values like memory's the output has than the answer, outside a corner.
+  [[nodiscard]] std::int64_t excess_outside(const Shape& corner) const {
+    std::int64_t count = aliens_.excess(0, observed_.size());
+    if (volume_of(corner) == 0) return count;
+    all_indices(Shape(corner.size()), corner, [&](const Shape& index) {
+      const std::int64_t position = position_of(index, observed_.shape());
+      count -= aliens_.excess(position, position + 1);
+      return true;
+    });
+    return count;
   }
 
   bool is_near(Prediction& prediction, const Shape& index) const {
@@ -208,7 +151,7 @@ class CornerSearch {
   Judge& judge_;
   const Facts& facts_;
   const Tensor& observed_;
-  Aliens aliens_;
+  MemoryValues aliens_;
   std::optional<Corner> best_;
 };
 

@@ -10,6 +10,10 @@
 
 #include "halfpixel/explain.h"
 
+namespace halfpixel::conventions {
+struct Choices;
+}
+
 namespace halfpixel::diagnose {
 
 enum class Aspect : std::uint8_t {
@@ -26,21 +30,28 @@ enum class Openness : std::uint8_t {
   if_harmless,  // Likewise, if it only decides ties, or moves an integer by at most 1.
 };
 
-// Where several roundings fit, the likelier is named first.
-enum class Rarity : std::uint8_t { usual, cast_or_shift, seldom_built };
+// How unlikely a variant is before any output is seen, in bits. docs/verdicts.md has the method.
+namespace cost {
+inline constexpr double kPlain = 1;
+inline constexpr double kCast = 1.25;  // Beside a tie rule that fits as well, it comes second.
+inline constexpr double kFloat = 2;    // One of the ways to write a formula in wide floats.
+inline constexpr double kUncommon = 3;
+inline constexpr double kSeldom = 5;
+inline constexpr double kOneSetting = 8;   // One of a few dozen, such as a width or a 16-bit type.
+inline constexpr double kFixedPoint = 12;  // One of hundreds of widths and roundings.
+inline constexpr double kCoarse = 17;  // So few bits that it fits far more often than it is built.
+}  // namespace cost
 
 // How much a variant that fits is to be believed, and what else to try beside it.
 struct Nature {
-  Rarity rarity = Rarity::usual;
-  // It has a width in bits. Of the hundreds of those, some fit any few differences.
-  bool has_chosen_bits = false;
-  bool is_coarse = false;      // So few bits that it fits far more often than it is built.
-  bool moves_samples = false;  // Its bits are a coordinate's, so they can decide ties in any way.
-  bool adds_half = false;      // With no negative values, it is only another tie rule.
-  bool may_bias = false;       // On a gentle slope it looks like a shift of the samples.
-  bool narrows_type = false;   // Its own bound is wide enough to hide a second cause.
-  bool frees_ties = false;     // It computes the answer, but lets each tie fall either way.
-  bool may_tip_ties = false;   // It is harmless if the variant that frees ties covers it.
+  double cost = cost::kPlain;
+  // It is one of many that each move some elements far. It is searched only if it mends some.
+  bool is_screened = false;
+  bool may_bias = false;             // On a gentle slope it looks like a shift of the samples.
+  bool changes_filter = false;  // Its outputs read other samples than the call's do.
+  bool narrows_type = false;         // Its own bound is wide enough to hide a second cause.
+  bool frees_ties = false;           // It computes the answer, but lets each tie fall either way.
+  bool may_tip_ties = false;         // It is harmless if the variant that frees ties covers it.
   bool lets_errors_through = false;  // It turns a detail of honest arithmetic into a step or a NaN.
   // With enough bits, arithmetic comes as near the answer as any printed digits could tell. So
   // digits need to rule out only the variants that stand for all of it.
@@ -71,13 +82,20 @@ class Variant {
   // the search variants that are far too fine for the differences at hand.
   [[nodiscard]] virtual double largest_effect(const Hypothesis& rest) const = 0;
 
+  // False where it says nothing of the output, which is then no evidence for it.
+  [[nodiscard]] virtual bool concerns(std::int64_t /*position*/) const { return true; }
+
+  // Sets those of its keys that a convention has.
+  virtual void apply_to(conventions::Choices& /*choices*/) const {}
+
   // Variants of one slot exclude one another. The simplest slots have the lowest numbers.
   int slot = 0;
   std::string_view cause;
   Aspect aspect = Aspect::formula;
   bool sets_shape = false;
   Openness openness = Openness::forbidden;
-  bool is_ordinary = false;  // Honest arithmetic for a float output, which is no cause.
+  bool is_ordinary = false;       // Honest arithmetic for a float output, which is no cause.
+  bool is_of_any_kernel = false;  // It is a Fault, which no operator's problem knows.
   Nature nature;
 };
 

@@ -81,6 +81,11 @@ struct CauseName {
   char text[kLength]{};
 };
 
+// A row's nature, where that is only a cost.
+template <const double& kCost>
+inline constexpr auto costs =
+    [](const auto& /*change*/, const auto& /*call*/) { return Nature{.cost = kCost}; };
+
 // A row's cause, where that is the same for every value.
 template <CauseName kName>
 inline constexpr auto always = [](const auto& /*change*/) { return std::string_view(kName.text); };
@@ -100,7 +105,9 @@ class ChoiceTable {
   }
 
   static Departure combine(const Hypothesis& hypothesis, Departure sum = {}) {
-    for (const Variant* variant : hypothesis) static_cast<const Chosen*>(variant)->apply(sum);
+    for (const Variant* variant : hypothesis) {
+      if (!variant->is_of_any_kernel) static_cast<const Chosen*>(variant)->apply(sum);
+    }
     return sum;
   }
 
@@ -123,6 +130,16 @@ class ChoiceTable {
   Hypothesis whole(const Departure& departure) {
     if (departure == Departure{}) return {};
     return {&variants_.emplace_back(nullptr, departure, call_)};
+  }
+
+  Design design(const Departure& departure) {
+    Design design{whole(departure), split(departure), {}};
+    for (const Variant* part : design.parts) {
+      Chosen& undoing = variants_.emplace_back(*static_cast<const Chosen*>(part));
+      undoing.undo(part);
+      design.undoing.push_back(&undoing);
+    }
+    return design;
   }
 
   // choices_of(profile) throws Error where a package has no such call. The names outlive the
@@ -161,24 +178,52 @@ class ChoiceTable {
       }
     }
 
+    void apply_to(conventions::Choices& choices) const override {
+      if constexpr (requires { change_.choices; }) {
+        Departure sum{.choices = choices};
+        apply(sum);
+        choices = sum.choices;
+      }
+    }
+
+    void undo(const Variant* part) {
+      undone_ = part;
+      change_ = {};
+      is_ordinary = false;
+      nature = {};
+    }
+
     [[nodiscard]] Cause describe() const override {
+      if (undone_ != nullptr) {
+        const Cause own = undone_->describe();
+        return {.name = own.name,
+                .rule = own.rule,
+                .sentence =
+                    "It kept to the rules where the design does not. Of the design, one "
+                    "would say: " +
+                    own.sentence};
+      }
       Cause described = row_->sentence(change_, call_);
       described.name = cause;
       return described;
     }
 
     [[nodiscard]] bool may_matter(const Hypothesis& rest) const override {
-      return row_->may_matter == nullptr || row_->may_matter(change_, combine(rest), call_);
+      return undone_ != nullptr || row_->may_matter == nullptr ||
+             row_->may_matter(change_, combine(rest), call_);
     }
 
     [[nodiscard]] double largest_effect(const Hypothesis& rest) const override {
-      if (row_->largest_effect == nullptr) return std::numeric_limits<double>::infinity();
+      if (undone_ != nullptr || row_->largest_effect == nullptr) {
+        return std::numeric_limits<double>::infinity();
+      }
       return row_->largest_effect(change_, combine(rest), call_);
     }
 
    private:
     const Row* row_;  // Null for a whole departure.
     Departure change_;
+    const Variant* undone_ = nullptr;
     const Call& call_;
   };
 

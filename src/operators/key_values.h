@@ -42,6 +42,9 @@ struct Named {
     }
     return text;
   }
+  [[nodiscard]] std::vector<std::string> usual_values() const {
+    return {names.begin(), names.end()};
+  }
 };
 
 // ONNX writes its flags as 0 and 1.
@@ -73,6 +76,14 @@ struct InRange {
     return text;
   }
   [[nodiscard]] std::string allowed() const { return words; }
+  [[nodiscard]] std::vector<std::string> usual_values() const {
+    if (low < 0 || high < 1) return {"0", "1", "-1", "-0.5", "-0.75", "1e-6", "1e-5"};
+    std::vector<std::string> values;
+    for (auto each = static_cast<int>(low); each <= high; ++each) {
+      values.push_back(std::to_string(each));
+    }
+    return values;
+  }
 };
 
 // A set of axes as bits, written "2,3".
@@ -99,6 +110,7 @@ struct AxisSet {
   [[nodiscard]] static std::string allowed() {
     return "axes from 0 to 63 with commas between them, or none";
   }
+  [[nodiscard]] static std::vector<std::string> usual_values() { return {"none"}; }
 };
 
 // A value that may be absent, which is written as a word.
@@ -119,6 +131,11 @@ struct OrElse {
     return value ? kind.print(*value) : absent;
   }
   [[nodiscard]] std::string allowed() const { return kind.allowed() + "; or " + absent; }
+  [[nodiscard]] std::vector<std::string> usual_values() const {
+    std::vector<std::string> values = kind.usual_values();
+    values.emplace_back(absent);
+    return values;
+  }
 };
 template <class Kind>
 OrElse(Kind, const char*) -> OrElse<Kind>;

@@ -47,4 +47,7 @@ ScopedChoices parse_choices(const std::vector<Choice>& choices);
 std::vector<Choice> print_choices(const Choices& choices);
 std::vector<Choice> print_choices(const ScopedChoices& choices);
 
+// These choices with another value for one key: each of its values, or the usual ones of many.
+std::vector<Choices> one_key_away(const Choices& choices);
+
 }  // namespace halfpixel::conventions

@@ -209,13 +209,13 @@ struct LastStepRows {
     using enum conventions::Rounding;
     const auto rounding = change.choices.output.rounding;
     const bool plus_half = change.choices.output.plus_half;
-    Nature nature{.adds_half = plus_half,
-                  .may_bias = true,
-                  .lets_errors_through = is_truncation(rounding) && !plus_half};
-    if (rounding == floor || rounding == toward_zero) nature.rarity = Rarity::cast_or_shift;
+    Nature nature{.may_bias = true, .lets_errors_through = is_truncation(rounding) && !plus_half};
+    if (rounding == floor || rounding == toward_zero) nature.cost = cost::kCast;
     if (rounding == half_down || rounding == half_toward_zero || rounding == ceil) {
-      nature.rarity = Rarity::seldom_built;
+      nature.cost = cost::kSeldom;
     }
+    if (plus_half) nature.cost = cost::kUncommon;
+    if (change.choices.quantizer.adds_half) nature.cost = cost::kFloat;
     return nature;
   }
 };

@@ -41,6 +41,13 @@ Cause other_attribute(const char* name, const char* rule, const std::string& use
           .value = used};
 }
 
+Cause other_sign(const std::string& what, const TypeFacts& type) {
+  const std::string name(type.name);
+  return {.sentence = "It read " + what + " as " +
+                      (type.is_signed_int() ? "u" + name : name.substr(1)) + ", not as " + name +
+                      "."};
+}
+
 std::string rounding_sentence(const OutputChoices& output) {
   if (!output.plus_half) {
     return "It rounded " + text_of(output.rounding) +
@@ -92,6 +99,13 @@ std::string zero_point_sentence(ZeroPoint zero_point) {
 
 std::string lowering_sentence(Lowering lowering) {
   using enum Lowering;
+  if (lowering == nudged) {
+    return "It moved the range so that zero is a level, as TensorFlow's fake_quant does.";
+  }
+  if (lowering == affine) {
+    return "It rounded x/step first, and then added a whole zero point, as PyTorch's "
+           "fake_quantize does.";
+  }
   return "It quantized as a FakeQuantize, with the zero point inside the rounding, " +
          phrase(lowering, {{formula, "by Q6's formula."},
                            {decomposed, "as round(x*a - low*a)."},

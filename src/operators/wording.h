@@ -27,6 +27,7 @@ std::string bits_text(const std::optional<int>& bits);
 Cause because(const char* rule, std::string sentence);
 Cause other_attribute(const char* name, const char* rule, const std::string& used,
                       const std::string& given);
+Cause other_sign(const std::string& what, const TypeFacts& type);
 
 // What the choices of the last step come to.
 std::string rounding_sentence(const conventions::OutputChoices& output);

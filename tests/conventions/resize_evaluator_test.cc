@@ -117,6 +117,7 @@ Choices draw_choices(std::int64_t rank) {
                            .extrapolates = !one_in(4)};
   }
   choices.weights = {one_in(2) ? Edge::clamp : up_to(Edge::symmetric),
+ up_to(AreaForm::pair),
                      draw_precision(),
                      up_to(Window::support_reciprocal),
                      up_to(CubicFormula::powers),
@@ -126,7 +127,7 @@ Choices draw_choices(std::int64_t rank) {
                      one_in(5) ? std::optional(12) : std::nullopt};
   choices.sums = {up_to(PassOrder::first_axis_first),
                   draw_precision(),
-                  up_to(SumForm::joint_chain),
+                  up_to(SumForm::mean_by_axis),
                   one_in(6),
                   draw_bits(2),
                   draw_rounding(),

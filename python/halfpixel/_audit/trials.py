@@ -12,7 +12,7 @@ from halfpixel._audit.disagreement import disagreement, output_of
 from halfpixel._audit.gaps import Gap, Obstacle
 from halfpixel._audit.question import Question, Target
 from halfpixel._audit.results import Node
-from halfpixel._check.checking import Options, Progress, check_all
+from halfpixel._check.checking import Checks, Options, Progress
 from halfpixel._check.comparing import first_array
 from halfpixel._check.packages import PackageRunner
 from halfpixel._check.processes import Processes
@@ -157,7 +157,8 @@ def run_trials(
     options = Options(Budget(), min(default_threads(), _MOST_JOBS), False, None)
     with Processes() as processes:
         runner = _NodeRunner(target.label, find(target.runner), processes, question.against)
-        (result,) = check_all([runner], makers, options, processes, progress)
+        (checks := Checks(options, processes, progress)).run([runner], makers)
+    (result,) = checks.results()
     count = partial(_counted, disagreements=runner.disagreements, strict=question.strict)
     findings = [replace(it, outcomes=tuple(map(count, it.outcomes))) for it in result.findings]
     outcomes = tuple(map(count, result.outcomes))

@@ -7,11 +7,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Protocol, TypeVar
 
-from halfpixel._check.findings import finding_of, grouped
+from halfpixel._check.findings import finding_of, grouped, pooled
 from halfpixel._check.judging import Judge, Trial, with_note
 from halfpixel._check.processes import Processes
-from halfpixel._check.results import Budget, RuntimeResult
+from halfpixel._check.results import Budget, Finding, RuntimeResult
 from halfpixel._check.runner import Runner
+from halfpixel._native import Convention
 from halfpixel._suite import Case, Skipped
 from halfpixel._text import some_of
 
@@ -34,10 +35,11 @@ class Options:
     jobs: int
     again: bool
     shrinking_seconds: float | None  # For each finding. None leaves them as they are.
+    against: Convention | None = None
 
 
 @contextmanager
-def _threads(jobs: int, processes: Processes) -> Iterator[ThreadPoolExecutor]:
+def threads(jobs: int, processes: Processes) -> Iterator[ThreadPoolExecutor]:
     pool = ThreadPoolExecutor(jobs)
     try:
         yield pool
@@ -48,7 +50,7 @@ def _threads(jobs: int, processes: Processes) -> Iterator[ThreadPoolExecutor]:
         pool.shutdown(cancel_futures=True)
 
 
-def _each(
+def each(
     pool: ThreadPoolExecutor,
     work: Callable[[_Item], _Result],
     items: Sequence[_Item],
@@ -70,7 +72,7 @@ def settled(trials: list[Trial], alone: dict[str, Trial], notes: list[str]) -> l
     if not cleared:
         return retried
     note = "it did not crash again in a new process, so the cause is chance or an earlier case"
-    if any(each.outcome.is_suspect for each in retried):
+    if any(trial.outcome.is_suspect for trial in retried):
         notes.append(f"{some_of(cleared)}: {note}; the second run was judged")
         return [
             replace(second, outcome=replace(second.outcome, first_crash=first.outcome.message))
@@ -82,60 +84,77 @@ def settled(trials: list[Trial], alone: dict[str, Trial], notes: list[str]) -> l
     return [with_note(trial, note) if trial.after_others else trial for trial in trials]
 
 
-def _check(
-    runner: Runner,
-    cases: Sequence[CaseMaker],
-    options: Options,
-    pool: ThreadPoolExecutor,
-    progress: Progress,
-) -> RuntimeResult:
-    started = time.perf_counter()
-    judge = Judge(runner, options.budget, options.again)
-    progress.begin(runner.name, len(cases))
-    trials = _each(
-        pool,
-        lambda make: judge.trial(make()),
-        cases,
-        lambda trial: progress.advance(trial.outcome.fails),
-    )
-    doubted = [trial for trial in trials if trial.after_others]
-    progress.begin(f"{runner.name}: crashes", len(doubted))
-    alone = _each(
-        pool,
-        lambda trial: judge.isolated().trial(trial.runs[0]),
-        doubted,
-        lambda trial: progress.advance(trial.outcome.fails),
-    )
-    trials = settled(trials, {trial.outcome.case: trial for trial in alone}, runner.notes)
-    groups = grouped(trials)
-    progress.begin(f"{runner.name}: findings", len(groups))
-    findings = _each(
-        pool,
-        lambda group: finding_of(group, judge, options.shrinking_seconds),
-        groups,
-        lambda finding: progress.advance(finding.fails),
-    )
-    runner.release()
-    return RuntimeResult(
-        runner.name,
-        runner.version,
-        runner.settings,
-        tuple(trial.outcome for trial in trials),
-        tuple(findings),
-        time.perf_counter() - started,
-        tuple(sorted(runner.notes)),
-    )
+class _Checker:
+    """Of one runtime. It can tell what it has at any time."""
+
+    def __init__(self, runner: Runner, options: Options) -> None:
+        self._runner, self._options = runner, options
+        self._judge = Judge(runner, options.budget, options.again, options.against)
+        self._trials: list[Trial] = []
+        self._findings: list[Finding] | None = None
+        self._started = self._ended = time.perf_counter()
+
+    def run(self, cases: Sequence[CaseMaker], pool: ThreadPoolExecutor, progress: Progress) -> None:
+        runner, judge = self._runner, self._judge
+
+        def keep(trial: Trial) -> None:
+            self._trials.append(trial)
+            self._ended = time.perf_counter()
+            progress.advance(trial.outcome.fails)
+
+        progress.begin(runner.name, len(cases))
+        trials = each(pool, lambda make: judge.trial(make()), cases, keep)
+        doubted = [trial for trial in trials if trial.after_others]
+        progress.begin(f"{runner.name}: crashes", len(doubted))
+        alone = each(
+            pool,
+            lambda trial: judge.isolated().trial(trial.runs[0]),
+            doubted,
+            lambda trial: progress.advance(trial.outcome.fails),
+        )
+        trials = settled(trials, {trial.outcome.case: trial for trial in alone}, runner.notes)
+        self._trials = pooled(trials)
+        groups = grouped(self._trials)
+        progress.begin(f"{runner.name}: findings", len(groups))
+        self._findings = each(
+            pool,
+            lambda group: finding_of(group, judge, self._options.shrinking_seconds),
+            groups,
+            lambda finding: progress.advance(finding.fails),
+        )
+        runner.release()
+        self._ended = time.perf_counter()
+
+    def result(self) -> RuntimeResult:
+        runner, findings = self._runner, self._findings
+        if findings is None:
+            findings = [finding_of(group, None, None) for group in grouped(self._trials)]
+        return RuntimeResult(
+            runner.name,
+            runner.version,
+            runner.settings,
+            tuple(trial.outcome for trial in self._trials),
+            tuple(findings),
+            self._ended - self._started,
+            tuple(sorted(runner.notes)),
+        )
 
 
-def check_all(
-    runners: Sequence[Runner],
-    cases: Sequence[CaseMaker],
-    options: Options,
-    processes: Processes,
-    progress: Progress,
-) -> tuple[RuntimeResult, ...]:
-    with _threads(options.jobs, processes) as pool:
-        # All start first, so that a mistake in the last one's settings costs no time.
-        progress.begin("starting", len(runners))
-        _each(pool, lambda runner: runner.start(), runners, lambda _: progress.advance(False))
-        return tuple(_check(runner, cases, options, pool, progress) for runner in runners)
+class Checks:
+    def __init__(self, options: Options, processes: Processes, progress: Progress) -> None:
+        self._options, self._processes, self._progress = options, processes, progress
+        self._checkers: list[_Checker] = []
+
+    def run(self, runners: Sequence[Runner], cases: Sequence[CaseMaker]) -> None:
+        progress = self._progress
+        with threads(self._options.jobs, self._processes) as pool:
+            # All start first, so that a mistake in the last one's settings costs no time.
+            progress.begin("starting", len(runners))
+            each(pool, lambda runner: runner.start(), runners, lambda _: progress.advance(False))
+            for runner in runners:
+                self._checkers.append(_Checker(runner, self._options))
+                self._checkers[-1].run(cases, pool, progress)
+
+    def results(self) -> tuple[RuntimeResult, ...]:
+        """After an interruption, those of the cases that had been judged."""
+        return tuple(checker.result() for checker in self._checkers)

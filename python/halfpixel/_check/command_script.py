@@ -21,11 +21,12 @@ _PACKED_DIMS = b"\x0a"  # How a writer that was built from onnx.proto3 starts a 
 
 _SCRIPT = '''\
 {comment}
-import ast, base64, io, math, pathlib, re, shlex, shutil, subprocess, sys, tempfile, zipfile
+import ast, base64, contextlib, io, math, pathlib, re, shlex, shutil, struct, subprocess, sys
+import tempfile, zipfile
 
 COMMAND = {command!a}
-# For each output: where it may lie, its shape, how a .pb file of it may start, and the relative
-# error of a decimal that still stands for the same value.
+# For each output: where it may lie, its shape, how a .pb file of it may start, the relative error
+# of a decimal that still stands for the same value, and its elements' format for struct.
 OUTPUTS = {outputs!a}
 # A zip file with a case's folder for each run, and the last one's answer in several forms.
 ARCHIVE = """
@@ -53,6 +54,24 @@ def holds(data, answer, shape, starts, slack):
         return False
 
 
+def show(data, answer, code):
+    if not (answer / "y.bin").exists():
+        return
+    right, text = (answer / "y.bin").read_bytes(), data.decode(errors="replace")
+    if all(letter.isascii() and (letter.isprintable() or letter.isspace()) for letter in text):
+        got, right = text.lower().replace(",", " ").split(), (answer / "y.hex").read_text().split()
+        if not all(re.fullmatch("[0-9a-f]+", word) and len(word) == len(right[0]) for word in got):
+            right = [f"{{float(word):.9g}}" for word in (answer / "y.txt").read_text().split()]
+    else:  # The elements are the end of a .npy or a .pb file.
+        has_header = data.startswith(b"\\x93NUMPY") or len(data) % struct.calcsize(code)
+        data = data[-len(right) :] if has_header else data
+        got, right = ([it for (it,) in struct.iter_unpack(code, each)] for each in (data, right))
+    if len(got) != len(right):
+        print(f"got {{len(got)}} elements, expected {{len(right)}}")
+    for index, a, b in [(i, a, b) for i, (a, b) in enumerate(zip(got, right)) if a != b][:10]:
+        print(f"  element {{index}}: got {{a}}, expected {{b}}")
+
+
 root = pathlib.Path(tempfile.mkdtemp(prefix="halfpixel-"))
 zipfile.ZipFile(io.BytesIO(base64.b64decode(ARCHIVE))).extractall(root)
 for run in sorted(root.glob("[0-9]")):
@@ -64,7 +83,7 @@ for run in sorted(root.glob("[0-9]")):
     if status := subprocess.run(line, shell=True).returncode:
         sys.exit(f"it exited with status {{status}}")
 
-for index, (patterns, *facts) in enumerate(OUTPUTS):
+for index, (patterns, *facts, code) in enumerate(OUTPUTS):
     answer = root / "answer" / str(index)
     written = [path for pattern in patterns for path in run.glob(pattern) if path.is_file()]
     written = [path for path in written if path.suffix in {extensions}]
@@ -72,6 +91,8 @@ for index, (patterns, *facts) in enumerate(OUTPUTS):
         sys.exit("it wrote no output")
     for path in written:
         if not holds(path.read_bytes(), answer, *facts):
+            with contextlib.suppress(IndexError, struct.error):
+                show(path.read_bytes(), answer, code)
             sys.exit(f"{{path}} is not the answer, which is in {{answer}}")
 shutil.rmtree(root)
 print("the output is the answer")
@@ -117,7 +138,11 @@ def _description(index: int, answer: Array) -> tuple[object, ...]:
         TensorProto(dims=dims, data_type=code).SerializeToString()
         for dims in (answer.shape, [answer.size])
     ]
-    return patterns, answer.shape, (*starts, _PACKED_DIMS), _printing_error(answer)
+    scalar = np.dtype("u1") if is_text(answer.dtype) else scalars_of(answer).dtype
+    # The bits stand for a type that struct lacks.
+    letters = {"i": "bhiq", "f": "-efd"}.get(scalar.kind if scalar.isbuiltin == 1 else "", "BHIQ")
+    element = "<" + letters[scalar.itemsize.bit_length() - 1]
+    return patterns, answer.shape, (*starts, _PACKED_DIMS), _printing_error(answer), element
 
 
 def script_of(command: str, folder: Path, name: str, answers: Sequence[Array], comment: str) -> str:

@@ -7,13 +7,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from halfpixel._check.comparing import first_array
-from halfpixel._check.judging import Judge, Label, Trial
-from halfpixel._check.results import BY_SEVERITY, Example, Finding, Verdict
+from halfpixel._check.judging import Judge, Label, Trial, with_note
+from halfpixel._check.results import BY_SEVERITY, UNEXPLAINED, Example, Finding, Verdict
 from halfpixel._suite import smaller
 
 # An example of about this many elements makes a good picture, and is quick to shrink.
 _PICTURE_SIZE = 500
 _MOST_ATTEMPTS = 400
+_LEAST_WITNESSES = 2
 # Our own share of a shrinking. Garbage is slow to explain, since every cause is tried on it.
 _MOST_CPU_SECONDS = 4
 
@@ -33,6 +34,36 @@ class Group:
     @property
     def fails(self) -> bool:
         return any(trial.outcome.failures for trial in self.trials)
+
+
+def pooled(trials: Sequence[Trial]) -> list[Trial]:
+    """A case's candidate is its cause, if other cases name that and it fits more than any rival."""
+
+    def keys(trial: Trial, labels: Iterable[Label]) -> list[tuple[str, Verdict, Label]]:
+        return [(trial.outcome.operator, trial.outcome.verdict, label) for label in labels]
+
+    named = Counter(key for it in trials if len(it.labels) == 1 for key in keys(it, it.labels))
+    fitting = Counter(key for it in trials for key in keys(it, {*it.labels, *it.candidates}))
+
+    def settled(trial: Trial) -> Trial:
+        proven = [key for key in keys(trial, trial.candidates) if named[key] >= _LEAST_WITNESSES]
+        own = [key for key in keys(trial, trial.labels) if UNEXPLAINED not in key[2].causes]
+        best = max([*own, *proven], key=fitting.__getitem__, default=None)
+        if best is None or best in own:
+            return trial
+        label, outcome = best[2], trial.outcome
+        rivals = [
+            it
+            for it in (*outcome.causes, *outcome.rivals)
+            if it not in (UNEXPLAINED, *label.causes)
+        ]
+        note = f"{' + '.join(label.causes)} fits too, and is named by {named[best]} other cases"
+        outcome = replace(outcome, causes=label.causes, rivals=tuple(rivals))
+        return with_note(
+            replace(trial, outcome=outcome, labels=(label, *(key[2] for key in own))), note
+        )
+
+    return list(map(settled, trials))
 
 
 def grouped(trials: Iterable[Trial]) -> list[Group]:
@@ -55,12 +86,13 @@ def grouped(trials: Iterable[Trial]) -> list[Group]:
     )
 
 
-def _clarity(trial: Trial, label: Label) -> tuple[bool, bool, int, float]:
+def _clarity(trial: Trial, label: Label) -> tuple[bool, bool, bool, int, float]:
     """Least for a case that fails on its own, that no other cause fits, and suits a picture."""
     size = max(trial.runs[-1].first_expected.size, 1)
     misfit = max(size / _PICTURE_SIZE, _PICTURE_SIZE / size)
     return (
         not trial.outcome.failures or trial.after_others,
+        label in trial.candidates,
         trial.labels[0] != label,
         len(trial.labels),
         misfit,
@@ -73,6 +105,7 @@ def _shows_the_same(candidate: Trial, original: Trial, label: Label) -> bool:
         candidate.outcome.verdict == original.outcome.verdict
         and bool(candidate.outcome.failures) >= bool(original.outcome.failures)
         and label in candidate.labels[: original.labels.index(label) + 1]
+        and (UNEXPLAINED not in label.causes or set(candidate.candidates) <= {*original.candidates})
     )
 
 
@@ -107,8 +140,8 @@ def _example(trial: Trial) -> Example:
     )
 
 
-def finding_of(group: Group, judge: Judge, seconds: float | None) -> Finding:
-    """`seconds` limits the shrinking; None leaves it out."""
+def finding_of(group: Group, judge: Judge | None, seconds: float | None) -> Finding:
+    """`seconds` limits the shrinking; None leaves it out. With no judge, nothing is run."""
     outcomes = tuple(trial.outcome for trial in group.trials)
     finding = Finding(
         group.name,
@@ -122,12 +155,12 @@ def finding_of(group: Group, judge: Judge, seconds: float | None) -> Finding:
         return finding
     example = min(group.trials, key=lambda trial: _clarity(trial, group.label))
     smallest = None
-    if seconds is not None and judge.runner.takes_new_cases:
+    if judge and seconds is not None and judge.runner.takes_new_cases:
         smallest = _shrunk(judge, example, group.label, seconds)
     shown = smallest or example
     return replace(
         finding,
         example=_example(example),
         smallest=_example(smallest) if smallest else None,
-        script=judge.runner.script(shown.runs, shown.outcome.message),
+        script=judge.runner.script(shown.runs, shown.outcome.message) if judge else "",
     )

@@ -15,7 +15,8 @@ from halfpixel._check.comparing import (
 )
 from halfpixel._check.results import BY_SEVERITY, UNEXPLAINED, UNWRITTEN, Budget, Outcome
 from halfpixel._check.runner import Crashed, Outputs, Refused, Runner, Unjudged, Unreadable
-from halfpixel._explanation import Explanation
+from halfpixel._explanation import Explanation, Fit
+from halfpixel._native import Convention
 from halfpixel._observed import Uncertainty
 from halfpixel._onnx.graph import Graph
 from halfpixel._onnx.judging import Run
@@ -40,6 +41,7 @@ class Trial:
     runs: Sequence[Case] = ()  # What shows the fault, in order. The last gave `observed`.
     observed: Outputs | None = None
     worked_element: str = ""
+    candidates: tuple[Label, ...] = ()  # They fit too, but this case alone is too little evidence.
     after_others: bool = False  # It crashed, in a process that had run other cases.
 
 
@@ -82,6 +84,13 @@ def _first_causes(explanation: Explanation) -> tuple[str, ...]:
     return tuple(dict.fromkeys(cause.name for cause in explanation.fits[0].causes))
 
 
+def _label(fit: Fit) -> Label:
+    return Label(
+        tuple(dict.fromkeys(cause.name for cause in fit.causes)),
+        " ".join(sorted(cause.attribute for cause in fit.causes if cause.attribute)),
+    )
+
+
 def _labels(case: Case, explanation: Explanation) -> tuple[Label, ...]:
     if explanation.verdict == "exact":
         return ()
@@ -89,16 +98,9 @@ def _labels(case: Case, explanation: Explanation) -> tuple[Label, ...]:
         return (Label((), "too few digits"),)
     if UNWRITTEN in _first_causes(explanation):
         return (Label((UNWRITTEN,)),)  # Whatever else is wrong with the rest, this comes first.
-    labels = [
-        Label(
-            tuple(dict.fromkeys(cause.name for cause in fit.causes)),
-            " ".join(sorted(cause.attribute for cause in fit.causes if cause.attribute)),
-        )
-        for fit in explanation.fits
-        if fit.allowed == explanation.fits[0].allowed
-    ]
+    labels = [_label(fit) for fit in explanation.fits if fit.allowed == explanation.fits[0].allowed]
     if labels or explanation.verdict != "wrong":
-        return tuple(dict.fromkeys(labels)) or (Label(),)
+        return tuple(dict.fromkeys(labels)) or (Label(tuple(explanation.causes)),)
     if explanation.observed_shape != explanation.expected_shape:
         return (Label((UNEXPLAINED,), "shape"),)
     return (Label((UNEXPLAINED,), case.settings().get("mode", "")),)
@@ -109,6 +111,7 @@ class Judge:
     runner: Runner
     budget: Budget
     again: bool  # Whether to run each case again after other data.
+    against: Convention | None = None  # Its bits take the answer's place.
 
     def isolated(self) -> "Judge":
         return replace(self, runner=self.runner.isolated())
@@ -122,6 +125,12 @@ class Judge:
         runs = [case]
         if self.again and self.runner.takes_new_cases:
             runs += [with_other_data(case), case]
+        if self.against:
+            try:
+                runs = [each.with_bits_of(self.against) for each in runs]
+            except (TypeError, ValueError) as error:
+                return self._unjudged(_outcome(case, verdict="unjudged"), "unmodelled", str(error))
+            case = runs[0]
         outputs: list[Outputs] = []
         started = time.perf_counter()
         try:
@@ -199,7 +208,7 @@ class Judge:
         }
         if not doubted:
             return Trial(_outcome(case, verdict="exact", total=case.first_expected.size))
-        run = Run(Graph(case.model), case.inputs, threads=1)
+        run = Run(Graph(case.model), case.inputs, 1, self.against)
         nodes = [node for node in run.graph.nodes if doubted.intersection(node.outputs)]
         if doubted.difference(*(node.outputs for node in nodes)):
             return _unreadable(case, "an output that is a constant or an input differs", observed)
@@ -231,11 +240,13 @@ class Judge:
             mean_bias=differences.mean_bias,
             non_finite=differences.non_finite,
             digest=digest_of(observed),
-            fractional_shift=fractional_shift(case),
+            fractional_shift=None if self.against else fractional_shift(case),
         )
         if not labels:
             return Trial(outcome)
-        return Trial(outcome, labels, [case], observed, explanation.worked_element)
+        is_allowed = explanation.verdict == "allowed"
+        candidates = tuple(_label(it) for it in explanation.candidates if it.allowed == is_allowed)
+        return Trial(outcome, labels, [case], observed, explanation.worked_element, candidates)
 
     def _of_three_runs(self, runs: list[Case], outputs: list[Outputs]) -> Trial:
         """The runs are of the case, of other data, and of the case again."""

@@ -146,7 +146,10 @@ class Check:
     seed: int | None = None
     command: str = ""  # The command line that makes this check, quoted for a shell.
     baseline: str = ""  # The file that was applied, if any.
+    against: str = ""  # The design whose bits took the answer's place.
+    is_interrupted: bool = False
 
     @property
     def passed(self) -> bool:
-        return bool(self.runtimes) and all(runtime.passed for runtime in self.runtimes)
+        is_whole = bool(self.runtimes) and not self.is_interrupted
+        return is_whole and all(runtime.passed for runtime in self.runtimes)

@@ -16,6 +16,7 @@ from halfpixel._cli import (
     deviation,
     explain,
     gold,
+    identify,
     info,
     resize,
     run,
@@ -33,6 +34,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 app.command("resize", cls=NumberListCommand, epilog=resize.EXAMPLES)(resize.resize)
 app.command("run", epilog=run.EXAMPLES)(run.run)
 app.command("explain", cls=NumberListCommand, epilog=explain.EXAMPLES)(explain.explain)
+app.command("identify", epilog=identify.EXAMPLES)(identify.identify)
 app.command("gold", cls=NumberListCommand, epilog=gold.EXAMPLES)(gold.gold)
 app.command("check", epilog=check.EXAMPLES)(check.check)
 app.command("audit", cls=NumberListCommand, epilog=audit.EXAMPLES)(audit.audit)

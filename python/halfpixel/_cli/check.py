@@ -16,19 +16,22 @@ import halfpixel as hp
 from halfpixel._check.results import Budget, Check, RuntimeResult
 from halfpixel._cli.budget import FAILED, takes_budget
 from halfpixel._cli.filters import Limit, Seed, takes_filters
-from halfpixel._cli.options import Json, examples
+from halfpixel._cli.options import Against, Json, convention_of, examples
+from halfpixel._files.access import check_destination, write_texts
 from halfpixel._files.picture import notes
+from halfpixel._text import to_json
 
 if TYPE_CHECKING:
     from halfpixel._check.checking import CaseMaker
     from halfpixel._check.processes import Processes
     from halfpixel._check.runner import Runner
-    from halfpixel._suite import Filters
+    from halfpixel._suite import Case, Filters, Skipped
 
 EXAMPLES = examples(
     "check onnxruntime",
     "check onnxruntime:optimization=none openvino pytorch --report report.html",
     "check --command './simulate {case} {output}' --type uint8 --max-error 1",
+    "check --command './simulate {case} {output}' --type uint8 --against hw.json",
     "check --cases gold --outputs dumps --baseline known.json --report junit.xml",
 )
 
@@ -62,6 +65,39 @@ def _cases(folder: Path | None, filters: "Filters", seed: int) -> list["CaseMake
     if filters != suite.Filters():
         held = [case for case in held if filters.admits(case)]
     return [partial(held.__getitem__, index) for index in range(len(held))]
+
+
+def _itself(case: "Case | Skipped") -> "Case | Skipped":
+    return case
+
+
+def _fresh_cases(
+    own: Sequence["CaseMaker"] | None, filters: "Filters", seed: int, limit: int | None, number: int
+) -> list["Case"]:
+    """The suite's under another seed; or a folder's `own`, with other data."""
+    from halfpixel import _suite as suite
+
+    if own is not None:
+        return [suite.with_other_data(it) for make in own if isinstance(it := make(), suite.Case)]
+    other = seed ^ number
+    return [suite.case_at(index, other) for index in suite.select(filters, other)[:limit]]
+
+
+def _design_of(folders: Sequence[Path]) -> hp.Convention | None:
+    """That of a folder which `gold --like` wrote, or of a case in one."""
+    from halfpixel._gold.manifest import design_of
+
+    return next(filter(None, map(design_of, folders)), None)
+
+
+def _check_convention_file(path: Path, sources: int, has_other_judge: bool) -> None:
+    if sources > 1 or has_other_judge:
+        raise ValueError(
+            "--write-convention takes one runtime, and neither --against nor a baseline"
+        )
+    check_destination(path, [])
+    if path.exists():
+        raise ValueError(f"cannot write {path}: it exists; remove it, or name another file")
 
 
 def _numbered(name: str) -> Iterator[str]:
@@ -122,6 +158,13 @@ def check(
     seed: Seed = 0,
     limit: Limit = None,
     budget: Budget,
+    against: Against = None,
+    write_convention: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Find the convention that gives every output, and write it."
+        ),
+    ] = None,
     as_json: Json = False,
     reports: Annotated[
         list[Path] | None,
@@ -163,8 +206,9 @@ def check(
     The exit status is 0 if all pass, 1 if a case fails or is unjudged, and 2 on bad input.
     """
     # onnx, Jinja2 and Rich are slow to import.
-    from halfpixel._check.checking import Options, check_all
+    from halfpixel._check.checking import Checks, Options, threads
     from halfpixel._check.command import CommandRunner
+    from halfpixel._check.fitting import fit
     from halfpixel._check.folder import FolderRunner, check_holds_suite
     from halfpixel._check.processes import Processes
     from halfpixel._check.progress import progress_bar
@@ -184,6 +228,12 @@ def check(
         check_folder(scripts)
     Expected("output", None, None, output_format)  # It refuses an unknown format.
     _check_budget(budget)
+    if write_convention:
+        sources = len([*(runtimes or ()), *(commands or ()), *(outputs or ())])
+        _check_convention_file(
+            write_convention, sources, bool(against or baseline or write_baseline)
+        )
+    design = convention_of(against) or _design_of([cases] if cases else outputs or ())
     reporter = Reporter(reports or (), baseline, write_baseline, as_json)
     options = Options(budget, jobs or _default_jobs(), not once, None if no_shrink else timeout)
     found = Check((), budget, command=shlex.join(["halfpixel", *context.obj]))
@@ -204,12 +254,32 @@ def check(
         if not (makers := _cases(cases, filters, seed)[:limit]):
             raise ValueError("no case passes the filters")
         with progress_bar() as progress:
-            results = check_all(runners, makers, options, processes, progress)
+            if write_convention:
+                fresh = partial(_fresh_cases, makers if cases else None, filters, seed, limit)
+                with threads(options.jobs, processes) as pool:
+                    fitting = fit(runners[0], makers, fresh, write_convention.stem, pool, progress)
+                if fitting.fits:
+                    write_texts({write_convention: to_json(fitting.fields) + "\n"})
+                design, runners = hp.convention(fitting.fields), [fitting.recording]
+                makers = [partial(_itself, case) for case in fitting.recording.cases]
+            found = replace(found, against=design.name if design else "")
+            checks = Checks(replace(options, against=design), processes, progress)
+            interruption = None
+            try:
+                checks.run(runners, makers)
+            except (KeyboardInterrupt, SystemExit) as error:
+                interruption = error
+        results = checks.results()
+        if interruption:
+            if any(each.outcomes for each in results):
+                reporter.publish(replace(found, runtimes=results, is_interrupted=True))
+            raise interruption
 
     try:
         if scripts:
             results = write_scripts(results, scripts)
     finally:  # A full disk is no reason to lose the verdict.
-        passed = reporter.publish(replace(found, runtimes=results))
+        written = [write_convention] if write_convention and fitting.fits else []
+        passed = reporter.publish(replace(found, runtimes=results), written)
     if not passed:
         raise typer.Exit(FAILED)

@@ -11,7 +11,15 @@ from halfpixel import _files as files
 from halfpixel._check.results import Budget
 from halfpixel._cli.budget import FAILED, takes_budget
 from halfpixel._cli.cases import Case, by_name, find_case
-from halfpixel._cli.options import Json, Threads, examples, number_list, parse_shape
+from halfpixel._cli.options import (
+    Against,
+    Json,
+    Threads,
+    convention_of,
+    examples,
+    number_list,
+    parse_shape,
+)
 from halfpixel._cli.signals import ending_at_once
 from halfpixel._explanation import Explanation
 from halfpixel._files.picture import Array
@@ -128,6 +136,7 @@ def explain(
     ] = None,
     *,
     budget: Budget,
+    against: Against = None,
     as_json: Json = False,
     separating_input: Annotated[
         Path | None,
@@ -149,6 +158,7 @@ def explain(
     """
     # onnx and ml_dtypes are slow to import.
     from halfpixel._files.dumps import Expected, read_dump
+    from halfpixel._gold.manifest import design_of
     from halfpixel._onnx.graph import Graph
     from halfpixel._onnx.judging import Run
 
@@ -165,8 +175,9 @@ def explain(
     given = _read_inputs(
         input_paths, graph, parse_shape("--input-shape", input_shape), input_format
     )
+    design = convention_of(against) or (design_of(source) if source.is_dir() else None)
     with ending_at_once():
-        run = Run(graph, {name: dump.array for name, dump in given.items()}, threads)
+        run = Run(graph, {name: dump.array for name, dump in given.items()}, threads, design)
     shape = parse_shape("--output-shape", output_shape)
     observed = {}
     for name, path in output_paths.items():

@@ -33,6 +33,14 @@ Like = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
+Against = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FILE|PROFILE", help="Judge against this design's bits; any other bit fails."
+    ),
+]
+
+
 def convention_of(like: str | None) -> hp.Convention | None:
     return None if like is None else hp.convention(like)
 

@@ -32,7 +32,10 @@ def read_resize_options(
     ] = None,
     mode: Annotated[
         str | None,
-        name_option("nearest, linear or cubic; by default nearest, or that of --like.", "--mode"),
+        name_option(
+            "nearest, linear, cubic, area or lanczos; by default nearest, or that of --like.",
+            "--mode",
+        ),
     ] = None,
     antialias: Annotated[
         bool | None,

@@ -1,6 +1,7 @@
 """JPEG."""
 
 import io
+from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 
@@ -8,6 +9,7 @@ import numpy as np
 from PIL import JpegImagePlugin
 
 from halfpixel._files.picture import (
+    Array,
     Colour,
     Picture,
     check_enough_data,
@@ -42,6 +44,27 @@ def read(path: Path) -> Picture:
         profile = image.info.get("icc_profile")
         picture = Picture(np.asarray(image), _COLOURS[image.mode], icc_profile=profile)
         return picture.upright(exif_orientation(image))
+
+
+def saved_like(path: Path) -> Callable[[Array], Array] | None:
+    """Saves a picture of height, width and channels with that file's settings, and loads it again.
+
+    None if the file is no JPEG.
+    """
+    try:
+        with JpegImagePlugin.JpegImageFile(path) as image:
+            tables, subsampling = image.quantization, JpegImagePlugin.get_sampling(image)
+    except SyntaxError:
+        return None
+
+    def saved(pixels: Array) -> Array:
+        file = io.BytesIO()
+        image = to_pillow(Picture.from_array(pixels))
+        image.save(file, "JPEG", qtables=tables, subsampling=subsampling)
+        with JpegImagePlugin.JpegImageFile(io.BytesIO(file.getvalue())) as loaded:
+            return np.asarray(loaded).reshape(pixels.shape)
+
+    return saved
 
 
 def write(picture: Picture, file: BinaryIO) -> None:

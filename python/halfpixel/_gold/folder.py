@@ -139,8 +139,6 @@ def _as_listed(
             listed.append(
                 Skipped(name, operators, "the manifest lists it, but the folder lacks it")
             )
-    if like := manifest.get("like"):
-        notes.warning("the folder has the bits of %s, but outputs are judged on the answer", like)
     return [*listed, *rest.values()]
 
 

@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from halfpixel._conventions import convention
 from halfpixel._files.access import reading
 from halfpixel._gold.flat import FlatCase, type_name
-from halfpixel._gold.layout import tensor_path
+from halfpixel._gold.layout import MODEL, tensor_path
+from halfpixel._native import Convention, profiles
 from halfpixel._onnx.tensors import Array
 from halfpixel._suite import Case
 from halfpixel._text import check_format_version, parse_json
@@ -47,6 +49,24 @@ def entry_of(case: Case, flat: FlatCase, bounded: bool) -> dict[str, Any]:
 def holds_suite(manifest: Mapping[str, Any]) -> bool:
     """Or else cases for the user's own nodes."""
     return "shape" not in manifest and "model" not in manifest
+
+
+def design_of(folder: Path) -> Convention | None:
+    """That whose bits `gold --like` wrote into the folder, or into the one that holds this case."""
+    if (folder / MODEL).is_file():
+        folder = folder.resolve().parent
+    manifest = read_manifest(folder) or {}
+    if not (name := manifest.get("like")):
+        return None
+    with reading(folder / MANIFEST):
+        choices = manifest.get("like_choices") or {}
+        if not isinstance(name, str) or not isinstance(choices, dict):
+            raise ValueError("its like must be a name, and its like_choices an object")
+        if not choices and name.partition(":")[0] in {each.name for each in profiles()}:
+            return convention(name)
+        # Suite version 1 came with version 1 of the convention file, whose defaults differ.
+        version = {"format_version": 1} if manifest.get("suite_version") == 1 else {}
+        return convention({**choices, **version, "name": name})
 
 
 def _is_entry(entry: object) -> bool:

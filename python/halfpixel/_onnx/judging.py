@@ -8,7 +8,7 @@ import numpy as np
 import onnx
 
 from halfpixel._explanation import Explanation, explanation_of
-from halfpixel._native import dequantize_linear, quantize_linear
+from halfpixel._native import Convention, dequantize_linear, quantize_linear
 from halfpixel._observed import CERTAIN, Uncertainty, as_array, is_numbers, read_output, with_types
 from halfpixel._onnx.graph import Graph, Inputs, model_of_node
 from halfpixel._onnx.nodes import Node
@@ -44,14 +44,25 @@ def _hides_codes(y: Array, scale: Array, uncertainty: Uncertainty) -> bool:
 
 
 class Run:
-    """A graph with the answer for each of its tensors."""
+    """A graph with the answer for each of its tensors, or with the bits that `against` gives."""
 
-    def __init__(self, graph: Graph, inputs: Inputs, threads: int | None = None) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        inputs: Inputs,
+        threads: int | None = None,
+        against: Convention | None = None,
+    ) -> None:
         self.graph = graph
         self.values = graph.all_values(inputs, threads)
         self.judged_input = ""  # After explain(): the tensor that a separating input stands for.
         self._threads = threads
         self._writers = graph.wiring.writers
+        self._against = against
+        for step in graph.wiring.steps_for(graph.output_names, self.values) if against else ():
+            self.values.update(
+                zip(step.outputs, self.operation(step).run(threads, against), strict=False)
+            )
 
     def outputs_by_name(self, y: Any) -> dict[str, Any]:
         names = self.graph.output_names
@@ -139,16 +150,17 @@ class Run:
                 f"the output differs from the answer, but that may have begun in {earlier.label} "
                 "or any layer after it; give a model of one layer, with that layer's own input"
             )
-        result = operation.explain(outputs, uncertainty, self._threads)
+        result = operation.explain(outputs, uncertainty, self._threads, self._against)
         first, self.judged_input = judged.nodes[0], judged.source
         notes = []
         if first is not node:
             rule = "I2" if operation.schema.is_layer else "R8"
             notes.append(f"the nodes from {first.label} to {node.label} are one unit ({rule})")
+        truth = "bits" if self._against else "answer"
         for source in judged.sources.values():
             if result.verdict != "exact" and (before := self._writers.get(source)):
                 notes.append(
-                    f"{first.label} is judged on the answer of {before.label}, since what the "
+                    f"{first.label} is judged on the {truth} of {before.label}, since what the "
                     f"runtime had for {source!r} is not known; a difference may have begun earlier"
                 )
         return self._separating_earlier(replace(result, notes=notes))
@@ -187,7 +199,7 @@ class Run:
         ):
             return None
         if _hides_codes(y, parameters[0], uncertainty):
-            diagnosis = operation.explain([y], uncertainty, self._threads)._diagnosis
+            diagnosis = operation.explain([y], uncertainty, self._threads, self._against)._diagnosis
             return explanation_of(diagnosis.with_hidden_codes())
         options = {**node.attributes, "output_dtype": right_codes.dtype, "precision": np.float32}
         codes = quantize_linear(y, *parameters, **options)
@@ -196,7 +208,7 @@ class Run:
             np.copyto(codes, right_codes, where=y == answer)
             if codes.tobytes() == right_codes.tobytes():
                 return None
-        dequantized = operation.on(codes).explain([y], uncertainty, self._threads)
+        dequantized = operation.on(codes).explain([y], uncertainty, self._threads, self._against)
         if not dequantized:
             return dequantized if dequantized.verdict == "unjudged" else None
         result = self._judge(node.inputs[0], [codes], CERTAIN)

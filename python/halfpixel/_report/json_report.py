@@ -113,6 +113,8 @@ def render(check: Check) -> str:
         "folder": check.folder or None,
         "budget": asdict(check.budget),
         "baseline": check.baseline or None,
+        "against": check.against or None,
+        "interrupted": check.is_interrupted,
         "runtimes": [_runtime(runtime) for runtime in check.runtimes],
     }
     return to_json(fields) + "\n"

@@ -61,11 +61,11 @@ class Reporter:
             with writing(path):
                 older.check_updatable(check)
 
-    def publish(self, check: Check) -> bool:
+    def publish(self, check: Check, written_before: Sequence[Path] = ()) -> bool:
         """Returns whether the check passes."""
         texts = {}
         known = self._known
-        if self._updated:
+        if self._updated and not check.is_interrupted:
             path, older = self._updated
             newer = older.updated_by(check)
             texts[path] = newer.text()
@@ -77,10 +77,10 @@ class Reporter:
 
         # The files come first, since a closed pipe ends the process. A full disk must not lose
         # the verdict either.
-        written = []
+        written = list(written_before)
         try:
             write_texts(texts)
-            written = list(texts)
+            written += texts
         finally:
             if self._as_json:
                 print(json_report.render(check), end="")

@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.text import Text
 
 from halfpixel._check.results import JUDGED, Check, Finding, RuntimeResult
+from halfpixel._native import remedy_for
 from halfpixel._report import wording
 from halfpixel._text import count_of, one_line
 
@@ -47,6 +48,8 @@ def _finding_lines(finding: Finding) -> Iterator[Text]:
     else:
         reasons = [brief(it) for it in first.failures[:1] if not it.startswith(_PLAINLY_WRONG)]
         reasons += [one_line(f"not judged: {gap}") for gap in first.gaps[:1]]
+        if finding.fails and finding.causes:
+            reasons.append(f"to do: {remedy_for(finding.causes[0])}")
     yield from (Text(f"{'':18}{reason}", "dim") for reason in reasons)
 
 

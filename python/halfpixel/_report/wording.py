@@ -28,9 +28,11 @@ def settings_phrase(runtime: RuntimeResult) -> str:
 
 def source_phrase(check: Check) -> str:
     cases = count_of(max((len(runtime.outcomes) for runtime in check.runtimes), default=0), "case")
-    if check.suite_version is None:
-        return f"{cases} from {check.folder}" if check.folder else cases
-    return f"{cases} of suite version {check.suite_version}, seed {check.seed}"
+    if check.suite_version is not None:
+        cases += f" of suite version {check.suite_version}, seed {check.seed}"
+    elif check.folder:
+        cases += f" from {check.folder}"
+    return f"{cases}, against {check.against}" if check.against else cases
 
 
 def budget_phrase(budget: Budget) -> str:
@@ -72,6 +74,8 @@ def conclusion(check: Check) -> str:
         refused = sum(runtime.counts["unsupported"] for runtime in runtimes)
         rest = f", {count_of(refused, 'case')} refused" if refused else ""
         parts.append(f"{count_of(judged, 'output')} judged{rest}")
+    if check.is_interrupted:
+        parts.insert(0, "it was interrupted, so the other cases were not judged")
     if unjudged := sum(runtime.unjudged for runtime in runtimes):
         if check.budget.allow_unjudged:
             parts.append(f"{count_of(unjudged, 'unjudged case')} accepted")

@@ -35,6 +35,11 @@ class Case(Operation):
     def answer(self, like: Like | None = None) -> dict[str, Array]:
         return answer(self.model, self.inputs, like)
 
+    def with_bits_of(self, design: _native.Convention) -> "Case":
+        """Raises ValueError or TypeError where that does not model it."""
+        run = Run(Graph(self.model), self.inputs, 1, design)
+        return replace(self, expected={name: run.values[name] for name in self.expected})
+
 
 @dataclass(frozen=True)
 class Skipped:

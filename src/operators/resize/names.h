@@ -2,13 +2,16 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <string_view>
 
 #include "halfpixel/resize_options.h"
 
 namespace halfpixel {
 
-inline constexpr auto kModes = std::to_array<std::string_view>({"nearest", "linear", "cubic"});
+inline constexpr auto kModes =
+    std::to_array<std::string_view>({"nearest", "linear", "cubic", "area", "lanczos"});
+inline constexpr auto kOnnxModes = std::span(kModes).first<3>();
 inline constexpr auto kTransformations = std::to_array<std::string_view>(
     {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "asymmetric",
      "tf_half_pixel_for_nn", "align_corners", "tf_crop_and_resize"});

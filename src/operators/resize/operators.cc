@@ -210,7 +210,7 @@ Schema resize_schema(const char* name, std::vector<int> versions) {
                            {"sizes", Role::parameter, true}},
                 .outputs = {"Y"},
                 .defaults = settings_of({}, 0),
-                .modes = {kModes.begin(), kModes.end()},
+                .modes = {kOnnxModes.begin(), kOnnxModes.end()},
                 .layouts = {cases::kLayouts.begin(), cases::kLayouts.end()}};
   schema.layouts.push_back(cases::kOtherLayout);
   return schema;
@@ -252,7 +252,7 @@ ResizeOptions resize_options(const Operation& resize) {
     options.coordinate_transformation_mode = CoordinateTransformation::asymmetric;
     options.nearest_mode = NearestMode::opset10;
   }
-  read_name<ResizeMode>(resize, "mode", kModes, options.mode);
+  read_name<ResizeMode>(resize, "mode", kOnnxModes, options.mode);
   read_name<CoordinateTransformation>(resize, "coordinate_transformation_mode", kTransformations,
                                       options.coordinate_transformation_mode);
   read_name<NearestMode>(resize, "nearest_mode", kNearestModes, options.nearest_mode);

@@ -11,6 +11,7 @@
 #include "core/layout.h"
 #include "core/text.h"
 #include "halfpixel/error.h"
+#include "operators/resize/names.h"
 
 namespace halfpixel {
 namespace {
@@ -36,7 +37,7 @@ Enum known_value(Enum value, Enum last, const char* name) {
 
 // Attributes that the mode does not use keep the spec's defaults, unread.
 void read_attributes(const ResizeOptions& options, ResizeSpec& spec) {
-  spec.mode = known_value(options.mode.value(), ResizeMode::cubic, "mode");
+  spec.mode = known_value(options.mode.value(), ResizeMode::lanczos, "mode");
   spec.transformation =
       known_value(options.coordinate_transformation_mode.value(),
                   CoordinateTransformation::tf_crop_and_resize, "coordinate_transformation_mode");
@@ -44,7 +45,7 @@ void read_attributes(const ResizeOptions& options, ResizeSpec& spec) {
     spec.nearest_mode =
         known_value(options.nearest_mode.value(), NearestMode::opset10, "nearest_mode");
   } else {
-    spec.antialias = options.antialias;
+    spec.antialias = options.antialias && spec.mode != ResizeMode::area;
     spec.exclude_outside = options.exclude_outside;
   }
   if (spec.mode == ResizeMode::cubic) {
@@ -78,8 +79,7 @@ void check_types(const ResizeSpec& spec) {
                     " output; bool and complex types convert to and from no other kind (R6)");
   }
   if (from.kind == Kind::boolean && spec.mode != ResizeMode::nearest) {
-    throw TypeError(std::string("resize: mode is ") +
-                    (spec.mode == ResizeMode::linear ? "linear" : "cubic") +
+    throw TypeError("resize: mode is " + std::string(name_of(spec.mode)) +
                     " but the input is bool, which allows nearest only (R6)");
   }
 }
@@ -292,6 +292,14 @@ Shape lengths(const std::vector<AxisSpec>& axes, std::int64_t AxisSpec::* length
 }
 
 }  // namespace
+
+Fraction ResizeSpec::reach(const AxisSpec& axis) const {
+  if (mode == ResizeMode::area)
+    return {numerator(axis.scale) + denominator(axis.scale), 2 * numerator(axis.scale)};
+  const int radius = mode == ResizeMode::lanczos ? lobes : mode == ResizeMode::cubic ? 2 : 1;
+  if (!antialias || axis.scale >= 1) return radius;
+  return {radius * denominator(axis.scale), numerator(axis.scale)};
+}
 
 Shape ResizeSpec::input_shape() const { return lengths(axes, &AxisSpec::input_length); }
 

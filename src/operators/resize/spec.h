@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/fraction.h"
+#include "core/lanczos.h"
 #include "halfpixel/resize_options.h"
 #include "halfpixel/tensor.h"
 
@@ -39,6 +40,7 @@ struct ResizeSpec {
   bool antialias = false;
   bool exclude_outside = false;
   Fraction cubic_coeff_a = 0;
+  int lobes = kLanczosLobes;  // Only a convention has another number.
   float extrapolation_value = 0;
   QuantizationSpec input_quantization;
   QuantizationSpec output_quantization;
@@ -47,6 +49,8 @@ struct ResizeSpec {
   [[nodiscard]] bool keeps_encoding() const {
     return input_type == output_type && input_quantization == output_quantization;
   }
+  // R5: how far from its coordinate an output's filter reaches, in samples.
+  [[nodiscard]] Fraction reach(const AxisSpec& axis) const;
   [[nodiscard]] Shape input_shape() const;
   [[nodiscard]] Shape output_shape() const;
 };

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -242,7 +243,9 @@ class Dumps(Source):
             gap = Gap("absent", f"its output is not in {self.label}", remedy, self.label)
             return Sight(gap=None if is_optional else gap)
         if piece.operator == DEQUANTIZER and is_optional:
-            codes = given.get(piece.node.input[0])
-            if np.array_equal(arrays[piece.writes[0]], codes):  # The codes again, as text.
+            codes: Any = given.get(piece.node.input[0])
+            if np.array_equal(
+                np.asarray(arrays[piece.writes[0]]), codes
+            ):  # The codes again, as text.
                 return Sight()
         return Sight() if self._is_activated(piece, arrays) else Sight(arrays)

@@ -292,7 +292,7 @@ Choices rescaling(const Call& call, const Definition& definition) {
   return {.layer = {.pool_form = PoolForm::reciprocal_count}};
 }
 
-Scope scope_of(const Call& call) {
+Scope scope_of_call(const Call& call) {
   switch (call.layer.kind) {
     case Kind::conv:
     case Kind::conv_transpose: return call.is_depthwise() ? Scope::depthwise : Scope::conv;
@@ -310,6 +310,11 @@ Scope scope_of(const Call& call) {
 
 }  // namespace
 
+Scope scope_of(const Layer& layer) {
+  const Definition none;
+  return scope_of_call(Call(none, layer, ""));
+}
+
 Choices in_float32(Scaling scaling) { return {.requantize = {.scaling = scaling}}; }
 
 Choices in_fixed_point(bool rounds_twice, Rounding last) {
@@ -326,7 +331,7 @@ Choices choices_for(const std::optional<Convention>& like, const Layer& layer,
   if (!like) return {};
   const Definition& definition = like->definition();
   const Call call(definition, layer, operator_name);
-  if (definition.profile == nullptr) return definition.choices.in(scope_of(call));
+  if (definition.profile == nullptr) return definition.choices.in(scope_of_call(call));
   if (call.only_moves()) return {};
   switch (definition.profile->package) {
     case Package::onnxruntime: return onnxruntime(call);

@@ -5,6 +5,7 @@
 
 #include "arithmetic/choices.h"
 #include "halfpixel/convention.h"
+#include "operators/keys.h"
 #include "operators/layers/layer.h"
 
 namespace halfpixel::layers {
@@ -12,6 +13,8 @@ namespace halfpixel::layers {
 // The answer's if `like` is absent. Throws Refusal where a profile does not model the layer.
 conventions::Choices choices_for(const std::optional<Convention>& like, const Layer& layer,
                                  std::string_view operator_name);
+
+conventions::Scope scope_of(const Layer& layer);
 
 // The requantizers that packages share.
 conventions::Choices in_float32(conventions::Scaling scaling = conventions::Scaling::float32);

@@ -1,8 +1,10 @@
 #include "operators/layers/diagnosis/problem.h"
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "arithmetic/error_growth.h"
@@ -31,6 +33,28 @@ Operation owning(Operation operation) {
   return operation;
 }
 
+// The first two are X and W, or A and B. Null if there are not so many.
+const Operand* codes_of(const Operation& operation, int index) {
+  for (const Operand& each : operation.operands) {
+    const Role role = operation.role_of(each);
+    if ((role == Role::data || role == Role::weights) && index-- == 0) return &each;
+  }
+  return nullptr;
+}
+
+Operation as_misread(Operation operation, const LayerDeparture& departure) {
+  const std::string name = codes_of(operation, departure.misreads_weights ? 1 : 0)->name();
+  std::string zero_point = name + "_zero_point";
+  zero_point[0] = static_cast<char>(std::tolower(zero_point[0]));
+  const Misreading how = departure.misreading;
+  for (Operand& each : operation.operands) {
+    if (each.name() == name) each = {name, misread(each.tensor(), how)};
+    if (each.name() != zero_point) continue;
+    each = {zero_point, how == Misreading::codes ? widened(each.tensor()) : misread(each.tensor())};
+  }
+  return operation;
+}
+
 // A layer with its own copy of its inputs, and the terms that have been made of them.
 class Subject {
  public:
@@ -51,9 +75,10 @@ class Subject {
 
   // `first` stands for the first data input.
   std::shared_ptr<const AllTerms> terms(const Choices& choices, const Tensor& first) {
-    if (&first != &operation.data()) return make(choices, first, layers::Summing::parts);
+    if (&first != &operation.data() && !kept.contains(&first))
+      return make(choices, first, layers::Summing::parts);
     std::shared_ptr<const AllTerms>& known =
-        made_[{choices.layer.pair_saturation, choices.layer.pads_with_code_zero,
+        made_[{&first, choices.layer.pair_saturation, choices.layer.pads_with_code_zero,
                layers::sums_in_float32(layer, choices)}];
     if (!known) known = make(choices, first, layers::Summing::parts);
     return known;
@@ -94,6 +119,7 @@ class Subject {
 
   const Operation operation;
   const Layer layer;
+  std::set<const Tensor*> kept;
 
  private:
   std::shared_ptr<const AllTerms> make(const Choices& choices, const Tensor& first,
@@ -106,7 +132,9 @@ class Subject {
 
   Shape strides_;
   Execution execution_;
-  std::map<std::tuple<conventions::Pairs, bool, bool>, std::shared_ptr<const AllTerms>> made_;
+  std::map<std::tuple<const Tensor*, conventions::Pairs, bool, bool>,
+           std::shared_ptr<const AllTerms>>
+      made_;
   std::shared_ptr<const AllTerms> magnitudes_;
 };
 
@@ -120,7 +148,8 @@ class LayerPrediction final : public Prediction {
         scales_exactly_(choices.requantize.scaling == conventions::Scaling::exact &&
                         choices.layer.add_form == conventions::AddForm::plain &&
                         choices.layer.pool_form == conventions::PoolForm::plain),
-        sums_in_float32_(choices.layer.float32_sums) {}
+        sums_in_float32_(choices.layer.float32_sums),
+        truncates_(truncates(choices.output)) {}
 
   [[nodiscard]] const Shape& shape() const override { return subject_.layer.output.shape; }
 
@@ -159,6 +188,11 @@ class LayerPrediction final : public Prediction {
     return {value_of(own), subject_.radius(finisher_, terms_at(position)) + least};
   }
 
+  [[nodiscard]] std::optional<double> margin(std::int64_t position) const override {
+    if (!facts_.rounds_sums) return {};
+    return margin_of(finisher_.estimate(terms_at(position)).steps, truncates_);
+  }
+
   [[nodiscard]] Terms terms_at(std::int64_t position) const {
     return terms_->at(subject_.place_of(position));
   }
@@ -173,6 +207,7 @@ class LayerPrediction final : public Prediction {
   std::shared_ptr<const AllTerms> terms_;
   bool scales_exactly_;
   bool sums_in_float32_;
+  bool truncates_;
 };
 
 std::string terms_text(const Layer& layer, const Terms& terms) {
@@ -196,7 +231,8 @@ class LayerProblem final : public Problem {
  public:
   LayerProblem(layers::Kind kind, Form form, const Operation& operation, const Execution& execution,
                const Uncertainty& uncertainty)
-      : subject_(kind, form, operation, execution),
+      : execution_(execution),
+        subject_(kind, form, operation, execution),
         answer_(layer().output.type, layer().output.shape) {
     // Wider integers can only be moved, and have no tables.
     if (layer().is_bare && answer_.scalar().bits > 16) {
@@ -216,6 +252,16 @@ class LayerProblem final : public Problem {
     facts_.last_rule = facts_.quantizer_rule = "I2";
     facts_.results_recur = true;
     facts_.layer = &layer();
+    facts_.scope = layers::scope_of(layer());
+    facts_.input = input().scalar();
+    if (const Operand* second = codes_of(subject_.operation, 1)) {
+      facts_.weights = second->tensor().scalar();
+    }
+    facts_.takes_any_input = true;
+    constexpr double kProductsPerRead = 32;
+    const auto products = static_cast<double>(layer().window.taps() * layer().products.channels);
+    facts_.work_per_input = static_cast<double>(answer_.size()) * (1 + products / kProductsPerRead);
+    if (answer_.shape().size() > 1) facts_.plane_axes = {0, 1};
     if (layer().work() == Work::products || layer().work() == Work::mean) look_at_sums();
   }
 
@@ -225,8 +271,27 @@ class LayerProblem final : public Problem {
   const std::vector<Entry>& catalogue() override { return table_.catalogue(); }
 
   std::unique_ptr<Prediction> predict(const Hypothesis& hypothesis, const Tensor& data) override {
-    return std::make_unique<LayerPrediction>(subject_, facts_,
-                                             LayerTable::combine(hypothesis).choices, data);
+    const LayerDeparture departure = LayerTable::combine(hypothesis);
+    if (departure.misreading == Misreading::none) {
+      return std::make_unique<LayerPrediction>(subject_, facts_, departure.choices, data);
+    }
+    const std::pair key(departure.misreading, departure.misreads_weights);
+    if (!misread_.contains(key)) {
+      misread_.try_emplace(key, layer().kind, layer().form,
+                           as_misread(subject_.operation, departure), execution_);
+    }
+    Subject& other = misread_.at(key);
+    const auto predicted = [&](const Tensor& read) {
+      return std::make_unique<LayerPrediction>(other, facts_, departure.choices, read);
+    };
+    if (&data == &input()) return predicted(other.operation.data());
+    return departure.misreads_weights ? predicted(data) : predicted(misread(data, key.first));
+  }
+
+  void keep(const Tensor& data) override { subject_.kept.insert(&data); }
+
+  Design design(const Convention& convention) override {
+    return table_.design({layers::choices_for(convention, layer(), facts_.name)});
   }
 
   std::vector<ProfileHypothesis> profiles() override {
@@ -284,7 +349,9 @@ class LayerProblem final : public Problem {
     }
   }
 
+  Execution execution_;
   Subject subject_;
+  std::map<std::pair<Misreading, bool>, Subject> misread_;
   Tensor answer_;
   LayerFacts facts_;
   LayerTable table_{layer_rows(), facts_};

@@ -169,7 +169,10 @@ Row requantizer(int turn) {
           .openness = [](Change, Call) { return Openness::if_harmless; },
           .nature =
               [](Change change, Call) {
-                return Nature{.has_chosen_bits = change.choices.requantize.multiplier_bits != 31};
+                const RequantizeChoices& own = change.choices.requantize;
+                if (own.multiplier_bits != 31) return Nature{.cost = cost::kOneSetting};
+                return Nature{.cost = own.scaling == Scaling::fixed_point ? cost::kFloat
+                                                                          : cost::kPlain};
               }};
 }
 
@@ -236,6 +239,11 @@ Row accumulator(int turn) {
                 const bool is_open =
                     change.choices.layer.accumulator_bits == 32 && call.layer->form != Form::unit;
                 return is_open ? Openness::open : Openness::forbidden;
+              },
+          .nature =
+              [](Change change, Call) {
+                const bool is_usual = change.choices.layer.accumulator_bits == 32;
+                return Nature{.cost = is_usual ? cost::kPlain : cost::kSeldom + 1};
               }};
 }
 
@@ -362,11 +370,33 @@ Row clipped_codes(int turn) {
               }};
 }
 
+Row signedness(int turn) {
+  return {.turn = turn,
+          .copy_keys = keys([](auto& d) { return std::tie(d.misreading, d.misreads_weights); }),
+          .candidates =
+              [](Call call, List& list) {
+                if (can_be_misread(call.input)) {
+                  list.add().misreading = Misreading::throughout;
+                  list.add().misreading = Misreading::codes;
+                }
+                if (can_be_misread(call.weights)) {
+                  list.add() = {.misreading = Misreading::throughout, .misreads_weights = true};
+                }
+              },
+          .cause = always<"signedness">,
+          .sentence =
+              [](Change change, Call call) {
+                return change.misreads_weights ? other_sign("the second operand", call.weights)
+                                               : other_sign("the input", call.input);
+              },
+          .nature = costs<cost::kUncommon>};
+}
+
 std::vector<Row> make_rows() {
   return {pair_saturation(0),    bias_scale(1),      accumulator(2),       padding(3),
           counted_padding(4),    quantized_twice(5), requantizer(6),       rounding(7),
           Shared::zero_point(8), Shared::range(9),   Shared::overflow(10), float32_sums(11),
-          early_wrap(12),        clipped_codes(13)};
+          early_wrap(12),        clipped_codes(13),  signedness(14)};
 }
 
 }  // namespace

@@ -212,7 +212,7 @@ void QuantizeEvaluator::run(const void* input, std::span<const void* const> para
 }
 
 bool QuantizeEvaluator::all_of(std::span<const void* const> parameters,
-                               bool (*test)(std::span<const double> values)) const {
+                               const std::function<bool(std::span<const double>)>& test) const {
   bool holds = true;
   const auto apply = [&](std::int64_t /*i*/, std::span<const double> values) {
     holds = holds && test(values);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 
@@ -38,7 +39,7 @@ class QuantizeEvaluator {
 
   // Whether the test holds for the parameters of every element.
   [[nodiscard]] bool all_of(std::span<const void* const> parameters,
-                            bool (*test)(std::span<const double> values)) const;
+                            const std::function<bool(std::span<const double>)>& test) const;
 
   // For a spec from read_dynamic_quantize(): the input's range, and Q5's scale and zero point.
   [[nodiscard]] ValueRange range_of(const void* input) const;

@@ -94,6 +94,9 @@ double wrapped(double value, const TypeFacts& type) {
 // Without the lowering where it has no meaning.
 QuantizerChoices applicable(const QuantizeSpec& spec, QuantizerChoices quantizer) {
   if (facts_of(spec.output_type).is_small_float()) quantizer.lowering = Lowering::none;
+  if (quantizer.lowering >= Lowering::nudged && spec.operation != Operation::fake_quantize) {
+    quantizer.lowering = Lowering::none;
+  }
   if (quantizer.lowering == Lowering::centred && spec.output_type != ElementType::int8) {
     quantizer.lowering = Lowering::decomposed;
   }
@@ -101,6 +104,11 @@ QuantizerChoices applicable(const QuantizeSpec& spec, QuantizerChoices quantizer
 }
 
 }  // namespace
+
+bool zero_is_a_level(double low, double high, double steps) {
+  const double level = -low / (high - low) * steps;
+  return low <= 0 && high >= 0 && std::abs(level - std::round(level)) <= 0x1p-20 * steps;
+}
 
 QuantizeFormula::QuantizeFormula(const QuantizeSpec& spec, const Choices& choices)
     : operation_(spec.operation),
@@ -110,9 +118,12 @@ QuantizeFormula::QuantizeFormula(const QuantizeSpec& spec, const Choices& choice
       steps_(static_cast<double>(spec.levels - 1)),
       quantizer_(applicable(spec, choices.quantizer)),
       output_(choices.output),
-      precision_(precision_of(spec, quantizer_)) {
+      precision_(precision_of(spec, quantizer_)),
+      divides_by_empty_range_(choices.faults.divides_by_empty_range) {
   if (spec.input.type == ElementType::int32 && type_.is_int() && scales_sums(choices)) {
     requantizer_ = choices;
+  } else if (choices.requantize.scaling == Scaling::fixed_point) {
+    multiplier_ = choices.requantize;
   }
   if (output_.nan == NanTo::clamped && !type_.is_small_float()) output_.nan = NanTo::lowest;
   const Limits limits = limits_of(type_, output_.range);
@@ -125,6 +136,9 @@ double QuantizeFormula::stored(double real) const {
 }
 
 double QuantizeFormula::whole(double value) const {
+  if (quantizer_.adds_half) {
+    return std::copysign(std::floor(Arithmetic(precision_).add(std::abs(value), 0.5)), value);
+  }
   if (output_.plus_half) value = Arithmetic(precision_).add(value, 0.5);
   return output_.rounding == Rounding::half_even ? std::rint(value)
                                                  : round_whole(value, output_.rounding);
@@ -139,6 +153,11 @@ QuantizeFormula QuantizeFormula::uncentred() const {
 // Q1
 double QuantizeFormula::quotient(double x, double scale) const {
   const Arithmetic in(precision_);
+  if (multiplier_ && std::isnormal(scale)) {
+    const Multiplier multiplier = fixed_multiplier(1 / scale, *multiplier_);
+    const double factor = std::ldexp(static_cast<double>(multiplier.value), -multiplier.shift);
+    return Arithmetic(Precision::exact).multiply(x, factor);
+  }
   const bool divides = !quantizer_.reciprocal || precision_ == Precision::exact;
   return round_to(
       divides ? in.divide(in(x), in(scale)) : in.multiply(in(x), in.divide(1, in(scale))),
@@ -254,6 +273,21 @@ double QuantizeFormula::dequantize(double x, double scale, double zero_point) co
   return Arithmetic(last ? Precision::exact : precision_).multiply(steps, in(scale));
 }
 
+double QuantizeFormula::through_zero_point(double x, double low, double high, double bottom,
+                                           double top) const {
+  const Arithmetic in(precision_);
+  const double step = in.divide(in.add(high, -low), steps_);
+  const double inverse = in.divide(1, step);
+  const double zero = std::clamp(std::round(in.divide(-low, step)), 0.0, steps_);
+  const bool is_affine = quantizer_.lowering == Lowering::affine;
+  const double shifted = in.add(x, in.multiply(zero, step));
+  const double level = is_affine ? whole(in.multiply(x, inverse)) + zero
+                                 : std::floor(in.add(in.multiply(shifted, inverse), 0.5));
+  const double real = in.multiply(std::clamp(level, 0.0, steps_) - zero, step);
+  if (bottom == low && top == high) return real;
+  return in.fused(in.divide(in.add(real, -low), in.add(high, -low)), in.add(top, -bottom), bottom);
+}
+
 // Q6, before the rounding to the output type.
 double QuantizeFormula::fake_quantize(double x, const FakeQuantizeBounds<double>& bounds) const {
   const Arithmetic in(precision_);
@@ -262,6 +296,13 @@ double QuantizeFormula::fake_quantize(double x, const FakeQuantizeBounds<double>
   const double bottom = in(bounds.output_low);
   const double top = in(bounds.output_high);
   const bool clamps = quantizer_.lowering > Lowering::formula && std::islessgreater(low, high);
+  if (divides_by_empty_range_ && low == high) return std::numeric_limits<double>::quiet_NaN();
+  const bool has_whole_zero =
+      quantizer_.lowering == Lowering::nudged ||
+      (quantizer_.lowering == Lowering::affine && zero_is_a_level(low, high, steps_));
+  if (has_whole_zero && low < high && !std::isnan(x)) {
+    return through_zero_point(in(stored(x)), low, high, bottom, top);
+  }
   if (std::isnan(x)) {
     if (output_.nan == NanTo::zero || output_.nan == NanTo::zero_point) return 0;
     if (output_.nan == NanTo::highest) x = kInfinity;

@@ -41,6 +41,8 @@ class QuantizeFormula {
   [[nodiscard]] double lowered_level(double x, double scale, double zero_point) const;
   [[nodiscard]] std::uint64_t to_small_float(double x, double scale, double zero_point) const;
   [[nodiscard]] double dequantize(double x, double scale, double zero_point) const;
+  [[nodiscard]] double through_zero_point(double x, double low, double high, double bottom,
+                                          double top) const;
   [[nodiscard]] double fake_quantize(double x, const FakeQuantizeBounds<double>& bounds) const;
 
   QuantizeSpec::Operation operation_;
@@ -51,9 +53,14 @@ class QuantizeFormula {
   QuantizerChoices quantizer_;
   OutputChoices output_;
   Precision precision_;
+  bool divides_by_empty_range_;
   std::optional<Choices> requantizer_;  // If the input is an int32 sum, and a scaling is chosen.
-  double lowest_ = 0;                   // Where an integer output saturates.
+  std::optional<RequantizeChoices> multiplier_;  // Any other input may meet a fixed-point one.
+  double lowest_ = 0;                            // Where an integer output saturates.
   double highest_ = 0;
 };
+
+// To within the rounding of the bounds to float32.
+bool zero_is_a_level(double low, double high, double steps);
 
 }  // namespace halfpixel::conventions

@@ -9,6 +9,7 @@
 
 #include "core/element_type.h"
 #include "core/layout.h"
+#include "operators/quantize/conventions/formula.h"
 
 namespace halfpixel::conventions {
 namespace {
@@ -144,11 +145,11 @@ Choices tvm(const QuantizeCall& call) {
   return {.output = {.nan = NanTo::highest}};
 }
 
-// quantize_per_tensor(), quantize_per_channel() and dequantize().
+// quantize_per_tensor(), quantize_per_channel(), dequantize() and the fake_quantize functions.
 Choices pytorch(const QuantizeCall& call) {
-  call.require_linear();
   call.require_static();
   call.require_reals({float32});
+  if (call.is_fake()) return {.quantizer = {.lowering = Lowering::affine}};
   call.require_unblocked();
   call.require_codes({uint8, int8, int32});
   if (call.dequantizes()) return call.per_tensor() ? integer_dequantize(call) : kFloat32Dequantize;
@@ -236,6 +237,12 @@ void ValueGuard::check(const void* input, std::span<const void* const> parameter
     call.require(
         reader_.all_of(parameters, [](Values bounds) { return is_usual(bounds[1] - bounds[0]); }),
         "an input_high that is not above input_low by a normal, finite amount");
+    const auto has_zero_point = [&](Values bounds) {
+      return bounds[0] == bounds[2] && bounds[1] == bounds[3] &&
+             zero_is_a_level(bounds[0], bounds[1], static_cast<double>(spec_.levels - 1));
+    };
+    call.require(package != Package::pytorch || reader_.all_of(parameters, has_zero_point),
+                 "bounds that no scale and whole zero point give");
   } else if (package == Package::tflite || (package == Package::openvino && !call.dequantizes())) {
     call.require(reader_.all_of(parameters, [](Values pair) { return is_usual(pair[0]); }),
                  "a scale that is not positive, normal and finite");

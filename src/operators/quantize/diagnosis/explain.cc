@@ -12,9 +12,10 @@ Explanation explain(const QuantizerCall& call, const TensorView& observed,
                     const Execution& execution, const Uncertainty& uncertainty = {},
                     const diagnose::ObservedChoice& chosen = {}) {
   const DefaultFloatEnvironment environment;
-  diagnose::refuse_like(call.options.like);
-  return diagnose::diagnose(*diagnose::quantize_problem(call, execution, uncertainty, chosen),
-                            observed, call.options.packing);
+  QuantizerCall plain = call;
+  plain.options.like.reset();
+  return diagnose::diagnose(*diagnose::quantize_problem(plain, execution, uncertainty, chosen),
+                            observed, call.options.like, call.options.packing);
 }
 
 std::vector<TensorView> listed(const TensorView& scale,
@@ -36,12 +37,12 @@ Explanation explain_dequantize(const TensorView& input, const TensorView& scale,
                                const std::optional<TensorView>& zero_point,
                                const DequantizeOptions& options, const TensorView& observed,
                                const Execution& execution, const Uncertainty& uncertainty) {
-  diagnose::refuse_like(options.like);
   QuantizerCall call{Quantizer::dequantize, input, listed(scale, zero_point)};
   call.options.axis = options.axis;
   call.options.block_size = options.block_size;
   call.options.output_type = options.output_type;
   call.options.packing = options.packing;
+  call.options.like = options.like;
   return explain(call, observed, execution, uncertainty);
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <deque>
+#include <map>
 #include <utility>
 
 #include "arithmetic/error_growth.h"
@@ -79,6 +81,7 @@ class QuantizePrediction final : public Prediction {
         input_(input),
         spec_(spec_of(call, departure)),
         output_(facts_of(spec_.output_type)),
+        truncates_(truncates(departure.choices.output)),
         evaluator_(spec_, departure.choices) {
     for (const Tensor& parameter : call.parameters) parameters_.push_back(parameter.data());
     if (call.kind != Quantizer::dynamic_quantize) return;
@@ -125,11 +128,24 @@ class QuantizePrediction final : public Prediction {
 
   bool admits(std::int64_t position, std::uint64_t own, std::uint64_t observed,
               Tolerance tolerance) override {
+    if (tolerance == Tolerance::within_one && output_.is_int()) {
+      return std::abs(decode(output_, observed) - decode(output_, own)) <= 1;
+    }
     if (tolerance != Tolerance::honest || !output_.is_float()) return false;
     const double value = decode(output_, observed);
     if (!std::isfinite(value)) return false;
     const Bound honest = bound(position, own);
     return std::abs(value - honest.centre) <= honest.radius + lost_by(call_.uncertainty, value);
+  }
+
+  [[nodiscard]] std::optional<double> margin(std::int64_t position) const override {
+    const auto [first, second, low, high] = parameters_at(position);
+    if (call_.kind == Quantizer::fake_quantize) {
+      const auto steps = static_cast<double>(spec_.levels - 1);
+      return margin_of((input_.value(position) - first) / (second - first) * steps, truncates_);
+    }
+    if (!output_.is_int()) return {};
+    return margin_of(input_.value(position) / first, truncates_);
   }
 
   // docs/verdicts.md derives the two bounds. A quantized value has none.
@@ -168,6 +184,7 @@ class QuantizePrediction final : public Prediction {
   const Tensor& input_;
   QuantizeSpec spec_;
   TypeFacts output_;
+  bool truncates_;
   QuantizeEvaluator evaluator_;
   DynamicQuantization chosen_;
   std::optional<Tensor> quotients_;  // If set, they stand for the input, with a scale of 1.
@@ -198,6 +215,9 @@ class QuantizeProblem final : public Problem {
     call_.input_is_zeros =
         is_dynamic() && given_.input.size() > 0 && range_.low == range_.high && !range_.has_nan;
     const auto rank = std::ssize(given_.input.shape());
+    call_.scope = call_.divides ? conventions::Scope::quantize : conventions::Scope::dequantize;
+    call_.takes_any_input = !is_dynamic();
+    if (rank > 2) call_.plane_axes = {0, 1};
     if (given_.kind == Quantizer::fake_quantize || is_dynamic() ||
         given_.parameters[0].size() < 2) {
       return;
@@ -215,8 +235,19 @@ class QuantizeProblem final : public Problem {
 
   std::unique_ptr<Prediction> predict(const Hypothesis& hypothesis, const Tensor& data) override {
     const ValueRange range = &data == &given_.input ? range_ : range_of(given_, data);
-    return std::make_unique<QuantizePrediction>(given_, QuantizeTable::combine(hypothesis), data,
-                                                range);
+    const QuantizeDeparture departure = QuantizeTable::combine(hypothesis);
+    if (departure.misreading == Misreading::none) {
+      return std::make_unique<QuantizePrediction>(given_, departure, data, range);
+    }
+    const Given& other = misread_call(departure.misreading);
+    if (&data != &given_.input) other_data_.push_back(misread(data, departure.misreading));
+    const Tensor& read = &data == &given_.input ? other.input : other_data_.back();
+    return std::make_unique<QuantizePrediction>(other, departure, read, range);
+  }
+
+  Design design(const Convention& convention) override {
+    return table_.design({conventions::choices_for(convention, exact_.spec(), is_dynamic(),
+                                                   conventions::Fidelity::checked)});
   }
 
   std::vector<ProfileHypothesis> profiles() override {
@@ -277,6 +308,18 @@ class QuantizeProblem final : public Problem {
  private:
   [[nodiscard]] bool is_dynamic() const { return given_.kind == Quantizer::dynamic_quantize; }
 
+  const Given& misread_call(Misreading how) {
+    const auto [found, is_new] = misread_.try_emplace(how, given_);
+    Given& other = found->second;
+    if (!is_new) return other;
+    other.input = misread(given_.input, how);
+    if (other.parameters.size() == 2) {
+      Tensor& zero = other.parameters.back();
+      zero = how == Misreading::codes ? widened(zero) : misread(zero);
+    }
+    return other;
+  }
+
   [[nodiscard]] const char* last_rule() const {
     if (call_.output.is_small_float()) return "Q3";
     switch (given_.kind) {
@@ -319,6 +362,8 @@ class QuantizeProblem final : public Problem {
   QuantizePrediction exact_;
   QuantizeFacts call_;
   QuantizeTable table_{quantize_rows(), call_};
+  std::map<Misreading, Given> misread_;
+  std::deque<Tensor> other_data_;
 };
 
 }  // namespace

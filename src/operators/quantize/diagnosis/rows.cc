@@ -67,7 +67,123 @@ QuantizeRow precision(int turn) {
           },
       .openness = [](Change /*change*/,
                      Call call) { return dequantizes(call) ? Openness::open : Openness::bounded; },
-      .nature = [](Change, Call) { return Nature{.narrows_type = true}; }};
+      .nature =
+          [](Change change, Call call) {
+            const QuantizerChoices& own = change.choices.quantizer;
+            const auto is_narrow = [&](Precision each) {
+              const TypeFacts& reals = dequantizes(call) ? call.output : call.input;
+              return (each == Precision::float16 || each == Precision::bfloat16) && reals.bits > 16;
+            };
+            const bool narrows = is_narrow(own.precision.value_or(Precision::exact)) ||
+                                 is_narrow(own.reals_stored_as) ||
+                                 is_narrow(own.quotient_stored_as);
+            return Nature{.cost = narrows ? cost::kOneSetting : cost::kFloat, .narrows_type = true};
+          }};
+}
+
+QuantizeRow rounding(int turn) {
+  QuantizeRow row = Last::rounding(turn);
+  row.copy_keys = keys([](auto& d) {
+    return std::tie(d.choices.output.rounding, d.choices.output.plus_half,
+                    d.choices.quantizer.adds_half);
+  });
+  row.candidates = [](Call call, List& list) {
+    Last::rounding(0).candidates(call, list);
+    list.add().choices.quantizer.adds_half = !dequantizes(call) && !call.output.is_small_float();
+  };
+  row.sentence = [](Change change, Call call) {
+    if (!change.choices.quantizer.adds_half) return Last::rounding(0).sentence(change, call);
+    return because(call.last_rule,
+                   "It took floor(|v| + 0.5f), so ties go away from zero, and so can what is just "
+                   "short of one.");
+  };
+  return row;
+}
+
+QuantizeRow lowering(int turn) {
+  QuantizeRow row = Last::lowering(turn);
+  row.candidates = [](Call call, List& list) {
+    Last::lowering(0).candidates(call, list);
+    if (call.kind != Quantizer::fake_quantize) return;
+    for (const Lowering each : {Lowering::affine, Lowering::nudged}) {
+      list.add().choices.quantizer.lowering = each;
+    }
+  };
+  row.cause = [](Change change) -> std::string_view {
+    const Lowering own = change.choices.quantizer.lowering;
+    if (own == Lowering::nudged) return "nudged-range";
+    return "fake-quantize-lowering";
+  };
+  row.nature = [](Change change, Call) {
+    const bool is_nudged = change.choices.quantizer.lowering == Lowering::nudged;
+    return Nature{.cost = is_nudged ? cost::kFloat : cost::kPlain};
+  };
+  return row;
+}
+
+// It comes with its own rule for ties, which is no second cause.
+QuantizeRow multiplier(int turn) {
+  return {
+      .turn = turn,
+      .aspect = Aspect::arithmetic,
+      .copy_keys =
+          [](Change from, QuantizeDeparture& to) {
+            to.choices.requantize = from.choices.requantize;
+            if (from.choices.requantize.scaling != Scaling::fixed_point) return;
+            to.choices.output.rounding = from.choices.output.rounding;
+          },
+      .candidates =
+          [](Call call, List& list) {
+            if (call.kind != Quantizer::quantize || !call.output.is_int()) return;
+            for (const int bits : {15, 16, 31, 8, 7, 12, 14, 11, 10, 13, 9, 17, 18, 19, 20, 24}) {
+              for (const auto last :
+                   {Rounding::half_up, Rounding::half_away, Rounding::half_even}) {
+                list.add(bits, last != Rounding::half_away).choices = {
+                    .output = {.rounding = last},
+                    .requantize = {.scaling = Scaling::fixed_point, .multiplier_bits = bits}};
+              }
+            }
+          },
+      .cause = always<"fixed-point-multiplier">,
+      .sentence =
+          [](Change change, Call) {
+            return because("Q1", "It scaled by a multiplier of " +
+                                     std::to_string(change.choices.requantize.multiplier_bits) +
+                                     " bits and a shift, " +
+                                     text_of(change.choices.output.rounding) + ".");
+          },
+      .openness = [](Change, Call) { return Openness::bounded; },
+      .nature = costs<cost::kOneSetting>};
+}
+
+QuantizeRow empty_range(int turn) {
+  return {
+      .turn = turn,
+      .copy_keys = keys([](auto& d) { return std::tie(d.choices.faults.divides_by_empty_range); }),
+      .candidates =
+          [](Call call, List& list) {
+            list.add().choices.faults.divides_by_empty_range =
+                call.kind == Quantizer::fake_quantize;
+          },
+      .cause = always<"nan-handling">,
+      .sentence =
+          [](Change, Call) {
+            return because("Q6", "It divided by input_high - input_low where that is 0.");
+          }};
+}
+
+QuantizeRow signedness(int turn) {
+  return {.turn = turn,
+          .copy_keys = keys([](auto& d) { return std::tie(d.misreading); }),
+          .candidates =
+              [](Call call, List& list) {
+                if (!dequantizes(call) || !can_be_misread(call.input)) return;
+                list.add().misreading = Misreading::throughout;
+                if (call.has_zero_point) list.add().misreading = Misreading::codes;
+              },
+          .cause = always<"signedness">,
+          .sentence = [](Change, Call call) { return other_sign("the codes", call.input); },
+          .nature = costs<cost::kUncommon>};
 }
 
 // DequantizeLinear overflows in its subtraction.
@@ -192,9 +308,9 @@ QuantizeRow saturate(int turn) {
 
 // Simplest first. The number is each one's turn in the search.
 std::vector<QuantizeRow> make_rows() {
-  return {Last::zero_point(1), reciprocal(2),  Last::rounding(8), precision(4),
-          Last::lowering(3),   Last::range(9), overflow(10),      not_a_number(11),
-          dynamic_range(12),   axis(5),        levels(6),         saturate(7)};
+  return {Last::zero_point(1), reciprocal(2), rounding(8),      precision(4),      lowering(3),
+          Last::range(9),      overflow(10),  not_a_number(11), dynamic_range(12), axis(5),
+          levels(6),           saturate(7),   multiplier(4),    empty_range(12),   signedness(5)};
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "operators/last_step_rows.h"
+#include "operators/misreading.h"
 #include "operators/quantize/diagnosis/dynamic_choices.h"
 #include "operators/quantize/quantizer.h"
 
@@ -20,6 +21,7 @@ struct QuantizeDeparture {
   std::optional<bool> saturate{};
   std::optional<std::int64_t> levels{};
   DynamicChoices dynamic{};
+  Misreading misreading = Misreading::none;
 
   bool operator==(const QuantizeDeparture&) const = default;
 };

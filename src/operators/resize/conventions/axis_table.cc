@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "halfpixel/error.h"
+#include "operators/resize/conventions/axis_faults.h"
 #include "operators/resize/conventions/tap_weights.h"
 #include "operators/resize/geometry/axis_taps.h"
 
@@ -29,7 +30,9 @@ class AxisTable::Builder {
         outputs_(spec.axes[axis].output_length),
         nearest_(spec.mode == ResizeMode::nearest),
         keeps_zeros_(choices.output.zero_weights_count),
+        seam_reads_zero_(choices.faults.seam_reads_zero),
         choices_(choices.weights),
+        faults_(spec, axis, choices.faults),
         coordinates_(spec, axis, choices),
         filter_(spec, axis, choices, coordinates_),
         bits_(nearest_ ? 0 : choices_.bits) {
@@ -119,6 +122,16 @@ class AxisTable::Builder {
 
   // Fills exact_ or floating_, and returns the denominator of the former.
   BigInt weigh(std::int64_t j, const Coordinate& c) {
+    if (const std::optional<Extrapolation> line = faults_.extrapolation(c)) {
+      const auto& [first, t] = *line;
+      if (!filter_.is_floating()) {
+        exact_ = {{first, t.bottom - t.top}, {first + 1, t.top}};
+        return t.bottom;
+      }
+      const Floating weight(t.nearest(choices_.precision), choices_.precision);
+      floating_ = {{first, 1 - weight}, {first + 1, weight}};
+      return 1;
+    }
     BigInt sum =
         filter_.is_floating() ? BigInt(filter_.floating(c, floating_)) : filter_.exact(c, exact_);
     if (sum == 0) refuse(j, " sum to zero, so it has no value (R5)");
@@ -164,11 +177,13 @@ class AxisTable::Builder {
   }
 
   [[nodiscard]] bool counts(std::int64_t sample, bool zero) const {
-    return sample != kNoSample && (keeps_zeros_ || !zero);
+    const bool is_cut = seam_reads_zero_ && (sample < readable_.begin || sample >= readable_.end);
+    return sample != kNoSample && !is_cut && (keeps_zeros_ || !zero);
   }
 
   void append(std::int64_t sample, double weight) {
-    samples_.push_back(static_cast<std::int32_t>(sample));
+    samples_.push_back(
+        static_cast<std::int32_t>(std::clamp(sample, readable_.begin, readable_.end - 1)));
     weights_.push_back(weight);
   }
 
@@ -214,11 +229,12 @@ class AxisTable::Builder {
 
   Entry work_out(std::int64_t j) {
     Entry entry{.begin = samples_.size(), .ready = true};
-    const auto c = coordinates_.inside(j);
+    const auto c = faults_.at_border(coordinates_.inside(j));
     if (!c) {
       entry.outside = bounds.any_outside = true;
       return entry;
     }
+    readable_ = faults_.readable(coordinates_, j);
     if (nearest_) {
       append(std::clamp<std::int64_t>(coordinates_.nearest(*c), 0, length_ - 1), 1);
     } else if (BigInt sum = weigh(j, *c); bits_) {
@@ -239,7 +255,10 @@ class AxisTable::Builder {
   std::int64_t outputs_;
   bool nearest_;
   bool keeps_zeros_;
+  bool seam_reads_zero_;
   WeightChoices choices_;
+  AxisFaults faults_;
+  IndexRange readable_{0, 0};  // By the entry that is being worked out.
   AxisCoordinates coordinates_;
   TapWeights filter_;
   std::optional<int> bits_;

@@ -97,6 +97,13 @@ void ResizeCall::require_sizes() const {
   if (options.sizes.empty()) refuse("scales", "the package takes sizes only");
 }
 
+void ResizeCall::require_onnx_mode() const {
+  if (is_area() || is_lanczos()) {
+    refuse("the mode " + text_of({.mode = options.mode}),
+           "the package's Resize has no such filter");
+  }
+}
+
 void ResizeCall::require_whole_extrapolation() const {
   const TypeFacts type = facts_of(input.type);
   const double value = options.extrapolation_value;

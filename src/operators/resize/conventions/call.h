@@ -37,6 +37,7 @@ class ResizeCall {
   void require_transformation(std::initializer_list<CoordinateTransformation> allowed) const;
   void require_one_quantization() const;
   void require_sizes() const;
+  void require_onnx_mode() const;
   void require_whole_extrapolation() const;  // Of an integer type.
 
   // For a library that resizes a quantized tensor's integers as they are.
@@ -78,6 +79,8 @@ class ResizeCall {
   [[nodiscard]] bool is_nearest() const { return options.mode == ResizeMode::nearest; }
   [[nodiscard]] bool is_linear() const { return options.mode == ResizeMode::linear; }
   [[nodiscard]] bool is_cubic() const { return options.mode == ResizeMode::cubic; }
+  [[nodiscard]] bool is_area() const { return options.mode == ResizeMode::area; }
+  [[nodiscard]] bool is_lanczos() const { return options.mode == ResizeMode::lanczos; }
   [[nodiscard]] bool uses(CoordinateTransformation transformation) const {
     return options.coordinate_transformation_mode == transformation;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/container/small_vector.hpp>
 #include <cmath>
+#include <ranges>
 
 #include "arithmetic/floating.h"
 #include "arithmetic/ratio.h"
@@ -83,7 +84,13 @@ class Element {
     std::optional<Floating> sum;
     PerPass<Floating> weights(reads_.size(), number(0));
     add_jointly(reads_.size(), origin_, weights, sum);
-    return sum ? sum->value() : 0;
+    if (!sum) return 0;
+    double count = 1;
+    for (const Read& read : std::views::reverse(reads_)) {
+      count *= static_cast<double>(read.count());
+      if (form_ == SumForm::mean_by_axis) sum = *sum / number(static_cast<double>(read.count()));
+    }
+    return (form_ == SumForm::mean ? *sum * (1 / number(count)) : *sum).value();
   }
 
   // In the units of the output stage.
@@ -178,7 +185,7 @@ class Element {
     }
     const Read& read = reads_[passes - 1];
     for (std::size_t tap = 0; tap < read.count(); ++tap) {
-      weights[passes - 1] = number(read.taps.weights[tap]);
+      weights[passes - 1] = number(form_ >= SumForm::mean ? 1 : read.taps.weights[tap]);
       add_jointly(passes - 1, read.address(origin, tap), weights, sum);
     }
   }

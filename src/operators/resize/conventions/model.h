@@ -58,8 +58,7 @@ struct ResizeModel {
 
   [[nodiscard]] bool is_floating() const { return choices.sums.precision != Precision::exact; }
   [[nodiscard]] bool is_joint() const {
-    return is_floating() &&
-           (choices.sums.form == SumForm::joint || choices.sums.form == SumForm::joint_chain);
+    return is_floating() && choices.sums.form >= SumForm::joint;
   }
 
   // The form of an output's sum, which is never fused_tail.

@@ -27,6 +27,7 @@ double length_from_scale(const AxisSpec& axis, const Fraction& simplest, double 
     case OutputLength::float64_product: return std::floor(n * Ratio::of(axis.scale).nearest());
     case OutputLength::nudged: return std::floor((n * (narrow + 1e-6)).value());
     case OutputLength::rounded: return round_whole(n * stored, Rounding::half_even);
+    case OutputLength::cropped: return floor_times(simplest * abs(axis.roi_end - axis.roi_start));
   }
   return static_cast<double>(axis.output_length);
 }
@@ -53,7 +54,7 @@ void reread_axis(const ResizeOptions& options, std::size_t i, const GeometryChoi
     axis.roi_start = stored_value(options.roi[i]);
     axis.roi_end = stored_value(options.roi[options.roi.size() / 2 + i]);
   }
-  if (axis.scale == 1) return;
+  if (axis.scale == 1 && geometry.output_length != OutputLength::cropped) return;
   if (!options.scales.empty()) {
     const Fraction simplest = axis.scale;
     if (stored) axis.scale = stored_value(options.scales[i]);
@@ -99,6 +100,27 @@ void choose_passes(const GeometryChoices& geometry, ResizeSpec& spec) {
   }
 }
 
+// It keeps its lengths, but steps through its input as the other does.
+void borrow_ratio(const AxisSpec& other, AxisSpec& axis) {
+  axis.resized = true;
+  axis.scale = other.scale;
+  const Fraction other_length = other.resized ? other.resized_length : other.input_length;
+  axis.resized_length = axis.output_length;
+  if (other.input_length > 1 && axis.input_length > 1 && other_length > 1) {
+    axis.resized_length =
+        1 + (other_length - 1) * (axis.input_length - 1) / (other.input_length - 1);
+  }
+}
+
+void swap_ratios(const FaultChoices& faults, ResizeSpec& spec) {
+  if (!faults.borrowed_ratio) return;
+  AxisSpec& first = spec.axes.at(faults.borrowed_ratio->first);
+  AxisSpec& second = spec.axes.at(faults.borrowed_ratio->second);
+  const AxisSpec own = first;
+  borrow_ratio(second, first);
+  if (faults.borrows_both) borrow_ratio(own, second);
+}
+
 }  // namespace
 
 ResizeOptions with_attributes(ResizeOptions options, const AttributeChoices& chosen) {
@@ -126,8 +148,9 @@ ResizeSpec read_resize_like(const TensorLayout& input, const ResizeOptions& opti
     spec.input_quantization.zero_point = spec.output_quantization.zero_point = 0;
   }
   const GeometryChoices& geometry = choices.geometry;
-  if (geometry == GeometryChoices{}) return spec;
+  if (geometry == GeometryChoices{} && !choices.faults.borrowed_ratio) return spec;
 
+  spec.lobes = geometry.lobes;
   if (geometry.scale == ScaleReading::stored && spec.mode == ResizeMode::cubic) {
     spec.cubic_coeff_a = stored_value(used.cubic_coeff_a);
   }
@@ -137,6 +160,7 @@ ResizeSpec read_resize_like(const TensorLayout& input, const ResizeOptions& opti
     reread_axis(used, i, geometry, spec.axes[axis]);
   }
   choose_passes(geometry, spec);
+  swap_ratios(choices.faults, spec);
   checked_element_count(spec.output_type, spec.output_shape(), "resize: the output");
   return spec;
 }

@@ -326,7 +326,7 @@ std::unique_ptr<RowMethod> fixed_point_method(const ResizeModel& model) {
 
 std::unique_ptr<RowMethod> floating_method(const ResizeModel& model) {
   const SumChoices& sums = model.choices.sums;
-  if (sums.form == SumForm::fused_tail) return nullptr;
+  if (sums.form == SumForm::fused_tail || sums.form >= SumForm::mean) return nullptr;
   const auto has_many_taps = [](const Pass& pass) { return pass.table->bounds().width > 2; };
   if (sums.form == SumForm::difference && std::ranges::any_of(model.passes, has_many_taps)) {
     return nullptr;

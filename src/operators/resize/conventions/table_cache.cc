@@ -13,7 +13,8 @@ namespace {
 // All that a table depends on, with what is quickest to compare first.
 auto key_of(const ResizeSpec& spec, std::size_t index, const Choices& choices) {
   const AxisSpec& axis = spec.axes[index];
-  return std::tuple(index, choices.coordinates, choices.weights, choices.output.zero_weights_count,
+  return std::tuple(index, choices.coordinates, choices.weights, choices.faults, spec.lobes,
+                    choices.output.zero_weights_count,
                     choices.geometry.same_shape != SameShape::resample && axis.scale == 1,
                     spec.mode, spec.transformation, spec.nearest_mode, spec.antialias,
                     spec.exclude_outside, axis.input_length, axis.output_length, axis.scale,
@@ -25,14 +26,15 @@ auto key_of(const TensorLayout& input, const ResizeOptions& options, const Choic
   const auto parameters = [](const std::optional<Quantization>& side) {
     return side ? std::optional(std::pair(side->scale, side->zero_point)) : std::nullopt;
   };
-  return std::tuple(
-      choices.geometry, choices.attributes, choices.quantizer.zero_point == ZeroPoint::ignored,
-      options.mode, options.coordinate_transformation_mode, options.nearest_mode,
-      options.keep_aspect_ratio_policy, options.antialias, options.exclude_outside,
-      options.cubic_coeff_a, std::bit_cast<std::uint32_t>(options.extrapolation_value),
-      options.output_type, parameters(options.input_quantization),
-      parameters(options.output_quantization), input.type, input.shape, options.scales,
-      options.sizes, options.axes, options.roi, options.declared_shape);
+  return std::tuple(choices.geometry, choices.attributes, choices.faults,
+                    choices.quantizer.zero_point == ZeroPoint::ignored, options.mode,
+                    options.coordinate_transformation_mode, options.nearest_mode,
+                    options.keep_aspect_ratio_policy, options.antialias, options.exclude_outside,
+                    options.cubic_coeff_a,
+                    std::bit_cast<std::uint32_t>(options.extrapolation_value), options.output_type,
+                    parameters(options.input_quantization), parameters(options.output_quantization),
+                    input.type, input.shape, options.scales, options.sizes, options.axes,
+                    options.roi, options.declared_shape);
 }
 
 template <class Key, class Value>

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <functional>
+#include <numbers>
 
 #include "operators/resize/geometry/sampling.h"
 
@@ -60,25 +61,42 @@ TapWeights::TapWeights(const ResizeSpec& spec, std::size_t axis, const Choices& 
                        const AxisCoordinates& coordinates)
     : choices_(choices.weights),
       length_(spec.axes[axis].input_length),
-      cubic_(spec.mode == ResizeMode::cubic),
+      mode_(spec.mode),
+      lobes_(spec.lobes),
       excludes_outside_(spec.exclude_outside),
       shares_precision_(choices.coordinates.precision == choices.weights.precision),
-      a_(Ratio::of(spec.cubic_coeff_a)) {
-  const bool widens = spec.antialias && spec.axes[axis].scale < 1;
+      a_(Ratio::of(spec.cubic_coeff_a)),
+      scale_(Ratio::of(spec.axes[axis].scale).nearest()),
+      reach_(Ratio::of(spec.reach(spec.axes[axis]))) {
+  const bool is_area = mode_ == ResizeMode::area;
+  const bool widens = (spec.antialias || is_area) && spec.axes[axis].scale < 1;
   if (widens) narrowing_ = Ratio::of(spec.axes[axis].scale);
   const Precision precision = choices_.precision;
+  if (!is_area || (precision == Precision::exact && choices_.area_form >= AreaForm::trimmed)) {
+    choices_.area_form = AreaForm::overlap;
+  }
   if (precision == Precision::exact) return;
-  if (spec.antialias && !is_support(choices_.window)) choices_.window = Window::support;
+  const bool has_support = spec.antialias || is_area ||
+                           (mode_ == ResizeMode::lanczos && choices_.window != Window::phase);
+  if (has_support && !is_support(choices_.window)) choices_.window = Window::support;
   const Floating step = widens ? coordinates.step_in(precision) : Floating(1, precision);
-  floating_ = {step.with(a_.nearest(precision)), (cubic_ ? 2 : 1) * step, 1 / step};
+  Floating reach = (mode_ == ResizeMode::lanczos ? lobes_
+                    : mode_ == ResizeMode::cubic ? 2
+                                                 : 1) *
+                   step;
+  if (is_area) {
+    reach = choices_.area_form == AreaForm::centres ? 0.5 * step
+                                                    : 0.5 * coordinates.step_in(precision) + 0.5;
+  }
+  floating_ = {step.with(a_.nearest(precision)), reach, 1 / step, 1 / scale_};
 }
 
 double TapWeights::most_taps() const {
-  return 2 + (floating_ ? 2 * floating_->reach.value() : (cubic_ ? 4 : 2) / narrowing_.nearest());
+  return 2 + (2 * (floating_ ? floating_->reach.value() : reach_.nearest()));
 }
 
 bool TapWeights::clamps_coordinate() const {
-  return !cubic_ && narrowing_.top == narrowing_.bottom &&
+  return mode_ == ResizeMode::linear && narrowing_.top == narrowing_.bottom &&
          (choices_.window == Window::clamped || choices_.window == Window::halved);
 }
 
@@ -119,6 +137,40 @@ Weight TapWeights::fold_edges(std::vector<Tap<Weight>>& taps, Weight zero) const
   return sum;
 }
 
+void TapWeights::add_filter(BigInt place, const BigInt& bottom,
+                            std::vector<Tap<BigInt>>& taps) const {
+  // Sample k lies |spacing·k − place| / unit from c, on the scale of the filter.
+  const BigInt spacing = narrowing_.top * bottom;
+  const BigInt unit = narrowing_.bottom * bottom;
+  place *= narrowing_.top;
+  const BigInt reach = spacing * reach_.top / reach_.bottom;
+  const WholeCubic<BigInt> cubic(unit, a_.top, a_.bottom);
+  const auto filter = [&](const BigInt& d) -> BigInt {
+    if (mode_ == ResizeMode::lanczos) return lanczos_weight(d, unit, lobes_);
+    return mode_ == ResizeMode::cubic ? cubic(d) : unit - d;
+  };
+  auto k = static_cast<std::int64_t>(floor_divide<BigInt>(place - reach, spacing)) + 1;
+  for (BigInt distance = spacing * k - place; distance <= reach; distance += spacing, ++k) {
+    taps.push_back({k, filter(abs(distance))});
+  }
+}
+
+// The cell ends half a sample short of the reach.
+void TapWeights::add_areas(const BigInt& place, const BigInt& bottom,
+                           std::vector<Tap<BigInt>>& taps) const {
+  const BigInt half = reach_.bottom * bottom;  // Of a sample.
+  const BigInt centre = 2 * reach_.bottom * place;
+  BigInt half_cell = 2 * reach_.top * bottom - half;
+  if (choices_.area_form == AreaForm::centres) half_cell = std::max(half_cell, half);
+  const BigInt reach = choices_.area_form == AreaForm::centres ? half_cell : half_cell + half;
+  auto k = static_cast<std::int64_t>(floor_divide<BigInt>(centre - reach, 2 * half)) + 1;
+  for (BigInt distance = 2 * half * k - centre; distance <= reach; distance += 2 * half, ++k) {
+    const BigInt overlap = std::min<BigInt>(reach - abs(distance), 2 * std::min(half, half_cell));
+    const bool counts = overlap > 0 || choices_.area_form == AreaForm::centres;
+    taps.push_back({k, choices_.area_form == AreaForm::overlap ? overlap : BigInt(counts ? 1 : 0)});
+  }
+}
+
 BigInt TapWeights::exact(const Coordinate& c, std::vector<Tap<BigInt>>& taps) const {
   taps.clear();
   auto [place, bottom] = c.exact();
@@ -129,16 +181,10 @@ BigInt TapWeights::exact(const Coordinate& c, std::vector<Tap<BigInt>>& taps) co
       return 2;
     }
   }
-  // Sample k lies |spacing·k − place| / unit from c, on the scale of the filter.
-  const BigInt spacing = narrowing_.top * bottom;
-  const BigInt unit = narrowing_.bottom * bottom;
-  place *= narrowing_.top;
-  const BigInt reach = cubic_ ? 2 * unit : unit;
-  const WholeCubic<BigInt> cubic(unit, a_.top, a_.bottom);
-  const auto filter = [&](const BigInt& d) { return cubic_ ? cubic(d) : unit - d; };
-  auto k = static_cast<std::int64_t>(floor_divide<BigInt>(place - reach, spacing)) + 1;
-  for (BigInt distance = spacing * k - place; distance <= reach; distance += spacing, ++k) {
-    taps.push_back({k, filter(abs(distance))});
+  if (mode_ == ResizeMode::area) {
+    add_areas(place, bottom, taps);
+  } else {
+    add_filter(place, bottom, taps);
   }
 
   BigInt sum = fold_edges<BigInt>(taps, 0);
@@ -149,7 +195,7 @@ BigInt TapWeights::exact(const Coordinate& c, std::vector<Tap<BigInt>>& taps) co
 
 void TapWeights::add_neighbours(std::int64_t whole, Floating t, Floating a,
                                 std::vector<Tap<Floating>>& taps) const {
-  if (cubic_) {
+  if (mode_ == ResizeMode::cubic) {
     std::int64_t sample = whole - 1;
     for (const Floating& weight : cubic_weights(t, a, choices_.cubic_formula)) {
       taps.push_back({sample++, weight});
@@ -168,6 +214,25 @@ void TapWeights::add_neighbours(std::int64_t whole, Floating t, Floating a,
   }
 }
 
+// Of the sample that lies `offset` beyond c.
+Floating TapWeights::weight_at(Floating offset, const Constants& constants) const {
+  const Floating x = offset * constants.narrowing;
+  const Floating d = x.value() < 0 ? -x : x;
+  if (mode_ == ResizeMode::lanczos) return d.with(lanczos(d.value(), lobes_));
+  if (mode_ == ResizeMode::area) {
+    if (choices_.area_form == AreaForm::centres) {
+      return d.with(x.value() > -0.5 && x.value() <= 0.5 ? 1 : 0);
+    }
+    const double most = std::min((2 * constants.reach - 1).value(), 1.0);
+    const double overlap = (constants.reach - std::abs(offset.value())).value();
+    if (choices_.area_form == AreaForm::touched) return d.with(overlap > 0 ? 1 : 0);
+    return d.with(std::clamp(overlap, 0.0, most));
+  }
+  const bool is_cubic = mode_ == ResizeMode::cubic;
+  if (d.value() < 1) return is_cubic ? near_cubic(d, constants.a) : 1 - d;
+  return is_cubic && d.value() < 2 ? far_cubic(d, constants.a, choices_.cubic_formula) : d.with(0);
+}
+
 // `centre` is c + ½, counted from the sample `origin`.
 void TapWeights::add_support(std::int64_t origin, Floating centre, const Constants& constants,
                              std::vector<Tap<Floating>>& taps) const {
@@ -176,16 +241,51 @@ void TapWeights::add_support(std::int64_t origin, Floating centre, const Constan
   };
   const std::int64_t end = bound(centre + constants.reach);
   for (std::int64_t k = bound(centre - constants.reach); k < end; ++k) {
-    const Floating offset = (static_cast<double>(k) - centre + 0.5) * constants.narrowing;
-    const Floating d = offset.value() < 0 ? -offset : offset;
-    Floating weight = d.with(0);
-    if (d.value() < 1) {
-      weight = cubic_ ? near_cubic(d, constants.a) : 1 - d;
-    } else if (cubic_ && d.value() < 2) {
-      weight = far_cubic(d, constants.a, choices_.cubic_formula);
-    }
-    taps.push_back({origin + k, weight});
+    taps.push_back({origin + k, weight_at(static_cast<double>(k) - centre + 0.5, constants)});
   }
+}
+
+void TapWeights::add_cell(double c, const Constants& constants,
+                          std::vector<Tap<Floating>>& taps) const {
+  const double j = std::round(((c + 0.5) * scale_) - 0.5);
+  const double start = j * constants.cell;
+  const auto last = static_cast<double>(length_ - 1);
+  const auto add = [&](double sample, double weight) {
+    taps.push_back({static_cast<std::int64_t>(std::min(sample, last)), constants.a.with(weight)});
+  };
+  if (choices_.area_form == AreaForm::pair) {
+    const double first = std::floor(start);
+    const double beyond = std::max(constants.a.with(j + 1 - ((first + 1) * scale_)).value(), 0.0);
+    add(first, 1 - (beyond - std::floor(beyond)));
+    add(first + 1, beyond - std::floor(beyond));
+    return;
+  }
+  constexpr double kLeastShare = 1e-3;
+  const double end = start + constants.cell;
+  const double width = std::min(constants.cell, last + 1 - start);
+  const double after = std::min(std::floor(end), last);
+  const double first = std::min(std::ceil(start), after);
+  if (first - start > kLeastShare) add(first - 1, (first - start) / width);
+  for (auto k = static_cast<std::int64_t>(first); static_cast<double>(k) < after; ++k) {
+    add(static_cast<double>(k), 1 / width);
+  }
+  if (end - after > kLeastShare) add(after, std::min({end - after, 1.0, width}) / width);
+}
+
+// sin(πd) is the same but for its sign at every tap, so the division by the sum removes it.
+void TapWeights::add_phases(std::int64_t whole, Floating t,
+                            std::vector<Tap<Floating>>& taps) const {
+  const Floating first = t + (lobes_ - 1);
+  Floating sum = t.with(0);
+  for (int i = 0; i < 2 * lobes_; ++i) {
+    const double distance = (first - i).value();
+    const double angle = distance * std::numbers::pi / lobes_;
+    const double sine = sine_of_half_turns((first.value() - i) / lobes_);
+    const double weight = (i % 2 == 0 ? -sine : sine) / (angle * angle);
+    taps.push_back({whole - lobes_ + 1 + i, t.with(std::abs(distance) < 1e-6 ? 1e30 : weight)});
+    sum += taps.back().weight;
+  }
+  for (Tap<Floating>& tap : taps) tap.weight = tap.weight * (1 / sum);
 }
 
 bool TapWeights::floating(const Coordinate& c, std::vector<Tap<Floating>>& taps) const {
@@ -205,7 +305,13 @@ bool TapWeights::floating(const Coordinate& c, std::vector<Tap<Floating>>& taps)
   }
 
   const Window window = choices_.window;
-  if (!is_support(window)) {
+  if (choices_.area_form >= AreaForm::trimmed) {
+    add_cell(c.binary ? *c.binary : c.ratio.nearest(), *floating_, taps);
+    return !taps.empty();
+  }
+  if (mode_ == ResizeMode::lanczos && window == Window::phase) {
+    add_phases(whole, t, taps);
+  } else if (!is_support(window)) {
     add_neighbours(whole, t, a, taps);
   } else if (c.binary && shares_precision_) {
     add_support(0, a.with(*c.binary) + 0.5, *floating_, taps);

@@ -43,11 +43,17 @@ class TapWeights {
     Floating a;          // Of the cubic.
     Floating reach;      // Of the filter, in samples.
     Floating narrowing;  // g
+    double cell = 1;     // Its width, in float64.
   };
 
   [[nodiscard]] bool clamps_coordinate() const;
+  void add_areas(const BigInt& place, const BigInt& bottom, std::vector<Tap<BigInt>>& taps) const;
+  void add_filter(BigInt place, const BigInt& bottom, std::vector<Tap<BigInt>>& taps) const;
+  [[nodiscard]] Floating weight_at(Floating offset, const Constants& constants) const;
   void add_neighbours(std::int64_t whole, Floating t, Floating a,
                       std::vector<Tap<Floating>>& taps) const;
+  void add_cell(double c, const Constants& constants, std::vector<Tap<Floating>>& taps) const;
+  void add_phases(std::int64_t whole, Floating t, std::vector<Tap<Floating>>& taps) const;
   void add_support(std::int64_t origin, Floating centre, const Constants& constants,
                    std::vector<Tap<Floating>>& taps) const;
   template <class Weight>
@@ -55,11 +61,14 @@ class TapWeights {
 
   WeightChoices choices_;
   std::int64_t length_;
-  bool cubic_;
+  ResizeMode mode_;
+  int lobes_;
   bool excludes_outside_;
   bool shares_precision_;  // With the coordinates.
   Ratio a_;
   Ratio narrowing_{1, 1};
+  double scale_;
+  Ratio reach_;  // In samples.
   std::optional<Constants> floating_;
 };
 

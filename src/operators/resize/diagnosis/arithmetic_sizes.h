@@ -70,9 +70,14 @@ inline bool is_wide_enough(conventions::Precision precision, Call call) {
          std::max(working_digits(call), digits_of(conventions::Precision::float32));
 }
 
+// A type with fewer digits than the data's is seldom chosen.
+inline double cost_of(conventions::Precision precision, Call call) {
+  return digits_of(precision) < working_digits(call) ? cost::kOneSetting + 1 : cost::kFloat;
+}
+
 inline Nature fixed_point_nature(const std::optional<int>& bits) {
   constexpr int kLeastUsualBits = 6;
-  return {.has_chosen_bits = bits.has_value(), .is_coarse = bits && *bits < kLeastUsualBits};
+  return {.cost = bits && *bits < kLeastUsualBits ? cost::kCoarse : cost::kFixedPoint};
 }
 
 }  // namespace halfpixel::diagnose::rows

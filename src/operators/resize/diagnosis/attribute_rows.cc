@@ -32,6 +32,9 @@ ResizeRow attribute(ResizeRow row) {
 constexpr auto kOther = always<"other-attribute">;
 
 Cause describe_axes(Change change, Call call) {
+  if (change.axes == AxesReading::swapped) {
+    return because("R2", "It gave each of the two axes the other's size or scale.");
+  }
   Shape taken = call.options.axes;
   std::erase_if(taken, [](std::int64_t axis) { return axis < 0; });
   if (change.axes != AxesReading::spatial) {
@@ -44,6 +47,54 @@ Cause describe_axes(Change change, Call call) {
                       ", as if the first two were always the batch and the channels.",
           .attribute = "axes",
           .value = to_text(taken)};
+}
+
+// A filter that ONNX lacks comes with its own reach and edges, which are no further causes.
+bool has_other_filter(Change change) {
+  return change.mode == ResizeMode::area || change.mode == ResizeMode::lanczos;
+}
+
+void copy_mode(Change from, ResizeDeparture& to) {
+  to.mode = from.mode;
+  if (!has_other_filter(from)) return;
+  const auto own_keys = [](auto& all) {
+    return std::tie(all.attributes.antialias, all.attributes.exclude_outside, all.geometry.lobes,
+                    all.weights.area_form);
+  };
+  own_keys(to.choices) = own_keys(from.choices);
+}
+
+void add_modes(Call call, List& list) {
+  using enum ResizeMode;
+  using enum conventions::AreaForm;
+  list.add_each({nearest, linear, cubic}, call.options.mode.value(),
+                [](auto& to, auto value) { to.mode = value; });
+  for (const auto form : {overlap, touched, centres}) {
+    list.add() = {.choices = {.weights = {.area_form = form}}, .mode = area};
+  }
+  for (const auto& [lobes, widens] : {std::pair{3, true}, {3, false}, {4, false}}) {
+    list.add() = {.choices = {.attributes = {.antialias = widens, .exclude_outside = widens},
+                              .geometry = {.lobes = lobes}},
+                  .mode = lanczos};
+  }
+}
+
+Cause describe_mode(Change change, Call call) {
+  using enum conventions::AreaForm;
+  Cause cause = used("mode", "R5", change.mode, call.options.mode.value());
+  const std::string given = ", where the model says " + value_text(call.options.mode.value()) + ".";
+  if (change.mode == ResizeMode::area) {
+    const conventions::AreaForm form = change.choices.weights.area_form;
+    cause.sentence = form == touched   ? "It averaged all the samples that each cell touches"
+                     : form == centres ? "It averaged the samples whose centres lie in each cell"
+                                       : "It averaged the area under each output's cell";
+    cause.sentence += given;
+  } else if (change.mode == ResizeMode::lanczos) {
+    cause.sentence = "It used Lanczos' filter with " +
+                     std::to_string(change.choices.geometry.lobes) + " lobes" +
+                     (change.choices.attributes.antialias == true ? " and antialias" : "") + given;
+  }
+  return cause;
 }
 
 }  // namespace
@@ -97,26 +148,33 @@ ResizeRow transformation(int turn) {
 }
 
 ResizeRow antialias(int turn) {
-  return attribute(
-      {.turn = turn,
-       .copy_keys = keys([](auto& d) { return std::tie(d.choices.attributes.antialias); }),
-       .candidates =
-           [](Call call, List& list) {
-             list.add().choices.attributes.antialias = !call.options.antialias;
-           },
-       .cause = kOther,
-       .sentence =
-           [](Change change, Call call) {
-             return used("antialias", "R5", change.choices.attributes.antialias,
-                         call.options.antialias.value());
-           },
-       .may_matter = has_weights});
+  return attribute({.turn = turn,
+                    .copy_keys =
+                        [](Change from, ResizeDeparture& to) {
+                          if (!has_other_filter(from))
+                            to.choices.attributes.antialias = from.choices.attributes.antialias;
+                        },
+                    .candidates =
+                        [](Call call, List& list) {
+                          list.add().choices.attributes.antialias = !call.options.antialias;
+                        },
+                    .cause = kOther,
+                    .sentence =
+                        [](Change change, Call call) {
+                          return used("antialias", "R5", change.choices.attributes.antialias,
+                                      call.options.antialias.value());
+                        },
+                    .may_matter = has_weights});
 }
 
 ResizeRow exclude_outside(int turn) {
   return attribute(
       {.turn = turn,
-       .copy_keys = keys([](auto& d) { return std::tie(d.choices.attributes.exclude_outside); }),
+       .copy_keys =
+           [](Change from, ResizeDeparture& to) {
+             if (!has_other_filter(from))
+               to.choices.attributes.exclude_outside = from.choices.attributes.exclude_outside;
+           },
        .candidates =
            [](Call call, List& list) {
              list.add().choices.attributes.exclude_outside = !call.options.exclude_outside;
@@ -152,18 +210,17 @@ ResizeRow cubic_coeff_a(int turn) {
 }
 
 ResizeRow mode(int turn) {
-  using enum ResizeMode;
   return attribute({.turn = turn,
-                    .copy_keys = keys([](auto& d) { return std::tie(d.mode); }),
-                    .candidates =
-                        [](Call call, List& list) {
-                          list.add_each({nearest, linear, cubic}, call.options.mode.value(),
-                                        [](auto& to, auto value) { to.mode = value; });
-                        },
-                    .cause = kOther,
-                    .sentence =
-                        [](Change change, Call call) {
-                          return used("mode", "R5", change.mode, call.options.mode.value());
+                    .copy_keys = copy_mode,
+                    .candidates = add_modes,
+                    .cause = [](Change change) -> std::string_view {
+                      return has_other_filter(change) ? "other-filter" : "other-attribute";
+                    },
+                    .sentence = describe_mode,
+                    .nature =
+                        [](Change change, Call) {
+                          return Nature{.cost = has_other_filter(change) ? cost::kUncommon
+                                                                         : cost::kPlain, .changes_filter = true};
                         }});
 }
 
@@ -189,23 +246,26 @@ ResizeRow policy(int turn) {
 }
 
 ResizeRow axes(int turn) {
-  return attribute({.turn = turn,
-                    .sets_shape = true,
-                    .copy_keys = keys([](auto& d) { return std::tie(d.axes); }),
-                    .candidates =
-                        [](Call call, List& list) {
-                          const Shape& named = call.options.axes;
-                          if (std::ranges::any_of(named, [](auto axis) { return axis < 0; })) {
-                            list.add().axes = AxesReading::without_negative;
-                          }
-                          const auto& all = call.geometry.axes;
-                          if (all.size() > 2 &&
-                              (all[0].resized || all[1].resized || !named.empty())) {
-                            list.add().axes = AxesReading::spatial;
-                          }
-                        },
-                    .cause = kOther,
-                    .sentence = describe_axes});
+  return attribute(
+      {.turn = turn,
+       .sets_shape = true,
+       .copy_keys = keys([](auto& d) { return std::tie(d.axes); }),
+       .candidates =
+           [](Call call, List& list) {
+             const Shape& named = call.options.axes;
+             if (std::ranges::any_of(named, [](auto axis) { return axis < 0; })) {
+               list.add().axes = AxesReading::without_negative;
+             }
+             const auto& all = call.geometry.axes;
+             if (all.size() > 2 && (all[0].resized || all[1].resized || !named.empty())) {
+               list.add().axes = AxesReading::spatial;
+             }
+             if (call.resampled_axes.size() == 2) list.add().axes = AxesReading::swapped;
+           },
+       .cause = [](Change change) -> std::string_view {
+         return change.axes == AxesReading::swapped ? "swapped-axes" : "other-attribute";
+       },
+       .sentence = describe_axes});
 }
 
 ResizeRow extrapolation(int turn) {

@@ -69,12 +69,6 @@ Openness harmless_between_samples(Change change, Call call) {
   return call.reads == Reads::one_sample ? Openness::bounded : kHarmlessInSums(change, call);
 }
 
-Nature fixed_coordinate_nature(const std::optional<int>& bits) {
-  Nature nature = fixed_point_nature(bits);
-  nature.moves_samples = bits.has_value();
-  return nature;
-}
-
 }  // namespace
 
 ResizeRow float_coordinate(int turn) {
@@ -118,7 +112,9 @@ ResizeRow float_coordinate(int turn) {
               },
           .nature =
               [](Change change, Call call) {
-                return Nature{.frees_ties = change.free_ties,
+                const CoordinateChoices& own = change.choices.coordinates;
+                return Nature{.cost = change.free_ties ? 0 : cost_of(own.precision, call),
+                              .frees_ties = change.free_ties,
                               .may_tip_ties = call.has_ties(),
                               .lets_errors_through = change.free_ties};
               }};
@@ -162,7 +158,7 @@ ResizeRow step(int turn) {
               },
           .nature =
               [](Change change, Call /*call*/) {
-                Nature nature = fixed_coordinate_nature(change.choices.coordinates.step_bits);
+                Nature nature = fixed_point_nature(change.choices.coordinates.step_bits);
                 // A step that is rounded one way may be another scale's step, rounded another way.
                 nature.mimicked_with = slot_of_scale();
                 return nature;
@@ -199,7 +195,7 @@ ResizeRow phase(int turn) {
               },
           .nature =
               [](Change change, Call /*call*/) {
-                return fixed_coordinate_nature(change.choices.coordinates.phase_bits);
+                return fixed_point_nature(change.choices.coordinates.phase_bits);
               }};
 }
 

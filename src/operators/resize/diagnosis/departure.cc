@@ -49,6 +49,32 @@ void keep_to_spatial_axes(const Shape& shape, ResizeOptions& options) {
   }
 }
 
+void swap_lengths(const Shape& shape, ResizeOptions& options) {
+  std::vector<std::size_t> resized;
+  const auto rank = std::ssize(shape);
+  for (std::size_t i = 0; i < options.sizes.size() + options.scales.size(); ++i) {
+    const std::int64_t length = shape[options.axes.empty() ? i : (options.axes[i] + rank) % rank];
+    if (options.sizes.empty() ? options.scales[i] != 1 : options.sizes[i] != length) {
+      resized.push_back(i);
+    }
+  }
+  if (resized.size() != 2) throw Error("resize: it has no two axes to swap");
+  if (options.sizes.empty()) std::swap(options.scales[resized[0]], options.scales[resized[1]]);
+  if (options.scales.empty()) std::swap(options.sizes[resized[0]], options.sizes[resized[1]]);
+}
+
+// `own` is the type that the call gives.
+void misread_types(Misreading how, ElementType own, ResizeOptions& options) {
+  options.output_type = own;
+  if (how != Misreading::throughout) return;
+  if (can_be_misread(facts_of(own))) options.output_type = misread(own);
+  for (auto* const side : {&options.input_quantization, &options.output_quantization}) {
+    if (!*side) continue;
+    std::int64_t& zero = (*side)->zero_point;
+    zero += zero < 0 ? 256 : zero > 127 ? -256 : 0;
+  }
+}
+
 }  // namespace
 
 ResizeOptions options_of(const ResizeDeparture& departure, ResizeOptions options,
@@ -58,6 +84,7 @@ ResizeOptions options_of(const ResizeDeparture& departure, ResizeOptions options
   if (departure.skipped_axis) skip_axis(*departure.skipped_axis, shape, options);
   if (departure.axes == AxesReading::without_negative) drop_negative_axes(shape, options);
   if (departure.axes == AxesReading::spatial) keep_to_spatial_axes(shape, options);
+  if (departure.axes == AxesReading::swapped) swap_lengths(shape, options);
   if (departure.choices.attributes.aspect_policy || departure.skipped_axis ||
       departure.axes != AxesReading::as_given ||
       departure.choices.geometry.output_length != conventions::OutputLength::larger) {
@@ -68,7 +95,10 @@ ResizeOptions options_of(const ResizeDeparture& departure, ResizeOptions options
 
 conventions::ResizeEvaluator evaluator_of(ResizeSetting& setting, const ResizeDeparture& departure,
                                           const TensorLayout& input) {
-  const ResizeOptions options = options_of(departure, setting.options, input.shape);
+  ResizeOptions options = options_of(departure, setting.options, input.shape);
+  if (departure.misreading != Misreading::none) {
+    misread_types(departure.misreading, setting.answer->layout().type, options);
+  }
   // Most tables serve one departure, and a cache that kept them all would be slow to search.
   constexpr int kEvaluatorsPerCache = 128;
   if (setting.evaluators++ % kEvaluatorsPerCache == 0) {

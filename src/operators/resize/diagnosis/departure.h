@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "arithmetic/choices.h"
-#include "halfpixel/tensor.h"
+#include "operators/misreading.h"
 
 namespace halfpixel::diagnose {
 
@@ -15,6 +15,7 @@ enum class AxesReading : std::uint8_t {
   as_given,
   without_negative,  // Those that `axes` names by a negative number are left alone.
   spatial,           // `axes` is not read, and the first two are left alone.
+  swapped,           // The two resized axes have each other's size or scale.
 };
 
 struct ResizeDeparture {
@@ -32,6 +33,7 @@ struct ResizeDeparture {
   // An NHWC crop is extrapolated at the positions that would be outside if it were NCHW.
   bool fills_as_planar = false;
   bool wraps_input = false;  // 64-bit integers become int32 on their way in.
+  Misreading misreading = Misreading::none;
 
   bool operator==(const ResizeDeparture&) const = default;
 };

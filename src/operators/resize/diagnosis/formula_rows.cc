@@ -36,34 +36,40 @@ std::string scale_sentence(ScaleReading reading, Call call) {
 
 ResizeRow output_length(int turn) {
   using enum OutputLength;
-  return {.turn = turn,
-          .sets_shape = true,
-          .copy_keys = keys([](auto& d) { return std::tie(d.choices.geometry.output_length); }),
-          .candidates =
-              [](Call call, List& list) {
-                if (call.options.scales.empty()) return;
-                for (const auto value :
-                     {simplest, stored, float32_product, float64_product, nudged, rounded}) {
-                  list.add().choices.geometry.output_length = value;
-                }
-              },
-          .cause = always<"output-length">,
-          .sentence =
-              [](Change change, Call /*call*/) {
-                return because("R2", "It took the output's length from " +
-                                         phrase(change.choices.geometry.output_length,
-                                                {{simplest, "the scale as a simple fraction."},
-                                                 {stored, "the scale's stored value."},
-                                                 {float32_product, "a float32 product."},
-                                                 {float64_product, "a float64 product."},
-                                                 {nudged, "the scale plus 1e-6."},
-                                                 {rounded, "the product rounded to nearest."}}));
-              },
-          .openness =
-              [](Change change, Call /*call*/) {
-                const OutputLength length = change.choices.geometry.output_length;
-                return length == nudged || length == rounded ? Openness::forbidden : Openness::open;
-              }};
+  return {
+      .turn = turn,
+      .sets_shape = true,
+      .copy_keys = keys([](auto& d) { return std::tie(d.choices.geometry.output_length); }),
+      .candidates =
+          [](Call call, List& list) {
+            if (call.options.scales.empty()) return;
+            for (const auto value :
+                 {simplest, stored, float32_product, float64_product, nudged, rounded}) {
+              list.add().choices.geometry.output_length = value;
+            }
+            if (call.geometry.crops) list.add().choices.geometry.output_length = cropped;
+          },
+      .cause = always<"output-length">,
+      .sentence =
+          [](Change change, Call /*call*/) {
+            return because(
+                "R2",
+                "It took the output's length from " +
+                    phrase(change.choices.geometry.output_length,
+                           {{simplest, "the scale as a simple fraction."},
+                            {stored, "the scale's stored value."},
+                            {float32_product, "a float32 product."},
+                            {float64_product, "a float64 product."},
+                            {cropped,
+                             "the scale times the length of the crop, as ONNX's formula has it."},
+                            {nudged, "the scale plus 1e-6."},
+                            {rounded, "the product rounded to nearest."}}));
+          },
+      .openness =
+          [](Change change, Call /*call*/) {
+            const OutputLength length = change.choices.geometry.output_length;
+            return length == nudged || length == rounded ? Openness::forbidden : Openness::open;
+          }};
 }
 
 ResizeRow fractional_length(int turn) {

@@ -81,6 +81,7 @@ ResizeGeometry geometry_of(const ResizeSpec& spec) {
       .antialias = spec.antialias,
       .exclude_outside = spec.exclude_outside,
       .cubic_coeff_a = value_of(spec.cubic_coeff_a),
+      .lobes = spec.lobes,
       .copies = copies_elements(spec),
       .extrapolation_value = spec.extrapolation_value,
       .input_quantization = {value_of(spec.input_quantization.scale),

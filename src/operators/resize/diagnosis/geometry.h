@@ -41,6 +41,7 @@ struct ResizeGeometry {
   bool antialias = false;
   bool exclude_outside = false;
   double cubic_coeff_a = 0;
+  int lobes = 0;
   bool copies = false;  // Outputs are the bits of inputs.
   double extrapolation_value = 0;
   Quantization input_quantization;

@@ -9,6 +9,7 @@
 #include "arithmetic/rounding.h"
 #include "operators/resize/diagnosis/planar_fill.h"
 #include "operators/resize/diagnosis/rounding_bound.h"
+#include "operators/resize/spec.h"
 
 namespace halfpixel::diagnose {
 namespace {
@@ -19,12 +20,14 @@ using conventions::Rounding;
 
 class ResizePrediction final : public Prediction {
  public:
-  ResizePrediction(ResizeSetting& setting, const ResizeDeparture& departure, const Tensor& input)
+  ResizePrediction(ResizeSetting& setting, const ResizeDeparture& departure,
+                   std::shared_ptr<const Tensor> input)
       : setting_(setting),
         departure_(departure),
-        input_(input),
+        held_(std::move(input)),
+        input_(*held_),
         like_output_(*setting.answer),
-        evaluator_(evaluator_of(setting, departure, input.layout())) {}
+        evaluator_(evaluator_of(setting, departure, input_.layout())) {}
 
   [[nodiscard]] const Shape& shape() const override { return evaluator_.output().shape; }
 
@@ -54,6 +57,14 @@ class ResizePrediction final : public Prediction {
     const Neighbourhood near = bound().at(input_, position);
     const double radius = std::max(near.bound, bound_with_idle_passes(position));
     return {centre_of(position, own, near), radius, radius - near.bound + near.deviation};
+  }
+
+  [[nodiscard]] std::optional<double> margin(std::int64_t position) const override {
+    const bool only_picks =
+        evaluator_.spec().mode == ResizeMode::nearest && !setting_.options.output_quantization;
+    if (!like_output_.scalar().is_int() || only_picks) return {};
+    return margin_of(evaluator_.sum_at(input_.data(), position).value,
+                     truncates(departure_.choices.output));
   }
 
   // One formula gives each output index one coordinate, whatever the indices on other axes.
@@ -194,6 +205,18 @@ class ResizePrediction final : public Prediction {
     return near.all_finite ? evaluator_.sum_at(input_.data(), position).value : std::nan("");
   }
 
+  // A fault's taps lie outside the proof of the bound. Its output is wrong in any case, so this
+  // only lets it be named: a few roundings of the largest sample, and of the longest coordinate.
+  double slack_of_faults() {
+    if (departure_.choices.faults == conventions::FaultChoices{}) return 0;
+    const ResizeGeometry& geometry = bound().geometry();
+    const auto longest = static_cast<double>(std::ranges::max(input_.shape()));
+    return setting_.largest_sample * geometry.input_quantization.scale /
+           geometry.output_quantization.scale *
+           (rounding_error(facts_of(own_working_type()), 8) +
+            rounding_error(facts_of(ElementType::float32), 8 * longest));
+  }
+
   bool admits_float(std::int64_t position, std::uint64_t own, std::uint64_t observed) {
     const double value = like_output_.value_of(observed);
     const Neighbourhood near = bound_for(value).at(input_, position);
@@ -203,13 +226,14 @@ class ResizePrediction final : public Prediction {
     }
     const double centre = centre_of(position, own, near);
     const double error = std::abs(value - centre) - lost_by(setting_.uncertainty, value);
-    return error <= near.bound || error <= bound_with_idle_passes(position);
+    return error <= near.bound + slack_of_faults() || error <= bound_with_idle_passes(position);
   }
 
   bool admits_integer(std::int64_t position, std::uint64_t observed) {
     if (bound().geometry().copies) return false;
-    const Neighbourhood near = bound().at(input_, position);
+    Neighbourhood near = bound().at(input_, position);
     if (!near.inside) return false;
+    near.bound += slack_of_faults();
     const double sum = evaluator_.sum_at(input_.data(), position).value;
     const std::uint64_t low = evaluator_.encode(sum - near.bound);
     const std::uint64_t high = evaluator_.encode(sum + near.bound);
@@ -280,6 +304,7 @@ class ResizePrediction final : public Prediction {
 
   ResizeSetting& setting_;
   ResizeDeparture departure_;
+  std::shared_ptr<const Tensor> held_;
   const Tensor& input_;
   const Tensor& like_output_;  // For its type alone.
   ResizeEvaluator evaluator_;
@@ -297,10 +322,11 @@ class ResizePrediction final : public Prediction {
 
 std::unique_ptr<Prediction> resize_prediction(ResizeSetting& setting,
                                               const ResizeDeparture& departure,
-                                              const Tensor& input) {
-  auto model = std::make_unique<ResizePrediction>(setting, departure, input);
+                                              std::shared_ptr<const Tensor> input) {
+  const TensorLayout& layout = input->layout();
+  auto model = std::make_unique<ResizePrediction>(setting, departure, std::move(input));
   if (!departure.fills_as_planar) return model;
-  return filled_as_planar(std::move(model), evaluator_of(setting, departure, input.layout()));
+  return filled_as_planar(std::move(model), evaluator_of(setting, departure, layout));
 }
 
 }  // namespace halfpixel::diagnose

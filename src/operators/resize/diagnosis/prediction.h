@@ -14,6 +14,7 @@ struct ResizeSetting {
   const Tensor* answer = nullptr;
   Execution execution;
   Uncertainty uncertainty;
+  double largest_sample = 0;
   std::unique_ptr<conventions::TableCache> tables{};
   int evaluators = 0;
 };
@@ -23,6 +24,6 @@ conventions::ResizeEvaluator evaluator_of(ResizeSetting& setting, const ResizeDe
 
 std::unique_ptr<Prediction> resize_prediction(ResizeSetting& setting,
                                               const ResizeDeparture& departure,
-                                              const Tensor& input);
+                                              std::shared_ptr<const Tensor> input);
 
 }  // namespace halfpixel::diagnose

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
+#include <map>
 #include <utility>
 
 #include "core/binary_number.h"
@@ -54,8 +54,20 @@ ResizeFacts facts_about(const Tensor& input, const Tensor& answer, const ResizeS
   const ResizeGeometry& geometry = call.geometry = geometry_of(spec);
   call.reads = geometry.mode == ResizeMode::nearest ? Reads::one_sample : Reads::weighted_samples;
   for (std::size_t axis = 0; axis < geometry.axes.size(); ++axis) {
-    if (geometry.axes[axis].resized) call.resampled_axes.push_back(axis);
+    (geometry.axes[axis].resized ? call.resampled_axes : call.plane_axes).push_back(axis);
   }
+  // A picture's other axis holds no planes, though its length stays.
+  std::erase_if(call.plane_axes, [&](std::size_t axis) {
+    constexpr std::int64_t kMostChannels = 8;
+    return call.resampled_axes.size() == 1 && geometry.axes[axis].input_length > kMostChannels &&
+           (axis + 1 == call.resampled_axes[0] || axis == call.resampled_axes[0] + 1);
+  });
+  using conventions::Scope;
+  call.scope = geometry.mode == ResizeMode::nearest  ? Scope::nearest
+               : geometry.mode == ResizeMode::linear ? Scope::linear
+               : geometry.mode == ResizeMode::cubic  ? Scope::cubic
+                                                     : Scope::resize;
+  call.takes_any_input = true;
   const Tensor::Extent extent = input.extent();
   call.largest_sample = extent.largest;
   call.may_be_nan = !extent.all_finite;
@@ -91,7 +103,9 @@ class ResizeProblem final : public Problem {
         given_(input.layout),
         setting_{options, &answer_, execution, uncertainty},
         exact_(evaluator_of(setting_, {}, input_.layout())),
-        call_(facts_about(input_, answer_, setting_, exact_.spec())) {}
+        call_(facts_about(input_, answer_, setting_, exact_.spec())) {
+    setting_.largest_sample = call_.largest_sample;
+  }
 
   [[nodiscard]] const Facts& facts() const override { return call_; }
   [[nodiscard]] const Tensor& input() const override { return input_; }
@@ -100,25 +114,53 @@ class ResizeProblem final : public Problem {
 
   std::unique_ptr<Prediction> predict(const Hypothesis& hypothesis, const Tensor& data) override {
     const ResizeDeparture departure = ResizeTable::combine(hypothesis);
-    return resize_prediction(setting_, departure, departure.wraps_input ? wrapped(data) : data);
+    return resize_prediction(setting_, departure, as_read(departure, data));
   }
 
   std::string work_out(std::int64_t position, const Hypothesis& fit) override {
-    const auto fitted = evaluator_of(setting_, ResizeTable::combine(fit), input_.layout());
+    ResizeDeparture departure = ResizeTable::combine(fit);
+    departure.misreading = Misreading::none;  // It changes the samples, and not the taps.
+    const auto fitted = evaluator_of(setting_, departure, input_.layout());
     return work_out_resize(exact_, fitted, input_, answer_, position);
   }
 
   std::vector<ProfileHypothesis> profiles() override {
-    return table_.profiles([&](const Convention& profile) {
+    std::vector<ProfileHypothesis> all = table_.profiles([&](const Convention& profile) {
       return ResizeDeparture{choices_of(profile, {}, conventions::Fidelity::checked)};
     });
+    if (call_.resampled_axes.size() > 2 || call_.geometry.crops) return all;
+    for (const conventions::OwnCall& own : conventions::own_calls()) {
+      const auto departure = [&](const Convention& profile) { return departure_of(own, profile); };
+      for (ProfileHypothesis& each : table_.profiles(departure, std::array{own.package})) {
+        each.cost = cost::kFloat * (own.mode == call_.options.mode ? 1 : 2);
+        all.push_back(std::move(each));
+      }
+    }
+    return all;
+  }
+
+  Design design(const Convention& convention) override {
+    ResizeOptions options = setting_.options;
+    options.like = conventions::called_by(conventions::Caller::node, convention);
+    ResizeDeparture departure{conventions::choices_of_call(given_, options)};
+    departure.mode = std::exchange(departure.choices.attributes.mode, std::nullopt);
+    return table_.design(departure);
+  }
+
+  std::unique_ptr<Problem> on_bytes(const Tensor& bytes) override {
+    ResizeOptions options = setting_.options;
+    if (options.input_quantization || options.output_quantization) return nullptr;
+    options.output_type.reset();
+    return std::make_unique<ResizeProblem>(bytes.view(), options, setting_.execution,
+                                           Uncertainty{});
   }
 
   std::vector<Hypothesis> guesses() override {
     std::vector<Hypothesis> readings(1);
     for (const Entry& entry : catalogue()) {
       const ResizeDeparture change = ResizeTable::combine({entry.variant});
-      if (change.axes != AxesReading::as_given || change.fills_as_planar || change.wraps_input) {
+      if (change.axes != AxesReading::as_given || change.fills_as_planar || change.wraps_input ||
+          change.misreading != Misreading::none || change.choices.faults.borrowed_ratio) {
         readings.push_back({entry.variant});
       }
     }
@@ -184,10 +226,44 @@ class ResizeProblem final : public Problem {
                                     options_of(reading, setting_.options, given_.shape), fidelity);
   }
 
-  // The first is of the call's own input.
-  const Tensor& wrapped(const Tensor& data) {
-    if (wrapped_.empty()) wrapped_.push_back(wrapped_to_int32(input_));
-    return &data == &input_ ? wrapped_.front() : wrapped_.emplace_back(wrapped_to_int32(data));
+  // A package takes a tensor of one axis as a picture of one row.
+  [[nodiscard]] conventions::Choices choices_on_picture(const Convention& profile,
+                                                        ResizeOptions options) const {
+    if (given_.shape.size() != 1) return conventions::choices_for(profile, given_, options);
+    options.axes = {1};
+    options.declared_shape.clear();
+    auto choices = conventions::choices_for(profile, {given_.type, {1, given_.shape[0]}}, options);
+    choices.geometry.always_resampled >>= 1;
+    return choices;
+  }
+
+  // The package was called with attributes of its own.
+  [[nodiscard]] ResizeDeparture departure_of(const conventions::OwnCall& own,
+                                             const Convention& profile) const {
+    const ResizeOptions& given = setting_.options;
+    const ResizeOptions used = own.with_lists_of(given);
+    ResizeDeparture departure{choices_on_picture(profile, used)};
+    if (own.mode != given.mode || own.mode >= ResizeMode::area) departure.mode = own.mode;
+    conventions::AttributeChoices& chosen = departure.choices.attributes;
+    const auto settle = [&](auto& choice, auto attribute) {
+      const auto value = choice.value_or((used.*attribute).value());
+      choice = value == (given.*attribute).value() ? std::nullopt : std::optional(value);
+    };
+    settle(chosen.transformation, &ResizeOptions::coordinate_transformation_mode);
+    settle(chosen.nearest_mode, &ResizeOptions::nearest_mode);
+    settle(chosen.antialias, &ResizeOptions::antialias);
+    settle(chosen.exclude_outside, &ResizeOptions::exclude_outside);
+    settle(chosen.cubic_coeff_a, &ResizeOptions::cubic_coeff_a);
+    return departure;
+  }
+
+  std::shared_ptr<const Tensor> as_read(const ResizeDeparture& departure, const Tensor& data) {
+    const Misreading how = departure.misreading;
+    if (!departure.wraps_input && how == Misreading::none) return {std::shared_ptr<void>(), &data};
+    if (&data == &input_ && read_.contains(how)) return read_[how];
+    auto read = std::make_shared<const Tensor>(departure.wraps_input ? wrapped_to_int32(data)
+                                                                     : misread(data, how));
+    return &data == &input_ ? read_[how] = read : read;
   }
 
   Tensor answer_;
@@ -197,7 +273,7 @@ class ResizeProblem final : public Problem {
   conventions::ResizeEvaluator exact_;
   ResizeFacts call_;
   ResizeTable table_{resize_rows(), call_};
-  std::deque<Tensor> wrapped_;
+  std::map<Misreading, std::shared_ptr<const Tensor>> read_;  // Of the call's own input.
 };
 
 }  // namespace
@@ -216,7 +292,8 @@ halfpixel::Explanation halfpixel::explain_resize(const TensorView& input,
                                                  const Execution& execution,
                                                  const Uncertainty& uncertainty) {
   const DefaultFloatEnvironment environment;
-  diagnose::refuse_like(options.like);
-  return diagnose::diagnose(*diagnose::resize_problem(input, options, execution, uncertainty),
-                            observed);
+  ResizeOptions plain = options;
+  plain.like.reset();
+  return diagnose::diagnose(*diagnose::resize_problem(input, plain, execution, uncertainty),
+                            observed, options.like);
 }

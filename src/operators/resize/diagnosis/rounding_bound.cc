@@ -41,6 +41,7 @@
 #include <limits>
 #include <utility>
 
+#include "core/lanczos.h"
 #include "operators/resize/conventions/tap_weights.h"
 #include "operators/resize/geometry/sampling.h"
 
@@ -66,6 +67,41 @@ KernelValue cubic_kernel(double t, double a, double slack) {
   if (t <= 1) return {((a + 2) * t - (a + 3)) * t * t + 1, terms};
   return {t < 2 ? a * (t - 1) * (t - 2) * (t - 2) : 0, terms};
 }
+
+// K, as the bound needs it.
+struct Filter {
+  Filter(const ResizeGeometry& geometry, const AxisGeometry& axis)
+      : mode(geometry.mode), a(geometry.cubic_coeff_a), lobes(geometry.lobes) {
+    if (mode == ResizeMode::cubic) {
+      radius = 2;
+      slope = 1.5 + std::abs(a);
+    } else if (mode == ResizeMode::lanczos) {
+      radius = lobes;
+      slope = 2;
+    } else if (mode == ResizeMode::area) {
+      radius = (1 + 1 / axis.scale) / 2;
+      slope = 2;  // The cell's ends have errors as its centre has.
+    }
+  }
+
+  // Linear and area have no terms: they take one rounding. Two sines and their quotient, and R5's
+  // own rounding, are within 8 roundings of 2 + 2^-30/u; in float64 that is nearly all the latter.
+  [[nodiscard]] KernelValue at(double t, double slack, double unit) const {
+    if (mode == ResizeMode::cubic) return cubic_kernel(t, a, slack);
+    if (mode == ResizeMode::lanczos) return {lanczos(t, lobes), 2 + (0x1p-33 / unit)};
+    return {std::clamp(radius - t, 0.0, std::min((2 * radius) - 1, 1.0))};
+  }
+
+  [[nodiscard]] bool has_terms() const {
+    return mode == ResizeMode::cubic || mode == ResizeMode::lanczos;
+  }
+
+  ResizeMode mode;
+  double a;
+  int lobes;
+  double radius = 1;
+  double slope = 1;  // κ ≥ |K′|
+};
 
 std::int64_t nearest_sample(double c, NearestMode mode, const AxisGeometry& axis) {
   if (mode == NearestMode::opset10) mode = axis.scale >= 1 ? NearestMode::floor : NearestMode::ceil;
@@ -182,11 +218,10 @@ Reach RoundingBound::work_out(const AxisGeometry& axis, std::int64_t j) const {
 }
 
 void RoundingBound::weigh(const AxisGeometry& axis, double c, double drift, Reach& reach) const {
-  const bool cubic = geometry_.mode == ResizeMode::cubic;
-  const double a = geometry_.cubic_coeff_a;
+  const Filter filter(geometry_, axis);
   const double g = geometry_.antialias ? std::min(axis.scale, 1.0) : 1;
-  const double radius = cubic ? 2 : 1;
-  const double slope = cubic ? 1.5 + std::abs(a) : 1;           // κ ≥ |K′|
+  const double radius = filter.radius;
+  const double slope = filter.slope;
   const double argument_error = gamma(wide_unit_, 4) * radius;  // Of g·|k − c|, given c.
   const double slack = g * drift + argument_error;
   reach.first = static_cast<std::int64_t>(std::ceil(c - (radius + slack) / g));
@@ -199,12 +234,12 @@ void RoundingBound::weigh(const AxisGeometry& axis, double c, double drift, Reac
   for (std::int64_t k = reach.first; k <= reach.last; ++k) {
     if (geometry_.exclude_outside && (k < 0 || k >= axis.input_length)) continue;
     const double t = g * std::abs(static_cast<double>(k) - c);
-    const KernelValue kernel =
-        cubic ? cubic_kernel(t, a, slack) : KernelValue{std::max(1 - t, 0.0)};
+    const KernelValue kernel = filter.at(t, slack, wide_unit_);
     sum += kernel.weight;
     size += std::abs(kernel.weight);
     taps += 1;
-    noise += slope * argument_error + (cubic ? gamma(wide_unit_, 8) * kernel.terms : wide_unit_);
+    noise += slope * argument_error +
+             (filter.has_terms() ? gamma(wide_unit_, 8) * kernel.terms : wide_unit_);
   }
   const double shift = taps * slope * g * drift;
   // Adding the weights up, and dividing by that sum or multiplying by its reciprocal.
@@ -217,7 +252,8 @@ void RoundingBound::weigh(const AxisGeometry& axis, double c, double drift, Reac
   reach.gain = size / std::abs(sum);
   // |w′/s′ − w/s| summed over the taps is at most Σ|w′ − w|·(1 + G)/|s′|. Where every tap counts
   // and g = 1, the sum is 1 at any coordinate.
-  const bool sum_is_one = g == 1 && taps == static_cast<double>(reach.last - reach.first + 1);
+  const bool sum_is_one = g == 1 && filter.mode <= ResizeMode::cubic &&
+                          taps == static_cast<double>(reach.last - reach.first + 1);
   reach.shift = sum_is_one ? shift : shift * (1 + reach.gain) / least_sum;
   reach.noise = (noise + summing) * (1 + reach.gain + reach.shift) / least_sum;
 }

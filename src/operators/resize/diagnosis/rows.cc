@@ -53,7 +53,11 @@ std::vector<ResizeRow> make_rows() {
           weight_bits(20),
           step(18),
           phase(18),
-          between(21)};
+          between(21),
+          border(8),
+          borrowed_ratio(9),
+          signedness(9),
+          seam(9)};
 }
 
 bool decides_ties(Change departure, Call call) {

@@ -47,6 +47,11 @@ ResizeRow policy(int turn);
 ResizeRow axes(int turn);
 ResizeRow extrapolation(int turn);
 
+ResizeRow border(int turn);
+ResizeRow seam(int turn);
+ResizeRow borrowed_ratio(int turn);
+ResizeRow signedness(int turn);
+
 ResizeRow float_coordinate(int turn);
 ResizeRow precision(int turn);
 ResizeRow weight_bits(int turn);

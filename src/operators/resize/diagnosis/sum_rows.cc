@@ -127,9 +127,13 @@ Cause describe_between(Change change, Call call) {
     kept = call.input.name;
   }
   const std::string axis = sums.order == PassOrder::last_axis_first ? "last" : "first";
-  return because("R6", "It resized the " + axis + " axis first, and rounded " +
-                           (sums.between_saturates ? "and saturated " : "") +
-                           "between the passes to " + kept + ".");
+  return because(
+      "R6",
+      "It resized the " + axis + " axis first, and rounded " +
+          (sums.between_saturates ? "and saturated " : "") + "between the passes to " + kept +
+          (sums.product_bits ? ", and each last product down to " + bits_text(sums.product_bits)
+                             : "") +
+          ".");
 }
 
 }  // namespace
@@ -160,9 +164,11 @@ ResizeRow precision(int turn) {
                        digits_of(change.choices.sums.precision) >= working_digits(call);
               },
           .nature =
-              [](Change change, Call /*call*/) {
+              [](Change change, Call call) {
                 const Precision sums = change.choices.sums.precision;
-                return Nature{.narrows_type = true,
+                return Nature{.cost = 1 + std::max(cost_of(sums, call),
+                                                   cost_of(change.choices.weights.precision, call)),
+                              .narrows_type = true,
                               .stands_for_arithmetic =
                                   sums == Precision::float16 || sums == Precision::bfloat16};
               }};
@@ -230,7 +236,9 @@ ResizeRow between(int turn) {
               },
           .nature =
               [](Change change, Call /*call*/) {
-                return Nature{.has_chosen_bits = change.choices.sums.between_bits.value_or(0) > 0};
+                const SumChoices& own = change.choices.sums;
+                if (own.between_bits == 0) return Nature{.cost = cost::kSeldom + 1};
+                return Nature{.cost = own.between_bits ? cost::kFixedPoint : cost::kOneSetting};
               }};
 }
 

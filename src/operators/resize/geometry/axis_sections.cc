@@ -1,5 +1,7 @@
 #include "operators/resize/geometry/axis_sections.h"
 
+#include <algorithm>
+
 #include "operators/resize/geometry/coordinates.h"
 #include "operators/resize/spec.h"
 
@@ -8,8 +10,9 @@ namespace {
 
 // The outputs whose taps no edge changes.
 IndexRange interior_outputs(const ResizeSpec& spec, AxisSpec axis, CoordinateLine line) {
-  // R5: no filter reaches further than 2/g.
-  const BigInt margin = spec.antialias && axis.scale < 1 ? ceil_of(2 / axis.scale) : BigInt(2);
+  // Nearest and linear share the cubic's margin, and so its sections.
+  const Fraction cubic_reach = spec.antialias && axis.scale < 1 ? 2 / axis.scale : Fraction(2);
+  const BigInt margin = ceil_of(std::max(spec.reach(axis), cubic_reach));
   if (2 * margin >= axis.input_length) return {};
   axis.input_length -= 2 * margin.convert_to<std::int64_t>();
   line.start -= margin * line.denominator;

@@ -26,15 +26,17 @@ Int size_of(const Int& value) {
 }
 
 // An axis in whole numbers: sample k lies |spacing·k − (step·j + start)| / unit from entry j, on
-// the scale of the filter. The cubic coefficient is a_top / a_bottom.
+// the scale of the filter, which ends at reach / unit. The cubic coefficient is a_top / a_bottom.
+// For area, `unit` is the largest overlap.
 template <class Int>
 struct Lattice {
-  Int spacing, step, start, unit, a_top, a_bottom;
+  Int spacing, step, start, unit, reach, a_top, a_bottom;
 
   template <class To>
   [[nodiscard]] Lattice<To> as() const {
     return {static_cast<To>(spacing), static_cast<To>(step),  static_cast<To>(start),
-            static_cast<To>(unit),    static_cast<To>(a_top), static_cast<To>(a_bottom)};
+            static_cast<To>(unit),    static_cast<To>(reach), static_cast<To>(a_top),
+            static_cast<To>(a_bottom)};
   }
 };
 
@@ -42,18 +44,26 @@ Lattice<BigInt> lattice_of(const ResizeSpec& spec, const AxisSpec& axis, const C
                            std::int64_t begin) {
   BigInt top = numerator(axis.scale);  // Of g, in R5.
   BigInt bottom = denominator(axis.scale);
-  if (!spec.antialias || spec.mode == ResizeMode::nearest || top >= bottom) top = bottom = 1;
+  if (spec.mode == ResizeMode::area) {
+    top *= 2;
+    bottom = std::min<BigInt>(top, 2 * bottom);
+  } else if (!spec.antialias || spec.mode == ResizeMode::nearest || top >= bottom) {
+    top = bottom = 1;
+  }
+  const Fraction reach = spec.reach(axis);
   Lattice<BigInt> lattice{top * line.denominator,
                           top * line.step,
                           top * (line.start + line.step * begin),
                           bottom * line.denominator,
+                          top * line.denominator * numerator(reach) / denominator(reach),
                           numerator(spec.cubic_coeff_a),
                           denominator(spec.cubic_coeff_a)};
   BigInt common = lattice.unit;
-  for (const BigInt* each : {&lattice.spacing, &lattice.step, &lattice.start}) {
+  for (const BigInt* each : {&lattice.spacing, &lattice.step, &lattice.start, &lattice.reach}) {
     common = gcd(common, abs(*each));
   }
-  for (BigInt* each : {&lattice.spacing, &lattice.step, &lattice.start, &lattice.unit}) {
+  for (BigInt* each :
+       {&lattice.spacing, &lattice.step, &lattice.start, &lattice.unit, &lattice.reach}) {
     *each /= common;
   }
   return lattice;
@@ -140,9 +150,21 @@ class TableBuilder {
   // at `distance`. All are inside K's support.
   void filter(Int distance, std::int64_t count, Int* weights) const {
     // A copy, which the stores can't alias.
-    const auto [spacing, step, start, unit, a_top, a_bottom] = lattice_;
+    const auto [spacing, step, start, unit, reach, a_top, a_bottom] = lattice_;
     if (spec_.mode == ResizeMode::linear) {
       for (; count-- > 0; distance += spacing) *weights++ = unit - size_of(distance);
+      return;
+    }
+    if (spec_.mode == ResizeMode::area) {
+      for (; count-- > 0; distance += spacing) {
+        *weights++ = std::min<Int>(reach - size_of(distance), unit);
+      }
+      return;
+    }
+    if (spec_.mode == ResizeMode::lanczos) {
+      for (; count-- > 0; distance += spacing) {
+        *weights++ = lanczos_weight(BigInt(size_of(distance)), BigInt(unit), spec_.lobes);
+      }
       return;
     }
     const WholeCubic<Int> cubic(unit, a_top, a_bottom);
@@ -150,7 +172,7 @@ class TableBuilder {
   }
 
   void add_filtered(std::size_t j, const Int& position) {
-    const Int reach = spec_.mode == ResizeMode::linear ? lattice_.unit : 2 * lattice_.unit;
+    const Int& reach = lattice_.reach;
     const auto sample_below = [&](const Int& place) {
       return static_cast<std::int64_t>(floor_divide(place, lattice_.spacing));
     };
@@ -272,11 +294,11 @@ Outline outline_of(const ResizeSpec& spec, const AxisSpec& axis, IndexRange rang
 
   const Lattice<BigInt>& lattice = outline.lattice = lattice_of(spec, axis, line, range.begin);
   const bool cubic = spec.mode == ResizeMode::cubic;
-  const BigInt support = (cubic ? 4 : 2) * lattice.unit;
+  const BigInt support = 2 * lattice.reach;
   const BigInt reached = (support + lattice.spacing - 1) / lattice.spacing;
   // |K| <= 1 + |a|, and the steps of filter() stay below (2|a| + 6) · a_bottom · unit³.
-  const BigInt peak =
-      cubic ? (abs(lattice.a_top) + 2 * lattice.a_bottom) * pow(lattice.unit, 3) : lattice.unit;
+  BigInt peak = spec.mode == ResizeMode::lanczos ? BigInt(1) << kLanczosBits : lattice.unit;
+  if (cubic) peak = (abs(lattice.a_top) + 2 * lattice.a_bottom) * pow(lattice.unit, 3);
   outline.weight_bits = bits_of(peak * reached);
   outline.place_bits = bits_of(
       2 * (abs(lattice.start) + abs(lattice.step) * outline.entries + support + lattice.spacing));

@@ -62,6 +62,7 @@ bool has_policy_on_negative_axes(const ResizeOptions& options) {
 }
 
 Choices onnxruntime_resize(const ResizeCall& call) {
+  call.require_onnx_mode();
   call.require_type({float32, float16, int32, uint8, int8});
   const ResizeOptions& options = call.options;
   const bool integers = call.is_integer() && !call.is_quantized();

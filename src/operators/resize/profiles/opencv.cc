@@ -1,5 +1,6 @@
 // OpenCV's resize().
 #include <algorithm>
+#include <bit>
 
 #include "operators/resize/conventions/call.h"
 
@@ -14,6 +15,56 @@ void choose_nearest(const ResizeCall& call, Choices& choices) {
   if (call.uses(asymmetric)) return;
   choices.geometry.scale = ScaleReading::from_sizes;
   choices.coordinates.formula = CoordinateFormula::accumulate;
+}
+
+void choose_11_bits(Choices& choices, bool has_two_taps) {
+  choices.weights.bits = 11;
+  choices.weights.rounding = Rounding::half_even;
+  choices.output.rounding = Rounding::half_up;
+  if (has_two_taps) {
+    choices.sums = {.between_bits = 7, .between_rounding = Rounding::floor, .product_bits = 2};
+  }
+}
+
+// It averages only if neither axis grows, and has another kernel for whole ratios.
+void choose_area(const ResizeCall& call, const ResizeCall::Plane& plane, Choices& choices) {
+  call.require_sizes();
+  const Shape& shape = call.input.shape;
+  std::int64_t cell = 1;
+  bool grows = false;
+  for (const std::size_t axis : {plane.height, plane.width}) {
+    grows |= call.shape[axis] > shape[axis];
+    const bool is_whole = call.shape[axis] > 0 && shape[axis] % call.shape[axis] == 0;
+    cell *= is_whole ? shape[axis] / call.shape[axis] : 0;
+  }
+  call.require_type({ElementType::uint8, ElementType::float32}, "area");
+  if (call.is(ElementType::float32) && (grows || cell > 1)) {
+    call.doubt("area on floats, if an axis grows or both ratios are whole",
+               "the order of the package's sums then depends on the CPU");
+  }
+  choices.geometry.always_resampled = plane.bits();
+  choices.weights = {.area_form = grows ? AreaForm::pair : AreaForm::trimmed,
+                     .precision = Precision::float32};
+  if (grows && call.is_integer()) return choose_11_bits(choices, true);
+  choices.sums.precision = Precision::float32;
+  if (grows || cell == 0) return;
+  const std::int64_t channels = plane.width + 1 < call.rank() ? shape.back() : 1;
+  const bool halves = cell == 4 && 2 * call.shape[plane.width] == shape[plane.width];
+  if (halves && call.is_integer() && channels != 2 && channels < 5) {
+    choices.output.rounding = Rounding::half_up;
+  }
+  if (!std::has_single_bit(static_cast<std::uint64_t>(cell))) choices.sums.form = SumForm::mean;
+}
+
+void choose_lanczos(const ResizeCall& call, Choices& choices) {
+  if (!call.is(ElementType::uint8)) {
+    call.doubt("lanczos on other types than uint8",
+               "the order of the package's sums then depends on the CPU");
+  }
+  choices.geometry.lobes = 4;
+  choices.coordinates.stored_as = Precision::float32;
+  choices.weights = {.precision = Precision::float32, .window = Window::phase};
+  if (call.is(ElementType::uint8)) choose_11_bits(choices, false);
 }
 
 }  // namespace
@@ -36,6 +87,10 @@ Choices opencv_resize(const ResizeCall& call) {
 
   call.require_transformation({half_pixel});
   call.fix_filter(choices, false, -0.75);
+  if (call.is_area() || call.is_lanczos()) {
+    call.is_area() ? choose_area(call, plane, choices) : choose_lanczos(call, choices);
+    return choices;
+  }
   const Shape& shape = call.input.shape;
   if (call.is_linear() && call.scales[plane.height] == 0.5 && call.scales[plane.width] == 0.5 &&
       (shape[plane.height] % 2 != 0 || shape[plane.width] % 2 != 0)) {
@@ -43,8 +98,8 @@ Choices opencv_resize(const ResizeCall& call) {
                 Ground::unmodelled);
   }
   if (call.is_integer() && (call.is_cubic() || !call.is(uint8))) {
-    call.refuse(call.is_cubic() ? "cubic on integers" : "linear on 16 bits",
-                "the package gives it to closed code that depends on the CPU", Ground::unmodelled);
+    call.doubt(call.is_cubic() ? "cubic on integers" : "linear on 16 bits",
+               "the package gives it to closed code that depends on the CPU", Ground::unmodelled);
   }
   choices.geometry.always_resampled = plane.bits();
   // Intel's IPP takes these floats, and keeps the coordinate in float64.
@@ -59,12 +114,7 @@ Choices opencv_resize(const ResizeCall& call) {
     choices.output.zero_weights_count = true;
     return choices;
   }
-  choices.weights.bits = 11;
-  choices.weights.rounding = Rounding::half_even;
-  choices.output.rounding = Rounding::half_up;
-  if (call.is_linear()) {
-    choices.sums = {.between_bits = 7, .between_rounding = Rounding::floor, .product_bits = 2};
-  }
+  choose_11_bits(choices, call.is_linear());
   return choices;
 }
 

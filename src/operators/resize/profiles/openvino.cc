@@ -52,6 +52,7 @@ Kernel kernel_of(const ResizeCall& call) {
 }  // namespace
 
 Choices openvino_resize(const ResizeCall& call) {
+  call.require_onnx_mode();
   using enum ElementType;
   using enum CoordinateTransformation;
   call.require_type({float32, uint8, int8, int32});

@@ -28,6 +28,7 @@ Choices pillow_resize(const ResizeCall& call) {
   choices.weights = {.precision = Precision::float64,
                      .window = Window::support,
                      .cubic_formula = CubicFormula::factored};
+  if (call.options.mode == ResizeMode::area) choices.weights.area_form = AreaForm::centres;
   const auto lost = [&](std::size_t axis) { return call.input.shape[axis] - call.shape[axis]; };
   if (lost(height) > std::max<std::int64_t>(0, 2 * lost(width))) {
     choices.sums.order = PassOrder::first_axis_first;

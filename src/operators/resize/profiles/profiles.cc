@@ -97,6 +97,7 @@ Choices choices_for(const Convention& convention, const TensorLayout& input,
       case ResizeMode::nearest: return scoped.in(Scope::nearest);
       case ResizeMode::linear: return scoped.in(Scope::linear);
       case ResizeMode::cubic: return scoped.in(Scope::cubic);
+      default: return scoped.in(Scope::resize);
     }
   }
   const ResizeOptions exported = with_defaults_left_out(options);

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <optional>
+#include <span>
+#include <string_view>
 
 #include "operators/profiles.h"
 
@@ -23,6 +25,21 @@ struct ResizeProfile {
 };
 
 ResizeProfile resize_profile(const Profile& profile);
+
+// One way to call a package that has an interface of its own.
+struct OwnCall {
+  std::string_view package;
+  std::string_view words;  // What the package calls it, as in INTER_AREA.
+  ResizeMode mode;
+  CoordinateTransformation transformation = CoordinateTransformation::half_pixel;
+  bool antialias = false;
+
+  // The lists and types of these options, with this call's attributes.
+  [[nodiscard]] ResizeOptions with_lists_of(ResizeOptions options) const;
+};
+
+// The likelier first.
+std::span<const OwnCall> own_calls();
 
 // The choices that `options.like` makes, for its caller; the answer's if it is absent.
 Choices choices_of_call(const TensorLayout& input, const ResizeOptions& options);

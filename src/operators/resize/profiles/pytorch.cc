@@ -73,9 +73,30 @@ void choose_nearest(const ResizeCall& call, const View& view, Choices& choices) 
   }
 }
 
+bool antialiases(const ResizeCall& call) { return call.options.antialias || call.is_lanczos(); }
+
+// It is adaptive_avg_pool2d, whose windows hold every sample that a cell touches.
+Choices choose_area(const ResizeCall& call, const View& view) {
+  call.require_type({float32, float64}, "area");
+  call.require_transformation({half_pixel, pytorch_half_pixel});
+  if (view.spatial.size() != 2 || view.output_extent <= 2) {
+    call.doubt("area on other than two axes, or to one pixel", "the package has other sums there");
+  }
+  Choices choices;
+  call.fix_filter(choices, false, 0);
+  if (call.uses(pytorch_half_pixel)) choices.attributes.transformation = half_pixel;
+  choices.geometry = {.scale = ScaleReading::from_sizes,
+                      .output_length = OutputLength::float64_product};
+  choices.weights.area_form = AreaForm::touched;
+  choices.sums = {.precision = call.is(float64) ? Precision::float64 : Precision::float32,
+                  .form = SumForm::mean_by_axis};
+  return choices;
+}
+
 void require_filter(const ResizeCall& call, const View& view) {
   call.require_transformation({half_pixel, pytorch_half_pixel, align_corners});
-  const bool antialias = call.options.antialias;
+  const bool antialias = antialiases(call);
+  if (call.is_lanczos()) call.require_transformation({half_pixel, pytorch_half_pixel});
   if (view.spatial.size() != 2 && (antialias || call.is_cubic() || call.is_integer())) {
     call.refuse("this call on other than two axes",
                 "the package has only plain linear on floats there");
@@ -87,7 +108,7 @@ void require_filter(const ResizeCall& call, const View& view) {
 }
 
 void choose_float(const ResizeCall& call, const View& view, Choices& choices) {
-  const bool antialias = call.options.antialias;
+  const bool antialias = antialiases(call);
   if (antialias || call.is_linear()) choices.geometry.same_shape = SameShape::copy_axis;
   if (!antialias && call.is_cubic()) choices.geometry.always_resampled = view.spatial_bits;
   if (call.is_linear() && !call.is(float64) && !takes_pixel_kernel(view)) {
@@ -146,8 +167,12 @@ Choices pytorch_resize(const ResizeCall& call) {
     return choices;
   }
 
+  if (call.is_area()) return choose_area(call, view);
   require_filter(call, view);
-  const bool antialias = call.options.antialias;
+  if (call.is_lanczos() && !call.is(uint8)) {
+    call.doubt("lanczos on floats", "its last bits come from the host's sine");
+  }
+  const bool antialias = antialiases(call);
   call.fix_filter(choices, antialias, antialias ? -0.5 : -0.75);
   choices.weights.precision = choices.sums.precision = precision;
   choices.weights.window = antialias ? Window::support : Window::clamped;

@@ -18,6 +18,7 @@ bool leaves_axis(const ResizeCall& call, std::size_t axis) {
 }  // namespace
 
 Choices tflite_resize(const ResizeCall& call) {
+  call.require_onnx_mode();
   using enum ElementType;
   using enum CoordinateTransformation;
   call.require_type({float32, uint8, int8, int16});

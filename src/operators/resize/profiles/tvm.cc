@@ -19,6 +19,7 @@ bool divides_whole_numbers(const ResizeCall& call, const Shape& output) {
 }  // namespace
 
 Choices tvm_resize(const ResizeCall& call) {
+  call.require_onnx_mode();
   using enum ElementType;
   using enum CoordinateTransformation;
   call.require_type({float32, uint8, int8, int32});

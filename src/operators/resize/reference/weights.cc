@@ -34,11 +34,27 @@ Fraction keys_cubic(const Fraction& x, const Fraction& a) {
   return 0;
 }
 
+// The overlap of a sample's cell with one of 1/s, whose centre is x away.
+Fraction overlap(const Fraction& x, const Fraction& scale) {
+  const Fraction low = std::max<Fraction>(x - half(), -half() / scale);
+  const Fraction high = std::min<Fraction>(x + half(), half() / scale);
+  return std::max<Fraction>(high - low, 0);
+}
+
+Fraction kernel(const ResizeSpec& spec, const AxisSpec& axis, const Fraction& x) {
+  switch (spec.mode) {
+    case ResizeMode::cubic: return keys_cubic(x, spec.cubic_coeff_a);
+    case ResizeMode::area: return overlap(x, axis.scale);
+    case ResizeMode::lanczos:
+      return precise_lanczos_weight(numerator(x), denominator(x), spec.lobes);
+    default: return triangle(x);
+  }
+}
+
 // R5, up to the division by the sum.
 WeightOfSample filter(const ResizeSpec& spec, const AxisSpec& axis, const Fraction& c) {
-  const bool cubic = spec.mode == ResizeMode::cubic;
   const Fraction g = spec.antialias && axis.scale < 1 ? axis.scale : Fraction(1);
-  const Fraction reach = (cubic ? 2 : 1) / g;
+  const Fraction reach = spec.reach(axis);
   const auto first = ceil_of(c - reach).convert_to<std::int64_t>();
   const auto last = floor_of(c + reach).convert_to<std::int64_t>();
 
@@ -47,7 +63,7 @@ WeightOfSample filter(const ResizeSpec& spec, const AxisSpec& axis, const Fracti
     const std::int64_t sample = std::clamp<std::int64_t>(k, 0, axis.input_length - 1);
     if (sample != k && spec.exclude_outside) continue;
     const Fraction x = g * abs(k - c);
-    weight_of[sample] += cubic ? keys_cubic(x, spec.cubic_coeff_a) : triangle(x);
+    weight_of[sample] += kernel(spec, axis, x);
   }
   return weight_of;
 }
