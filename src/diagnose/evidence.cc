@@ -114,10 +114,10 @@ double Evidence::as_values(const Elements& elements) const {
   }
   double bits = choosing(count, missed);
   for (const auto& [observed, size] : values) {
-    // Many a fault drives a result to an end of its range.
+    // Many a fault drives a result to zero, or to an end of its range.
     const double value = judge_.observed().value_of(observed);
     const bool is_end = facts_.results_recur && facts_.output.is_int() &&
-                        (value == static_cast<double>(facts_.output.lowest()) ||
+                        (value == 0 || value == static_cast<double>(facts_.output.lowest()) ||
                          value == static_cast<double>(facts_.output.highest()));
     bits += is_end ? 0 : size;
   }

@@ -52,7 +52,7 @@ TEST(Corruption, ScatteredDamageIsNeverGivenACause) {
   }
 }
 
-TEST(Corruption, OneStretchOfGarbageIsUnwrittenOutput) {
+TEST(Corruption, OneStretchIsUnwrittenOnlyIfItLooksLikeMemory) {
   const Shape shape{3, 12, 12};
   const ResizeOptions options{.sizes = {3, 19, 17}, .mode = ResizeMode::linear};
   constexpr std::int64_t kPlane = 19 * 17;
@@ -70,7 +70,8 @@ TEST(Corruption, OneStretchOfGarbageIsUnwrittenOutput) {
       const Tensor garbage = noise(type, observed.shape, random);
       zeros = !zeros;
       for (std::int64_t i = begin; i < end; ++i) observed.set_bits(i, zeros ? 0 : garbage.bits(i));
-      EXPECT_TRUE(is(explain(input, options, observed), Verdict::wrong, "unwritten-output"));
+      EXPECT_TRUE(is(explain(input, options, observed), Verdict::wrong,
+                     zeros ? "unwritten-output" : "unexplained"));
     }
   }
 }

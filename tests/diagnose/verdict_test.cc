@@ -215,10 +215,14 @@ TEST(Verdicts, DequantizeResizeAndQuantizeAreOneUnit) {
 
 TEST(Verdicts, AnOutputOfAnotherShape) {
   const Tensor input = picture(float32);
-  const Explanation turned = explain(input, bilinear(), Tensor(float32, {23, 17}));
+  const auto picture_of = [](const Shape& shape) {
+    Random random(1);
+    return noise(float32, shape, random);
+  };
+  const Explanation turned = explain(input, bilinear(), picture_of({23, 17}));
   EXPECT_TRUE(is(turned, wrong, "unexplained"));
   EXPECT_TRUE(says(turned.report, "the output has shape [23, 17], where the answer has [17, 23]"));
-  EXPECT_TRUE(says(turned.report, "order of the axes"));
+  EXPECT_TRUE(says(turned.report, "The shape alone is what swapped-axes gives"));
   EXPECT_TRUE(is(explain(input, bilinear(), Tensor(float32, {})), wrong, "unexplained"));
   EXPECT_TRUE(is(explain(input, bilinear(), Tensor(float32, {0})), wrong, "unexplained"));
 
@@ -317,7 +321,7 @@ TEST(Verdicts, BadArgumentsAreRefused) {
   EXPECT_THROW(explain_resize(view_of(input), bilinear(), view_of(answer), {}, {.relative = -1}),
                Error);
   ResizeOptions like = bilinear();
-  like.like = Convention::profile("pillow");
+  like.like = Convention::profile("tosa");
   EXPECT_THROW(explain(input, like, answer), Error);
 }
 

@@ -443,7 +443,74 @@ KNOWN = [
 ]
 
 # These were written once it was finished, and it has not been changed for them.
-LATER = []
+LATER = [
+    bug(
+        "half pixel not taken back",
+        "other-attribute",
+        Scaler,
+        coordinate=lambda s, a: (np.arange(s.sizes[a]) + 0.5) * s.ratio(a),
+    ),
+    bug(
+        "step in 8.8",
+        "fixed-point-coordinate",
+        Scaler,
+        ratio=lambda s, a: (length_of(s, a) << 8) // s.sizes[a] / 256,
+    ),
+    bug("W's ratio for H", "swapped-axes", Scaler, ANY_MODE, ratio=lambda s, a: Scaler.ratio(s, 1)),
+    bug(
+        "rows padded to 32",
+        "wrong-stride",
+        Scaler,
+        ANY_MODE,
+        address=at_pitch(lambda s: padded(s.x.shape[3], 32)),
+    ),
+    bug(
+        "channel never advances",
+        "wrong-plane",
+        Scaler,
+        ANY_MODE,
+        address=lambda s, n, c, y, x: Scaler.address(s, n, 0 * c, y, x),
+    ),
+    bug("bands of 4 rows", "tile-seam", Scaler, inside=in_tiles(4, [0])),
+    bug(
+        "index modulo the length",
+        "edge-handling",
+        Scaler,
+        inside=lambda s, a, k, w: (k % length_of(s, a), 1),
+    ),
+    bug(
+        "bit 6 of every fourth byte",
+        "stuck-bit",
+        Scaler,
+        BYTES,
+        store=holding(64, 0, lambda y: y.reshape(-1)[2::4]),
+    ),
+    bug(
+        "no loop for the last columns",
+        "unwritten-output",
+        Scaler,
+        store=lambda s, y: y * (np.arange(y.shape[3]) < y.shape[3] // 8 * 8),
+    ),
+    bug(
+        "adds a half and casts",
+        "truncation",
+        Quantizer,
+        whole=lambda s, v: np.trunc(v + F32(0.5)),
+    ),
+    bug(
+        "symmetric clamp",
+        "saturation-range",
+        Quantizer,
+        store=lambda s, y: np.maximum(y, -127) if y.dtype == np.int8 else y,
+    ),
+    bug(
+        "activations through char",
+        "signedness",
+        Convolution,
+        data=lambda s: s.x.view(np.int8).astype(np.int64),
+    ),
+    bug("shifts and does not round", "truncation", Convolution, whole=lambda s, v: np.floor(v)),
+]
 
 
 def spoiling(change):

@@ -4,6 +4,7 @@ import itertools
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 
 import ml_dtypes
 import numpy as np
@@ -128,11 +129,21 @@ def keys_cubic(t, a):
     return a * (t**3 - 5 * t**2 + 8 * t - 4) if t < 2 else Fraction(0)
 
 
+def lanczos(t):
+    """A double misses the nearest whole number once in a million weights."""
+    return Fraction(round(float(np.sinc(float(t)) * np.sinc(float(t) / 3)) * 2**30) * (t < 3))
+
+
+def overlap(t, width):
+    return max(min(t + HALF, width / 2) - max(t - HALF, -width / 2), Fraction(0))
+
+
 def filter_weights(axis, c, kernel, antialias, exclude_outside):
     """R5: {sample: weight}, without those whose weight is zero once the edges are folded in."""
     g = min(axis.scale, Fraction(1)) if antialias else Fraction(1)
+    reach = 3 / min(axis.scale, Fraction(1))
     weights = {}
-    for k in range(math.floor(c - 2 / g), math.ceil(c + 2 / g) + 1):
+    for k in range(math.floor(c - reach), math.ceil(c + reach) + 1):
         sample = min(max(k, 0), axis.n - 1)
         if sample == k or not exclude_outside:
             weights[sample] = weights.get(sample, 0) + kernel(g * abs(k - c))
@@ -213,7 +224,7 @@ def resize(
         return y
 
     a = simplest_fraction(cubic_coeff_a)
-    kernel = triangle if mode == "linear" else lambda t: keys_cubic(t, a)
+    kernel = {"linear": triangle, "lanczos": lanczos}.get(mode, lambda t: keys_cubic(t, a))
 
     def left_alone(axis):
         return axis.scale == 1 and axis.roi == (0, 1)
@@ -226,6 +237,9 @@ def resize(
             return None
         if mode == "nearest":
             return {nearest_index(axis, c, nearest_mode): Fraction(1)}
+        if mode == "area":
+            cell = partial(overlap, width=1 / axis.scale)
+            return filter_weights(axis, c, cell, False, exclude_outside)
         return filter_weights(axis, c, kernel, antialias, exclude_outside)
 
     tables = [[taps(axis, j) for j in range(axis.m)] for axis in every_axis]

@@ -44,6 +44,64 @@ def gives_unsigned_bytes(operation):
     return y.view(np.uint8) if y.dtype == np.int8 else y
 
 
+def of_pictures(change):
+    """`change` takes a Resize's operation on 4 axes, and its answer."""
+
+    def run(operation):
+        y = operation.run(1)[0]
+        is_picture = y.ndim == 4 and y.size and y.dtype in (np.uint8, np.int8, np.float32)
+        return change(operation, y) if is_picture else y
+
+    return run
+
+
+def reads_rows_of_4(operation, y):
+    x = operation.data
+    rows = np.arange(x.size) // x.shape[-1]
+    places = np.arange(x.size) + rows * (-x.shape[-1] % 4)
+    return operation.on(x.take(places, mode="clip").reshape(x.shape)).run(1)[0]
+
+
+def reads_int8_as_uint8(operation, y):
+    if y.dtype != np.int8 or "x_scale" in operation.operands:
+        return y
+    return operation.on(operation.data.view(np.uint8)).run(1)[0].view(np.int8)
+
+
+def works_in_8_bits(operation, y):
+    x = operation.data
+    if x.dtype != np.float32 or not (x.min() >= 0 and x.max() <= 255):
+        return y
+    return operation.on(np.rint(x).astype(np.uint8)).run(1)[0].astype(np.float32)
+
+
+def swaps_the_scales(operation, y):
+    scales = operation.operands.get("scales")
+    if scales is None or scales.size != 4:
+        return y
+    operands = {**operation.operands, "scales": scales[[0, 1, 3, 2]]}
+    return replace(operation, operands=operands, declared_shape=()).run(1)[0]
+
+
+def has_seams(operation, y):
+    """In a linear Resize of the last axis, each output reads one tile of 8 samples."""
+    x, options = operation.data, operation.settings()
+    if options["mode"] != "linear" or options["antialias"] or options["roi"]:
+        return y
+    for table in hp.tap_tables(x, **options):
+        for j, output in enumerate(table.outputs if table.axis == 3 else ()):
+            first, *others = output.samples
+            if others and first // 8 != others[-1] // 8:
+                cut = x.copy()
+                cut[..., first + 1] = x[..., first]
+                y[..., j] = operation.on(cut).run(1)[0][..., j]
+    return y
+
+
+def holds_bit_1(operation, y):
+    return y if y.dtype == np.float32 else y | 2
+
+
 def nearest_by(nearest_mode, index_of):
     """Takes sample index_of(p, q) for the coordinate p/q."""
 
@@ -123,6 +181,15 @@ FAULTS = [
             PRODUCTS,
             like(scaling="fixed_point", double_rounding=True, rounding="half_away"),
         ),
+        ("other-filter", "Area for any mode", RESIZE, like(mode="area")),
+        ("nudged-range", "As TensorFlow", ("FakeQuantize",), like(lowering="nudged")),
+        ("wrong-stride", "Reads rows padded to 4", RESIZE, of_pictures(reads_rows_of_4)),
+        ("wrong-plane", "Reverses the channels", RESIZE, of_pictures(lambda _, y: y[:, ::-1])),
+        ("signedness", "Reads int8 as uint8", RESIZE, of_pictures(reads_int8_as_uint8)),
+        ("swapped-axes", "Exchanges two scales", RESIZE, of_pictures(swaps_the_scales)),
+        ("tile-seam", "Tiles of 8 columns", RESIZE, of_pictures(has_seams)),
+        ("stuck-bit", "Bit 1 is always set", RESIZE, of_pictures(holds_bit_1)),
+        ("eight-bit-detour", "Floats go through uint8", RESIZE, of_pictures(works_in_8_bits)),
         ("output-type", "Gives int8 codes as uint8", QUANTIZE, gives_unsigned_bytes),
         (
             "unwritten-output",

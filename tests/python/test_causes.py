@@ -177,8 +177,8 @@ def test_a_design_s_own_small_faults(sizes, fault):
 
 
 def test_too_little_evidence_makes_a_candidate():
-    x = noise(9)
-    y = hp.resize(x, sizes=[11], mode="linear", like={"weight_bits": 7})
+    x = np.uint8([0, 255, 10, 200, 30, 90, 250, 7, 99])
+    y = hp.resize(x, sizes=[14], mode="linear", like={"weight_bits": 8})
     found = hp.explain_resize(x, y, mode="linear")
     assert (found.causes, found.fits) == (["unexplained"], [])
     assert "fixed-point-weights" in {it.causes[0].name for it in found.candidates}

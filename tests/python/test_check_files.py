@@ -2,6 +2,7 @@
 
 import errno
 import json
+import re
 import shlex
 import subprocess
 import sys
@@ -112,6 +113,7 @@ def test_the_script_of_a_program_fails_until_it_is_mended(cli, monkeypatch, mend
     command = [sys.executable, "-I", "-S", finding["script_path"]]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     assert (result.returncode, "is not the answer" in result.stderr) == (1, True)
+    assert re.search(r"element \d+: got [\d.e+]+, expected [\d.]+\n", result.stdout)
     Path("device").write_text(mended)
     assert script_status(finding) == 0
 

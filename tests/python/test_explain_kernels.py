@@ -157,8 +157,9 @@ def test_scaled_or_swapped_channels_are_not_garbage(dtype):
     options = {"sizes": [4, 34, 47], "mode": "linear"}
     answer = hp.resize(x, **options)
     scaled = (answer * F32([1, 1, 0.8, 0.3])[:, None, None]).astype(dtype)
-    for y in (scaled, answer[[0, 2, 1, 3]], answer[[0, 1, 2, 0]]):
-        assert list(hp.explain_resize(x, y, **options).causes) == ["unexplained"]
+    assert hp.explain_resize(x, scaled, **options).causes == ["unexplained"]
+    for y in (answer[[0, 2, 1, 3]], answer[[0, 1, 2, 0]]):
+        assert hp.explain_resize(x, y, **options).causes == ["wrong-plane"]
 
 
 def test_differences_beside_an_unwritten_stretch_are_counted():

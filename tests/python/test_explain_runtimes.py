@@ -48,7 +48,7 @@ def test_half_pixel_with_the_step_of_align_corners():
     np.testing.assert_allclose(like[..., :4], y, rtol=1e-6)
     assert first_fit(hp.explain_resize(x, like, **call)) == (
         "wrong",
-        ["scale-from-sizes", "coordinate_transformation_mode"],
+        ["coordinate_transformation_mode", "scale-from-sizes"],
     )
 
 
@@ -116,7 +116,7 @@ def test_a_bare_cast():
     like = {"rounding": "toward_zero", "overflow": "int32_wrap"}
     assert np.array_equal(hp.quantize_linear(x, F32(1), np.int16(0), like=like), y)
     explanation = hp.explain_quantize(x, y, F32(1), np.int16(0))
-    assert first_fit(explanation) == ("wrong", ["truncation", "overflow"])
+    assert first_fit(explanation) == ("wrong", ["overflow", "truncation"])
 
 
 def test_adding_a_half_in_float32_before_a_floor():
@@ -142,10 +142,11 @@ def test_float8_that_overflows_in_the_carry(dtype, x, y):
 
 def test_float8_through_float16_with_nan_clamped():
     dtype, scale = ml_dtypes.float8_e4m3fn, F32(0.3)
-    x = np.append(np.nextafter(F32([17, 19, 21, 23, 25, 27]), F32([99, 0] * 3)) * scale, F32("nan"))
+    near_ties = np.nextafter(F32([17, 19, 21, 23, 25, 27]), F32([99, 0] * 3))
+    x = np.append(np.outer(F32([1, 2, 4]), near_ties) * scale, F32("nan"))
     y = np.nan_to_num(x / scale, nan=-448).astype(np.float16).astype(dtype)
     explanation = hp.explain_quantize(x, y, scale, np.zeros((), dtype))
-    assert first_fit(explanation) == ("wrong", ["other-precision", "nan-handling"])
+    assert first_fit(explanation) == ("wrong", ["nan-handling", "other-precision"])
 
 
 def test_dynamic_quantize_by_reciprocals():

@@ -25,6 +25,7 @@ TRANSFORMATIONS = [
     "align_corners",
     "tf_crop_and_resize",
 ]
+ONNX_MODES = ["nearest", "linear", "cubic"]
 NEAREST_MODES = ["round_prefer_floor", "round_prefer_ceil", "floor", "ceil", "opset10"]
 
 
@@ -99,8 +100,12 @@ def cases(draw, mode):
     return (np.asfortranarray(x) if draw(st.booleans()) else x), options
 
 
-@pytest.mark.parametrize("resize", [reference("resize"), hp.resize], ids=["reference", "fast"])
-@pytest.mark.parametrize("mode", ["nearest", "linear", "cubic"])
+@pytest.mark.parametrize(
+    ("resize", "mode"),
+    # No node states area or lanczos. The C++ tests hold the reference to the kernels there.
+    [pytest.param(reference("resize"), mode, id=f"reference-{mode}") for mode in ONNX_MODES]
+    + [pytest.param(hp.resize, mode, id=mode) for mode in (*ONNX_MODES, "area", "lanczos")],
+)
 @settings(max_examples=500)
 @given(data=st.data())
 def test_equals_the_oracle(resize, mode, data):

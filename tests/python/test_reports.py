@@ -103,6 +103,8 @@ def test_the_summary(summary):
         "npu 1.0 (optimization all)\n"
         "  1 exact, 1 allowed, 1 wrong, 2 unsupported, 1 crashed; 1.5 s\n"
         "  fails  wrong    Resize: scale-from-sizes, 1 case, off by up to 4 (c)\n"
+        "                  to do: Give the node sizes in place of scales, so that the two cannot "
+        "differ; or have the kernel use the scale that it was given.\n"
         "  fails  crashed  Resize, 1 case (d)\n"
         "                  it died of SIGSEGV\n"
         "  passes allowed  Resize: truncation, 1 case, off by up to 1\n\n"

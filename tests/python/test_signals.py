@@ -1,5 +1,6 @@
 """Ctrl-C and SIGTERM end each command, and leave no process and no half-written file."""
 
+import json
 import os
 import signal
 import subprocess
@@ -47,10 +48,8 @@ def files():
     return {path: path.is_file() and path.read_bytes() for path in paths}
 
 
-def interrupt(arguments, number, prelude=""):
-    """Signals the command once some process has recorded itself, and the command waits."""
-    Path("scratch").mkdir()
-    before = files()
+def interrupted(arguments, number, prelude=""):
+    """Signals the command once some process has recorded itself, and returns what it printed."""
     variables = {"PYTHONPATH": os.pathsep.join(sys.path), "TMPDIR": str(Path("scratch").resolve())}
     with subprocess.Popen(
         [sys.executable, "-c", PROGRAM.format(prelude), *arguments],
@@ -62,11 +61,18 @@ def interrupt(arguments, number, prelude=""):
             eventually(lambda: recorded_pids() or process.poll() is not None)
             eventually(lambda: state_of(process.pid) in "SZ")
             process.send_signal(number)
-            assert process.communicate(timeout=120)[0].strip() == b""
+            printed = process.communicate(timeout=120)[0].decode().strip()
         finally:
             process.kill()
     assert process.returncode in (128 + number, -number)  # A shell shows both as the first.
     eventually(lambda: all(map(has_ended, recorded_pids())))
+    return printed
+
+
+def interrupt(arguments, number, prelude=""):
+    Path("scratch").mkdir()
+    before = files()
+    assert interrupted(arguments, number, prelude) == ""
     assert files() == before
 
 
@@ -125,6 +131,18 @@ def test_check_ends_its_children(cli, stand_in, number, runtime):
     interrupt(["check", *runtime, "--cases", "cases", "--report", "old.html", "-j", "1"], number)
 
 
+def test_an_interrupted_check_reports_what_it_has(cli, stand_in):
+    write_cases(resize_case("first"), resize_case("hang"), resize_case("well"))
+    Path("scratch").mkdir()
+    options = "--cases cases --report found.json --write-baseline known.json -j 1"
+    printed = interrupted(["check", "stand-in", *options.split()], signal.SIGINT)
+    assert "1 exact" in printed
+    assert "interrupted" in printed.splitlines()[-1]
+    found = json.loads(Path("found.json").read_text())
+    assert (found["passed"], found["interrupted"]) == (False, True)
+    assert not Path("known.json").exists()
+
+
 AUDIT = "audit model.onnx --input x.npy --report audit.html --fix fixed.onnx --runtime"
 
 
@@ -150,4 +168,4 @@ from halfpixel.runtimes._onnxruntime import import_onnxruntime
 session = import_onnxruntime().InferenceSession
 session.run = lambda *arguments, run=session.run: record() or run(*arguments)
 """
-    interrupt([*AUDIT.split(), "onnxruntime"], signal.SIGINT, prelude)
+    interrupt([*AUDIT.split(), "onnxruntime:cpu=avx2"], signal.SIGINT, prelude)

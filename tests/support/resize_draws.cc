@@ -40,6 +40,7 @@ Shape draw_shape(std::int64_t rank, std::int64_t elements) {
 void draw_attributes(const ResizeScope& scope, ResizeOptions& options) {
   options.mode =
       one_in(5) ? ResizeMode::nearest : one_of(std::array{ResizeMode::linear, ResizeMode::cubic});
+  if (one_in(8)) options.mode = one_in(2) ? ResizeMode::area : ResizeMode::lanczos;
   options.coordinate_transformation_mode = up_to(CoordinateTransformation::tf_crop_and_resize);
   if (one_in(8))
     options.coordinate_transformation_mode = CoordinateTransformation::tf_crop_and_resize;

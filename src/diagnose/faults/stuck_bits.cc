@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <set>
 
 #include "diagnose/faults/altered_input.h"
 
@@ -155,7 +156,14 @@ void propose_stuck_bits(Judge& judge, const Propose& propose) {
   }
   if (all.empty()) return;
   const Suspect& best = *std::ranges::max_element(all, {}, &Suspect::mended);
-  if (best.mended >= kLeastMended) propose(std::make_unique<StuckOutput>(best.bit, best.lane));
+  // Each value of the lane is one more that has the bit by no chance.
+  constexpr std::size_t kLeastValues = 8;
+  std::set<std::uint64_t> values;
+  for (std::int64_t i = 0; i < judge.observed().size() && values.size() < kLeastValues; ++i) {
+    if (best.lane.has(i)) values.insert(judge.observed().bits(i));
+  }
+  if (best.mended >= kLeastMended && values.size() == kLeastValues)
+    propose(std::make_unique<StuckOutput>(best.bit, best.lane));
 }
 
 void propose_stuck_input_bits(Judge& judge, const Propose& propose) {

@@ -77,7 +77,7 @@ QuantizeRow precision(int turn) {
             const bool narrows = is_narrow(own.precision.value_or(Precision::exact)) ||
                                  is_narrow(own.reals_stored_as) ||
                                  is_narrow(own.quotient_stored_as);
-            return Nature{.cost = narrows ? cost::kOneSetting : cost::kFloat, .narrows_type = true};
+            return Nature{.cost = narrows ? cost::kOneSetting : cost::kPlain, .narrows_type = true};
           }};
 }
 

@@ -84,6 +84,7 @@ Cause describe_seam(Change change, Call call) {
 
 void add_borrowed_ratios(Call call, List& list) {
   const std::vector<AxisGeometry>& axes = call.geometry.axes;
+  if (call.geometry.crops) return;
   for (std::size_t first = 0; first + 1 < axes.size(); ++first) {
     const std::size_t second = first + 1;
     const auto is_spatial = [&](std::size_t axis) {

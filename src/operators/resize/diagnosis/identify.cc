@@ -26,6 +26,8 @@ constexpr std::int64_t kManyPixels = 192;
 constexpr std::size_t kKeptFrames = 6;
 // Float sums are within this share of the range, on a picture of up to some thousand pixels a side.
 constexpr double kFloatSlack = 1e-3;
+// The mean error of a profile on bytes, where the package's last bits depend on the CPU.
+constexpr double kGuessedSlack = 0.1;
 
 // Absent unless each value times `levels` is a byte.
 std::optional<Tensor> as_bytes(const Tensor& picture, double levels) {
@@ -258,10 +260,10 @@ class Identifier {
     }
     // A profile that vouches for its bits must give them, unless floats took another path.
     const bool may_round = !attempt.is_checked || recipe.route != Route::bytes;
-    const bool is_near = has_floats
-                             ? recipe.max_error <= kFloatSlack * range_
-                             : recipe.max_error <= 1 &&
-                                   recipe.mean_error <= (recipe.route == Route::bytes ? 0.1 : 0.01);
+    const bool is_near =
+        has_floats ? recipe.max_error <= kFloatSlack * range_
+                   : recipe.max_error <= 1 &&
+                         recipe.mean_error <= (recipe.route == Route::bytes ? kGuessedSlack : 0.01);
     recipe.agreement = recipe.max_error == 0               ? Agreement::bits
                        : may_round && is_near && !storage_ ? Agreement::rounding
                                                            : Agreement::none;
@@ -297,7 +299,8 @@ class Identifier {
     const double most = storage_ ? (1.5 * least) + 1 : (1.02 * least) + (kFloatSlack * range_ / 8);
     std::vector<Recipe> all;
     for (const Attempt& each : attempts) {
-      if (!(error_of(each) <= most) && !each.premultiplies) continue;
+      const double slack = each.is_checked ? 0 : 2 * kGuessedSlack;
+      if (!(error_of(each) <= most + slack) && !each.premultiplies) continue;
       const Tensor resized = resized_by(each);
       Recipe recipe = judged(each, resized, false);
       if (channels_ >= 3 && recipe.agreement == Agreement::none) {
@@ -310,9 +313,14 @@ class Identifier {
     const Agreement best = std::ranges::min(all, {}, &Recipe::agreement).agreement;
     if (best == Agreement::none) return {std::ranges::min(all, {}, &Recipe::mean_error)};
     // Each call is given once, by its plainest route.
-    std::set<std::string_view> given;
+    std::set<std::string_view> due;
+    for (const Recipe& each : all) {
+      if (each.agreement == best) due.insert(each.words);
+    }
     std::erase_if(all, [&](const Recipe& each) {
-      return each.agreement != best || !given.insert(each.words).second;
+      const bool agrees =
+          each.route == Route::bytes ? each.agreement != Agreement::none : each.agreement == best;
+      return !agrees || due.erase(each.words) == 0;
     });
     return all;
   }

@@ -53,7 +53,11 @@ void choose_area(const ResizeCall& call, const ResizeCall::Plane& plane, Choices
   if (halves && call.is_integer() && channels != 2 && channels < 5) {
     choices.output.rounding = Rounding::half_up;
   }
-  if (!std::has_single_bit(static_cast<std::uint64_t>(cell))) choices.sums.form = SumForm::mean;
+  // A mean of an odd count is 1/(2·count) from a tie, which float32's error then does not reach.
+  constexpr std::int64_t kLargestOddCell = 81;
+  const bool has_no_ties = call.is_integer() && cell % 2 != 0 && cell <= kLargestOddCell;
+  if (!has_no_ties && !std::has_single_bit(static_cast<std::uint64_t>(cell)))
+    choices.sums.form = SumForm::mean;
 }
 
 void choose_lanczos(const ResizeCall& call, Choices& choices) {
