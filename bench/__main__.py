@@ -16,7 +16,7 @@ from bench.rows import OTHER_SIZES, ROWS, random_rows
 _ROOT = Path(__file__).resolve().parent.parent
 _RANDOM_JOBS, _RANDOM_SEED = 200, 2
 _QUANTIZATION_PARTS = ["quantization", "quantization-all-threads"]
-_ROWLESS_PARTS = ["other-sizes", "random", "profiles", "explain", "networks"]
+_ROWLESS_PARTS = ["other-sizes", "random", "profiles", "pipelines", "explain", "networks"]
 _PARTS = ["one-thread", "all-threads", "hard", "types", "scaling"]
 _PARTS += [*_ROWLESS_PARTS, *_QUANTIZATION_PARTS]
 
@@ -104,6 +104,10 @@ def _measure(arguments: argparse.Namespace) -> dict[str, Any]:
             from bench.networks import contest as networks
 
             studies[part] = list(networks.run(arguments.seconds))
+        elif part == "pipelines":
+            from bench import pipelines
+
+            studies[part] = list(pipelines.run(arguments.seconds))
         elif part == "profiles":
             studies[part] = list(profiles.run(arguments.seconds))
         elif part == "random":

@@ -79,7 +79,7 @@ def _pillow(target: tuple[int, int], mode: str) -> Form:
     return Form(load)
 
 
-def _new_pictures(source: tuple[int, int], channels: int) -> Callable[[], list[Array]]:
+def new_pictures(source: tuple[int, int], channels: int) -> Callable[[], list[Array]]:
     """Two at a time, since a lone input would be repeated. Each side is up to an eighth shorter."""
     pixels = rng.integers(0, 256, (*source, channels), np.uint8)
     cuts = iter(rng.permutation(list(product(*(range(side // 8) for side in source)))))
@@ -89,7 +89,7 @@ def _new_pictures(source: tuple[int, int], channels: int) -> Callable[[], list[A
 def run(seconds: float) -> Iterator[dict[str, Any]]:
     for mode, (source, target), channels in product(_FILTERS, _SIZES, _PILLOW_MODES):
         forms = {name: k.form(target, mode) for name, k in _KERNELS.items() if mode in k.modes}
-        pillow, pictures = _pillow(target, mode), _new_pictures(source, channels)
+        pillow, pictures = _pillow(target, mode), new_pictures(source, channels)
         x = pictures()[0]
         if forms["pillow"].result(x).tobytes() != pillow.load(x)().tobytes():
             raise RuntimeError(f"the profile pillow differs from Pillow on {x.shape} to {target}")

@@ -125,6 +125,16 @@ def _profiles(records: Sequence[Record]) -> str:
     )
 
 
+def _pipelines(records: Sequence[Record]) -> str:
+    def line(record: Record) -> list[object]:
+        ratio = record["original"] / record["milliseconds"]
+        short = f" (under {record['target']})" * (ratio < record["target"])
+        times = _time(record), f"{record['original']:.3g}"
+        return [record["description"], record["source"], *times, f"{ratio:.1f}{short}"]
+
+    return _table(["work", "picture", "ours, ms", "original, ms", "ratio"], map(line, records))
+
+
 def _random(records: Sequence[Record]) -> str:
     def line(record: Record) -> list[object]:
         peer = record["fastest"]
@@ -233,6 +243,7 @@ def sections(results: Record) -> dict[str, str]:
     for name, records in results["studies"].items():
         own = {
             "profiles": _profiles,
+            "pipelines": _pipelines,
             "explain": _explain,
             "random": _random,
             "networks": _networks,

@@ -14,3 +14,6 @@ target_link_libraries(resize_c PRIVATE halfpixel::shared)
 
 add_executable(gold_runner gold_runner.c)
 target_link_libraries(gold_runner PRIVATE halfpixel::halfpixel)
+
+add_executable(preprocess_c preprocess.c)
+target_link_libraries(preprocess_c PRIVATE halfpixel::shared)

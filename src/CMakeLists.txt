@@ -44,7 +44,8 @@ foreach(target ${kernel_targets})
     HWY_COMPILE_ONLY_STATIC HWY_BASELINE_TARGETS=HWY_${target} HWY_WANT_AVX3_DL
     HWY_DISABLE_PCLMUL_AES HALFPIXEL_KERNELS=on_${target})
   target_sources(halfpixel PRIVATE $<TARGET_OBJECTS:halfpixel_kernels_${target}>)
-  set_property(SOURCE cpu/targets.cc APPEND PROPERTY COMPILE_DEFINITIONS HALFPIXEL_HAS_${target})
+  set_property(SOURCE cpu/targets.cc operators/resize/conventions/kernel_choice.cc
+    APPEND PROPERTY COMPILE_DEFINITIONS HALFPIXEL_HAS_${target})
 endforeach()
 # Every AArch64 CPU has NEON. Highway would switch on AES too, which some lack, and GCC would then
 # refuse to inline a vector's constructor into std::array's. Highway 1.0.3 heeds the second name.

@@ -110,6 +110,26 @@ static inline halfpixel_execution halfpixel_execution_defaults(void) {
   return execution;
 }
 
+/* Conventions: other people's bits in place of the answer's */
+
+/* Such as {"weight_bits", "8"}. */
+typedef struct {
+  const char* key;
+  const char* value;
+} halfpixel_setting;
+
+/* Immutable. A plan that was made with it does not need it to live on. */
+typedef struct halfpixel_convention halfpixel_convention;
+
+/* `name` is such as "pillow" or "tflite:kernels=reference". On failure, *convention is null. */
+halfpixel_status halfpixel_convention_profile(const char* name, halfpixel_convention** convention);
+
+/* The keys are those of a convention file. */
+halfpixel_status halfpixel_convention_create(const halfpixel_setting* choices, int32_t choice_count,
+                                             halfpixel_convention** convention);
+
+void halfpixel_convention_destroy(halfpixel_convention* convention);
+
 /* Resize */
 
 enum { HALFPIXEL_NEAREST, HALFPIXEL_LINEAR, HALFPIXEL_CUBIC, HALFPIXEL_AREA, HALFPIXEL_LANCZOS };
@@ -162,6 +182,9 @@ typedef struct {
   /* Null where that side holds its values as they are. */
   const halfpixel_quantization* input_quantization;
   const halfpixel_quantization* output_quantization;
+  /* Null for the answer. To a package with defaults of its own, the mode is always stated, and any
+   * other attribute only if it differs from halfpixel_resize_defaults(). */
+  const halfpixel_convention* like;
 } halfpixel_resize_options;
 
 static inline halfpixel_resize_options halfpixel_resize_defaults(void) {
@@ -222,6 +245,7 @@ typedef struct {
   /* DequantizeLinear ignores these two. */
   int32_t precision; /* An element type; 0 lets the scale's type decide. */
   int32_t saturate;
+  const halfpixel_convention* like; /* Null for the answer. */
 } halfpixel_quantize_options;
 
 static inline halfpixel_quantize_options halfpixel_quantize_defaults(void) {
@@ -294,12 +318,13 @@ typedef struct {
 
 typedef struct halfpixel_node_plan halfpixel_node_plan;
 
-/* It copies all but the data inputs, of which it reads only the layouts. `profile` is null for the
- * answer, or such as "tflite:kernels=reference". On failure, *plan is null. */
+/* It copies all but the data inputs, of which it reads only the layouts. `like` is null for the
+ * answer. On failure, *plan is null. */
 halfpixel_status halfpixel_node_plan_create(const char* name, const halfpixel_named_input* inputs,
                                             int32_t input_count,
                                             const halfpixel_attribute* attributes,
-                                            int32_t attribute_count, const char* profile,
+                                            int32_t attribute_count,
+                                            const halfpixel_convention* like,
                                             halfpixel_node_plan** plan);
 
 /* The output is dense, with these strides: a Conv and a pool have their channels last in memory.
@@ -314,6 +339,33 @@ halfpixel_status halfpixel_node_plan_run(const halfpixel_node_plan* plan, const 
                                          const halfpixel_execution* execution);
 
 void halfpixel_node_plan_destroy(halfpixel_node_plan* plan);
+
+/* Preprocessing: from pictures of any size to a model's input */
+
+/* Immutable. Any number of threads may run it at once. */
+typedef struct halfpixel_preprocessor halfpixel_preprocessor;
+
+/* docs/preprocess.md has the keys. On failure, *plan is null. */
+halfpixel_status halfpixel_preprocessor_create(const halfpixel_setting* settings,
+                                               int32_t setting_count,
+                                               halfpixel_preprocessor** plan);
+
+/* From the file that `halfpixel preprocess --write-plan` writes. */
+halfpixel_status halfpixel_preprocessor_load(const char* path, halfpixel_preprocessor** plan);
+
+/* The element type and the 4 lengths of the batch. Each picture is uint8, with a height, a width
+ * and perhaps 1 to 4 channels. Its data is not read. */
+halfpixel_status halfpixel_preprocessor_output(const halfpixel_preprocessor* plan,
+                                               const halfpixel_input* pictures,
+                                               int32_t picture_count, int32_t* type,
+                                               int64_t* shape);
+
+halfpixel_status halfpixel_preprocessor_run(const halfpixel_preprocessor* plan,
+                                            const halfpixel_input* pictures, int32_t picture_count,
+                                            const halfpixel_output* batch,
+                                            const halfpixel_execution* execution);
+
+void halfpixel_preprocessor_destroy(halfpixel_preprocessor* plan);
 
 #ifdef __cplusplus
 }

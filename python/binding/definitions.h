@@ -18,6 +18,7 @@ void define_diagnosis(nb::module_& module);
 void define_audit(nb::module_& module);
 void define_fitting(nb::module_& module);
 
+void define_preprocess(nb::module_& module);
 void define_studies(nb::module_& module);     // Deviations, tap tables and the like.
 void define_pictures(nb::module_& module);    // What resizing a picture as a picture needs.
 void define_cuda_hooks(nb::module_& module);  // Copies to and from a GPU, and its emulator.

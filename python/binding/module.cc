@@ -75,6 +75,7 @@ void define_module(nb::module_& module) {
   define_fake_quantize(module);
   define_cuda_hooks(module);
   define_pictures(module);
+  define_preprocess(module);
   define_studies(module);
   define_operation(module);
   define_plan(module);

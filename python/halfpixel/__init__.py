@@ -26,6 +26,7 @@ from halfpixel._native import (
     resize,
     set_max_bytes,
 )
+from halfpixel._preprocess import preprocessor
 from halfpixel._studies import (
     compare_quantizers,
     quantize_deviation,
@@ -53,6 +54,7 @@ __all__ = [
     "fake_quantize_bounds",
     "identify",
     "max_bytes",
+    "preprocessor",
     "quantize_deviation",
     "quantize_linear",
     "resize",

@@ -38,7 +38,8 @@ using namespace halfpixel::c;
 halfpixel_status halfpixel_node_plan_create(const char* name, const halfpixel_named_input* inputs,
                                             int32_t input_count,
                                             const halfpixel_attribute* attributes,
-                                            int32_t attribute_count, const char* profile,
+                                            int32_t attribute_count,
+                                            const halfpixel_convention* like,
                                             halfpixel_node_plan** plan) {
   return guarded(__func__, [&] {
     halfpixel_node_plan*& result = required(plan, "plan");
@@ -51,7 +52,7 @@ halfpixel_status halfpixel_node_plan_create(const char* name, const halfpixel_na
     for (const halfpixel_attribute& each : read_list(attributes, attribute_count, "attribute")) {
       node.attributes[&required(each.name, "an attribute's name")] = read_attribute(each);
     }
-    if (profile != nullptr) node.like = Convention::profile(profile);
+    node.like = read_like(like);
     result = new halfpixel_node_plan{NodePlan(node)};
   });
 }

@@ -52,6 +52,15 @@ TensorLayout read_layout(const halfpixel_output* tensor, std::string_view name) 
   return read_layout(&required(tensor, name).layout, name);
 }
 
+std::vector<Choice> read_settings(const halfpixel_setting* settings, std::int32_t count,
+                                  std::string_view name) {
+  std::vector<Choice> all;
+  for (const halfpixel_setting& each : read_list(settings, count, name)) {
+    all.push_back({&required(each.key, "a key"), &required(each.value, "a value")});
+  }
+  return all;
+}
+
 void require_output(std::string_view operation, const TensorLayout& given,
                     const TensorLayout& result) {
   if (given.type != result.type) {

@@ -4,15 +4,21 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "halfpixel/c_api.h"
+#include "halfpixel/convention.h"
 #include "halfpixel/error.h"
 #include "halfpixel/execution.h"
 #include "halfpixel/tensor.h"
+
+struct halfpixel_convention {
+  halfpixel::Convention convention;
+};
 
 namespace halfpixel::c {
 
@@ -53,6 +59,13 @@ Struct read_sized(const Struct* given, Struct defaults, std::size_t first_size,
 TensorLayout read_layout(const halfpixel_layout* layout, std::string_view name);
 TensorLayout read_layout(const halfpixel_input* tensor, std::string_view name);
 TensorLayout read_layout(const halfpixel_output* tensor, std::string_view name);
+
+inline std::optional<Convention> read_like(const halfpixel_convention* like) {
+  return like == nullptr ? std::nullopt : std::optional(like->convention);
+}
+
+std::vector<Choice> read_settings(const halfpixel_setting* settings, std::int32_t count,
+                                  std::string_view name);
 
 // Throws unless the caller's output has the type and the shape of the result.
 void require_output(std::string_view operation, const TensorLayout& given,

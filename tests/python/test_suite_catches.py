@@ -29,6 +29,11 @@ MISSED_BY_ONNX = {
     ("float-requantization", "float32"),
     ("fixed-point-multiplier", "15 bits"),
     ("double-rounding", "As TFLite"),
+    ("nudged-range", "As TensorFlow"),
+    ("wrong-plane", "Reverses the channels"),
+    ("signedness", "Reads int8 as uint8"),
+    ("tile-seam", "Tiles of 8 columns"),
+    ("stuck-bit", "Bit 1 is always set"),
     ("output-type", "Gives int8 codes as uint8"),
     ("unwritten-output", "Writes only as many planes as the input has"),
 }

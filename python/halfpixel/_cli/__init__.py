@@ -18,6 +18,7 @@ from halfpixel._cli import (
     gold,
     identify,
     info,
+    preprocess,
     resize,
     run,
     taps,
@@ -32,6 +33,7 @@ _BAD_INPUT = 2
 # Rich's help would cut the long option names short on a terminal of 80 columns.
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command("resize", cls=NumberListCommand, epilog=resize.EXAMPLES)(resize.resize)
+app.command("preprocess", epilog=preprocess.EXAMPLES)(preprocess.preprocess)
 app.command("run", epilog=run.EXAMPLES)(run.run)
 app.command("explain", cls=NumberListCommand, epilog=explain.EXAMPLES)(explain.explain)
 app.command("identify", epilog=identify.EXAMPLES)(identify.identify)

@@ -19,6 +19,7 @@ void run_linear(std::string_view operation, const halfpixel_input* input,
                 const halfpixel_output* output, const halfpixel_execution* execution) {
   Threads threads(execution);
   const TensorLayout wanted = read_layout(output, "output");
+  options.like = read_like(given.like);
   options.axis = given.axis;
   options.block_size = given.block_size;
   options.output_type = wanted.type;

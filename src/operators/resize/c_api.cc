@@ -24,7 +24,7 @@ std::optional<Quantization> read_quantization(const halfpixel_quantization* give
 
 ResizeOptions read_options(const halfpixel_resize_options* options) {
   const auto given = read_sized(options, halfpixel_resize_defaults(), kFirstOptionsSize, "options");
-  return {
+  ResizeOptions read{
       .scales = read_list(given.scales, given.scales_count, "options->scales"),
       .sizes = read_list(given.sizes, given.sizes_count, "options->sizes"),
       .axes = read_list(given.axes, given.axes_count, "options->axes"),
@@ -40,7 +40,19 @@ ResizeOptions read_options(const halfpixel_resize_options* options) {
       .extrapolation_value = given.extrapolation_value,
       .input_quantization = read_quantization(given.input_quantization),
       .output_quantization = read_quantization(given.output_quantization),
+      .like = read_like(given.like),
   };
+  // C cannot tell a default that was stated from one that was left.
+  const ResizeOptions defaults;
+  const auto leave_out = [&](auto... members) {
+    ((read.*members = (read.*members).value() == (defaults.*members).value() ? defaults.*members
+                                                                             : read.*members),
+     ...);
+  };
+  leave_out(&ResizeOptions::coordinate_transformation_mode, &ResizeOptions::nearest_mode,
+            &ResizeOptions::antialias, &ResizeOptions::exclude_outside,
+            &ResizeOptions::cubic_coeff_a);
+  return read;
 }
 
 ResizePlan make_plan(const TensorLayout& input, const halfpixel_resize_options* given,
@@ -64,8 +76,10 @@ halfpixel_status halfpixel_resize_shape(const halfpixel_layout* input,
     halfpixel::ResizeOptions geometry = read_options(options);
     const halfpixel::TensorLayout layout = read_layout(input, "input");
     // This call is not told the output's type, so the byte limit is applied to the narrowest.
-    geometry.output_quantization.reset();
-    if (const auto facts = halfpixel::facts_of(layout.type); facts.is_int() || facts.is_float()) {
+    // A profile would refuse that change of type.
+    const auto facts = halfpixel::facts_of(layout.type);
+    if (!geometry.like) geometry.output_quantization.reset();
+    if (!geometry.like && (facts.is_int() || facts.is_float())) {
       geometry.output_type = halfpixel::ElementType::uint8;
     }
     const auto result = halfpixel::resize_output(layout, geometry);

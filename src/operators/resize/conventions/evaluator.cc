@@ -49,8 +49,8 @@ struct Bulk {
   explicit Bulk(const ResizeModel& given)
       : order(memory_order(given)), model(permuted(given, order)) {
     if (model.scales && !model.copies) method = element_method(model);
-    for (const auto make :
-         {copying_method, fixed_point_method, floating_method, estimating_method, element_method}) {
+    for (const auto make : {copying_method, byte_method, fixed_point_method, floating_method,
+                            estimating_method, element_method}) {
       if (!method) method = make(model);
     }
   }

@@ -41,14 +41,7 @@ inline bool rows_are_affordable(const ResizeModel& model) {
 
 template <class Number, class Element>
 void convert_row(const std::byte* from, std::span<Number> to, Element zero) {
-  vectorised([from, zero, numbers = to.data(), count = to.size()] {
-    Number* __restrict out = numbers;
-    for (std::size_t i = 0; i < count; ++i) {
-      Element element;
-      std::memcpy(&element, from + i * sizeof(element), sizeof(element));
-      out[i] = static_cast<Number>(element - zero);
-    }
-  });
+  run_loop(ConvertRow<Number, Element>{from, zero, to.data(), to.size()});
 }
 
 template <class Number>
@@ -154,7 +147,8 @@ class RowPipeline final : public RowMethod {
     void filter(std::size_t begin, std::size_t end) {
       for (std::size_t pass = begin; pass < end; ++pass) {
         plan_.sums_.with_step(pass, [&](auto step) {
-          filter_row(step, plan_.taps_[pass], stages_[pass].data(), stages_[pass + 1].data());
+          run_loop(FilterRow<Number, decltype(step)>{step, &plan_.taps_[pass], stages_[pass].data(),
+                                                     stages_[pass + 1].data()});
         });
         round_after(pass);
       }
@@ -187,7 +181,8 @@ class RowPipeline final : public RowMethod {
           continue;
         }
         plan_.sums_.with_step(pass, [&](auto step) {
-          add_row(step, tap == begin, x, taps.weights[tap], sum.data(), plan_.lengths_[pass]);
+          run_loop(AddRow<Number, decltype(step)>{step, tap == begin, x, taps.weights[tap],
+                                                  sum.data(), plan_.lengths_[pass]});
         });
       }
     }
@@ -195,10 +190,12 @@ class RowPipeline final : public RowMethod {
     // Two passes as one. The stage between them is free, and holds the sums so far.
     void add_jointly(bool first, const Number* x, Number weight) {
       if constexpr (std::is_floating_point_v<Number>) {
-        const JointStep<Number> step{weight};
-        if (first) return filter_row(step, plan_.taps_[0], x, stages_[2].data());
+        using Step = JointStep<Number>;
+        const PassTaps<Number>* const taps = plan_.taps_.data();
+        if (first) return run_loop(FilterRow<Number, Step>{{weight}, taps, x, stages_[2].data()});
         stages_[1].swap(stages_[2]);
-        filter_row<true>(step, plan_.taps_[0], x, stages_[2].data(), stages_[1].data());
+        run_loop(
+            FilterRow<Number, Step, true>{{weight}, taps, x, stages_[2].data(), stages_[1].data()});
       }
     }
 

@@ -23,6 +23,7 @@ class RowMethod {
 
 // Each is null if it does not suit the model, except for the last.
 std::unique_ptr<RowMethod> copying_method(const ResizeModel& model);
+std::unique_ptr<RowMethod> byte_method(const ResizeModel& model);
 std::unique_ptr<RowMethod> fixed_point_method(const ResizeModel& model);
 std::unique_ptr<RowMethod> floating_method(const ResizeModel& model);
 std::unique_ptr<RowMethod> estimating_method(const ResizeModel& model);

@@ -22,23 +22,20 @@ bool stores_plain_bytes(const ResizeModel& model) {
   return model.output.is_plain_integer() && model.to.bits == 8 && model.unit_ratio;
 }
 
-// For a model that stores plain bytes. fixed(number) has `shift` fraction bits.
-template <class Number, class Fixed>
-void store_bytes(const ResizeModel& model, std::span<Number> row, int shift, Fixed fixed,
-                 std::byte* to) {
+// For a model that stores plain bytes. Whole numbers have `shift` fraction bits, and floats 2.
+template <class Number>
+void store_bytes(const ResizeModel& model, std::span<Number> row, int shift, std::byte* to) {
   const auto narrow = [](Int128 limit) {
     return static_cast<std::int32_t>(std::clamp<Int128>(limit, INT32_MIN, INT32_MAX));
   };
-  vectorised([fixed, to, numbers = row.data(), count = row.size(),
-              round = ShiftRounder<std::int32_t>(shift, model.choices.output.rounding),
-              zero = static_cast<std::int32_t>(model.output.zero_point()),
-              low = narrow(model.output.clamp().low), high = narrow(model.output.clamp().high)] {
-    std::byte* __restrict out = to;
-    for (std::size_t i = 0; i < count; ++i) {
-      const std::int32_t value = round(fixed(numbers[i])) + zero;
-      out[i] = static_cast<std::byte>(std::min(std::max(value, low), high));
-    }
-  });
+  run_loop(StoreBytes<Number>{row.data(),
+                              row.size(),
+                              static_cast<Number>(model.sum_zero),
+                              {shift, model.choices.output.rounding},
+                              static_cast<std::int32_t>(model.output.zero_point()),
+                              narrow(model.output.clamp().low),
+                              narrow(model.output.clamp().high),
+                              to});
 }
 
 // At least the size of any sum of an integer input, less a zero point.
@@ -104,18 +101,14 @@ class FixedPointSums : public InTableOrder {
     const auto saturation = between.saturation
                                 ? between.saturation_in<Number>(stages_[pass].kept_bits)
                                 : Saturation<Number>{INT32_MIN, INT32_MAX, 0, 0, 0};
-    vectorised([saturation, numbers = row.data(), count = row.size(),
-                round = ShiftRounder<Number>(stages_[pass].dropped_bits, between.rounding)] {
-      for (std::size_t i = 0; i < count; ++i) numbers[i] = saturation(round(numbers[i]));
-    });
+    const ShiftRounder<Number> round(stages_[pass].dropped_bits, between.rounding);
+    for (Number& sum : row) sum = saturation(round(sum));
   }
 
   void store(std::span<Number> row, std::int64_t /*position*/, const std::byte* /*input*/,
              std::byte* to) const {
     const int shift = stages_.back().kept_bits;
-    if (stores_plain_bytes(model_)) {
-      return store_bytes(model_, row, shift, [](Number sum) { return sum; }, to);
-    }
+    if (stores_plain_bytes(model_)) return store_bytes(model_, row, shift, to);
     const double unit = std::ldexp(1, -shift);
     store_each(model_, row, to, [&](std::size_t i) { return model_.output.encode(row[i] * unit); });
   }
@@ -179,28 +172,12 @@ class FloatingSums {
 
   void store(std::span<Real> row, std::int64_t /*position*/, const std::byte* /*input*/,
              std::byte* to) const {
-    if (in_bytes_) {
-      // In quarters, with the last bit set if anything was lost, as round_whole() has it.
-      const auto quarters = [zero = static_cast<Real>(model_.sum_zero)](Real sum) {
-        const Real twice = 2 * (sum - zero);
-        const auto halves = static_cast<std::int32_t>(twice);
-        const auto whole = static_cast<Real>(halves);
-        return 2 * halves + (twice > whole ? 1 : 0) - (twice < whole ? 1 : 0);
-      };
-      return store_bytes(model_, row, 2, quarters, to);
-    }
+    if (in_bytes_) return store_bytes(model_, row, 2, to);
     store_each(model_, row, to,
                [&](std::size_t i) { return model_.output.encode(model_.finish(row[i])); });
   }
 
  private:
-  struct FusedStep : PlainStep {
-    [[nodiscard]] Real next(Real sum, Real x, Real w) const { return std::fma(x, w, sum); }
-  };
-  struct DifferenceStep : PlainStep {
-    [[nodiscard]] Real next(Real sum, Real x, Real w) const { return sum + (x - sum) * w; }
-  };
-
   const ResizeModel& model_;
   SumForm form_;
   bool in_bytes_;
