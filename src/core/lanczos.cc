@@ -1,27 +1,41 @@
 #include "core/lanczos.h"
 
+#include <array>
 #include <cmath>
 #include <numbers>
 
 namespace halfpixel {
 namespace {
 
-// Σ (−y²)^k / (2k + 1)!, which is sin(y) / y. `one` is the type's 1, and `square` is y² times that.
-template <class Number>
-Number sine_series(const Number& square, const Number& one, int terms) {
-  Number sum = one;
+// Σ (−y²)^k / (2k + 1)!, which is sin(y) / y. `square` is y² times `one`.
+BigInt sine_series(const BigInt& square, const BigInt& one, int terms) {
+  BigInt sum = one;
   for (int k = terms; k > 0; --k) sum = one - (sum * square / one / (2 * k * (2 * k + 1)));
   return sum;
 }
 
-// The series sees |y| ≤ π/2, where 12 terms leave under 2^-70, and each rounding is damped by the
-// next step. The reduction is exact.
+// That series' coefficients, from the last.
+constexpr auto kSineTerms = [] {
+  std::array<double, 12> terms{};
+  double factorial = 1;
+  for (int k = 0; k < 12; ++k) {
+    terms[11 - k] = (k % 2 == 0 ? 1 : -1) / factorial;
+    factorial *= ((2 * k) + 2) * ((2 * k) + 3);
+  }
+  return terms;
+}();
+
+// The reduction is exact. The series sees |y| ≤ π/2, where its terms leave under 2^-68, and their
+// sizes add up to under 1.5. Term k is rounded at most 5k + 2 times, which makes under 2^-50 in
+// all.
 double sinc(double x) {
-  const double whole = std::floor(x + 0.5);
-  const double y = std::numbers::pi * (x - whole);
-  const double ratio = sine_series(y * y, 1.0, 12);
-  if (whole == 0) return ratio;
-  return (std::fmod(whole, 2) == 0 ? ratio : -ratio) * (x - whole) / x;
+  const auto turns = static_cast<std::int64_t>(x + std::copysign(0.5, x));
+  const double rest = x - static_cast<double>(turns);
+  const double y = std::numbers::pi * rest;
+  double ratio = 0;
+  for (const double term : kSineTerms) ratio = term + (ratio * (y * y));
+  if (turns == 0) return ratio;
+  return (turns % 2 == 0 ? ratio : -ratio) * rest / x;
 }
 
 constexpr int kPreciseBits = 160;
@@ -32,7 +46,7 @@ BigInt precise_sinc(const BigInt& top, const BigInt& bottom) {
   const BigInt whole = (2 * top + bottom) / (2 * bottom);
   const BigInt rest = top - whole * bottom;
   const BigInt y = pi * rest / bottom;
-  BigInt ratio = sine_series<BigInt>(y * y / one, one, 26);
+  BigInt ratio = sine_series(y * y / one, one, 26);
   if (whole == 0) return ratio;
   return (whole % 2 == 0 ? ratio : BigInt(-ratio)) * rest / top;
 }

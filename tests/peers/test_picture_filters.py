@@ -73,11 +73,19 @@ def test_fake_quantization_of_pytorch(heavy):
     heavy("torch")
     import torch
 
+    same = 0
     for seed in range(DRAWS):
         random = np.random.default_rng(seed)
         scale, zero = np.float32(random.uniform(0.001, 0.3)), int(random.integers(256))
         x = ((random.integers(-300, 300, 500) + random.choice([0, 0.5], 500)) * scale).astype("f")
         ends = np.float32([-zero, 255 - zero]) * scale
         theirs = torch.fake_quantize_per_tensor_affine(torch.from_numpy(x), scale, zero, 0, 255)
-        explanation = hp.explain_fake_quantize(x, theirs.numpy(), *ends, *ends, 256)
-        assert "unexplained" not in explanation.causes, f"seed {seed}: {explanation}"
+        ours = hp.fake_quantize(x, *ends, *ends, 256, like="pytorch")
+        # A neighbouring scale may have the very same bounds, and then nothing tells the two apart.
+        twins = [np.nextafter(scale, np.float32(side)) for side in (0, 1)]
+        if not any(np.array_equal(np.float32([-zero, 255 - zero]) * it, ends) for it in twins):
+            assert_array_equal(ours, theirs.numpy(), f"seed {seed}")
+            explanation = hp.explain_fake_quantize(x, theirs.numpy(), *ends, *ends, 256)
+            assert "unexplained" not in explanation.causes, f"seed {seed}: {explanation}"
+            same += 1
+    assert same > DRAWS * 0.8

@@ -276,10 +276,17 @@ double QuantizeFormula::dequantize(double x, double scale, double zero_point) co
 double QuantizeFormula::through_zero_point(double x, double low, double high, double bottom,
                                            double top) const {
   const Arithmetic in(precision_);
-  const double step = in.divide(in.add(high, -low), steps_);
-  const double inverse = in.divide(1, step);
+  double step = in.divide(in.add(high, -low), steps_);
   const double zero = std::clamp(std::round(in.divide(-low, step)), 0.0, steps_);
   const bool is_affine = quantizer_.lowering == Lowering::affine;
+  // The bounds were made from a scale, which the quotient can miss by a float32's last place.
+  const auto stored = static_cast<float>(step);
+  for (const float each :
+       {std::nextafter(stored, 0.0F), std::nextafter(stored, HUGE_VALF), stored}) {
+    const bool fits = in.multiply(-zero, each) == low && in.multiply(steps_ - zero, each) == high;
+    if (is_affine && fits) step = each;
+  }
+  const double inverse = in.divide(1, step);
   const double shifted = in.add(x, in.multiply(zero, step));
   const double level = is_affine ? whole(in.multiply(x, inverse)) + zero
                                  : std::floor(in.add(in.multiply(shifted, inverse), 0.5));

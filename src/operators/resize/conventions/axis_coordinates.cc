@@ -173,6 +173,12 @@ Coordinate AxisCoordinates::at(std::int64_t j) const {
   return c;
 }
 
+std::optional<double> AxisCoordinates::plain_at(std::int64_t j) const {
+  if (!constants_ || crops_ || choices_.phase_bits) return {};
+  const double c = round_to(by_formula(*constants_, j).value(), choices_.stored_as);
+  return std::abs(c) < kFarthest ? std::optional(c) : std::nullopt;
+}
+
 std::optional<Coordinate> AxisCoordinates::inside(std::int64_t j) const {
   Coordinate c = at(j);
   if (!crops_ || !choices_.extrapolates) return c;

@@ -29,6 +29,9 @@ class AxisCoordinates {
   [[nodiscard]] std::optional<Coordinate> inside(std::int64_t j) const;
   [[nodiscard]] Coordinate at(std::int64_t j) const;
 
+  // As at(), where a floating formula gives it and nothing else has a say.
+  [[nodiscard]] std::optional<double> plain_at(std::int64_t j) const;
+
   // R4, before the clamp.
   [[nodiscard]] std::int64_t nearest(const Coordinate& c) const;
 

@@ -31,6 +31,7 @@ class AxisTable::Builder {
         nearest_(spec.mode == ResizeMode::nearest),
         keeps_zeros_(choices.output.zero_weights_count),
         seam_reads_zero_(choices.faults.seam_reads_zero),
+        is_sound_(choices.faults == FaultChoices{}),
         choices_(choices.weights),
         faults_(spec, axis, choices.faults),
         coordinates_(spec, axis, choices),
@@ -138,9 +139,19 @@ class AxisTable::Builder {
     return sum;
   }
 
+  // Fills plain_, and returns its first sample.
+  std::optional<std::int64_t> weigh_plainly(std::int64_t j) {
+    const std::optional<double> c = is_sound_ ? coordinates_.plain_at(j) : std::nullopt;
+    return c ? filter_.plain(*c, plain_) : std::nullopt;
+  }
+
   int bits_that_fit(int most, int word_bits) {
     double largest = 0;
     for (std::int64_t j = 0; j < outputs_; ++j) {
+      if (weigh_plainly(j)) {
+        largest = std::max(largest, std::ranges::max(plain_));
+        continue;
+      }
       const auto c = coordinates_.inside(j);
       if (!c) continue;
       const BigInt sum = weigh(j, *c);
@@ -227,8 +238,41 @@ class AxisTable::Builder {
     return static_cast<std::uint32_t>(bits);
   }
 
+  // As append_fixed(), for plain_. Returns the number of taps.
+  std::size_t append_plain(std::int64_t j, std::int64_t first, int bits) {
+    const auto one = static_cast<double>(std::int64_t{1} << bits);
+    const double unit = 1 / one;
+    const std::size_t before = samples_.size();
+    const ShiftRounder<std::int64_t> round(2, choices_.rounding);
+    double total = 0;
+    for (const double weight : plain_) {
+      // As round_whole(), with its rule worked out once. What is too large is refused below.
+      const double twice = std::clamp(2 * weight * one, -0x1p54, 0x1p54);
+      const auto halves = static_cast<std::int64_t>(twice);
+      const auto near = static_cast<double>(halves);
+      const std::int64_t quarters = (2 * halves) + (twice > near ? 1 : 0) - (twice < near ? 1 : 0);
+      const auto whole = static_cast<double>(round(quarters));
+      const auto sample = static_cast<std::int32_t>(first++);
+      if (whole == 0 && !keeps_zeros_) continue;
+      total += std::abs(whole);
+      samples_.push_back(sample);
+      weights_.push_back(whole * unit);
+    }
+    if (!(total < 0x1p52)) refuse(j, " take more than 52 bits in fixed point");
+    bounds.gain = std::max(bounds.gain, total * unit);
+    bounds.width = std::max(bounds.width, samples_.size() - before);
+    return samples_.size() - before;
+  }
+
   Entry work_out(std::int64_t j) {
     Entry entry{.begin = samples_.size(), .ready = true};
+    if (bits_ && !nearest_ && choices_.sum == WeightSum::uncorrected) {
+      if (const std::optional<std::int64_t> first = weigh_plainly(j)) {
+        entry.count = append_plain(j, *first, *bits_);
+        entry.denominator = static_cast<std::uint32_t>(*bits_);
+        return entry;
+      }
+    }
     const auto c = faults_.at_border(coordinates_.inside(j));
     if (!c) {
       entry.outside = bounds.any_outside = true;
@@ -256,6 +300,7 @@ class AxisTable::Builder {
   bool nearest_;
   bool keeps_zeros_;
   bool seam_reads_zero_;
+  bool is_sound_;
   WeightChoices choices_;
   AxisFaults faults_;
   IndexRange readable_{0, 0};  // By the entry that is being worked out.
@@ -275,6 +320,7 @@ class AxisTable::Builder {
   std::vector<Tap<BigInt>> exact_;
   std::vector<Tap<Floating>> floating_;
   std::vector<Tap<double>> binary_;
+  std::vector<double> plain_;
 };
 
 AxisTable::AxisTable(const ResizeSpec& spec, std::size_t axis, const Choices& choices)

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <functional>
 #include <numbers>
+#include <numeric>
 
 #include "operators/resize/geometry/sampling.h"
 
@@ -20,9 +21,13 @@ std::int64_t modulo(std::int64_t value, std::int64_t period) {
 }
 
 // Keys' cubic at a distance below 1, and from 1 to 2.
-Floating near_cubic(Floating d, Floating a) { return ((a + 2) * d - (a + 3)) * d * d + 1; }
+template <class Real>
+Real near_cubic(Real d, Real a) {
+  return ((a + 2) * d - (a + 3)) * d * d + 1;
+}
 
-Floating far_cubic(Floating d, Floating a, CubicFormula formula) {
+template <class Real>
+Real far_cubic(Real d, Real a, CubicFormula formula) {
   return formula == CubicFormula::factored ? (((d - 5) * d + 8) * d - 4) * a
                                            : ((a * d - 5 * a) * d + 8 * a) * d - 4 * a;
 }
@@ -286,6 +291,55 @@ void TapWeights::add_phases(std::int64_t whole, Floating t,
     sum += taps.back().weight;
   }
   for (Tap<Floating>& tap : taps) tap.weight = tap.weight * (1 / sum);
+}
+
+std::optional<std::int64_t> TapWeights::plain_support(double c, const Constants& constants,
+                                                      std::vector<double>& weights) const {
+  const double centre = c + 0.5;
+  const double reach = constants.reach.value();
+  // The cast is a floor, since what is negative is cut off.
+  const auto bound = [&](double place) {
+    return std::clamp<std::int64_t>(static_cast<std::int64_t>(place + 0.5), 0, length_);
+  };
+  const auto first = static_cast<std::int32_t>(bound(centre - reach));
+  const auto count = static_cast<std::int32_t>(bound(centre + reach) - first);
+  weights.resize(static_cast<std::size_t>(count));
+  const auto fill = [=, to = weights.data(), narrowing = constants.narrowing.value()](auto filter) {
+    for (std::int32_t i = 0; i < count; ++i) to[i] = filter((first + i - centre + 0.5) * narrowing);
+  };
+  if (mode_ == ResizeMode::cubic) {
+    fill([a = constants.a.value(), formula = choices_.cubic_formula](double x) {
+      const double d = std::abs(x);
+      return d < 1 ? near_cubic(d, a) : d < 2 ? far_cubic(d, a, formula) : 0;
+    });
+  } else if (mode_ == ResizeMode::lanczos) {
+    fill([lobes = lobes_](double x) { return lanczos(x, lobes); });
+  } else if (mode_ == ResizeMode::area) {
+    fill([](double x) { return x > -0.5 && x <= 0.5 ? 1.0 : 0.0; });
+  } else {
+    fill([](double x) { return std::max(1 - std::abs(x), 0.0); });
+  }
+  const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
+  if (sum == 0) return {};
+  for (double& weight : weights) weight /= sum;
+  return first;
+}
+
+std::optional<std::int64_t> TapWeights::plain(double c, std::vector<double>& weights) const {
+  if (!floating_) return {};
+  if (is_support(choices_.window)) {
+    const bool is_plain = choices_.precision == Precision::float64 && shares_precision_ &&
+                          choices_.window == Window::support && excludes_outside_ &&
+                          (mode_ != ResizeMode::area || choices_.area_form == AreaForm::centres);
+    return is_plain ? plain_support(c, *floating_, weights) : std::nullopt;
+  }
+  const auto whole = static_cast<std::int64_t>(c);
+  if (mode_ != ResizeMode::linear || excludes_outside_ || c < 0 || whole + 1 >= length_) return {};
+  const Floating t = floating_->a.with(c - static_cast<double>(whole));
+  weights.resize(2);
+  weights[0] = (1 - t).value();
+  weights[1] = t.value();
+  return whole;
 }
 
 bool TapWeights::floating(const Coordinate& c, std::vector<Tap<Floating>>& taps) const {

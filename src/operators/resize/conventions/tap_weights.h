@@ -38,6 +38,11 @@ class TapWeights {
   // Returns false if the weights sum to zero.
   bool floating(const Coordinate& c, std::vector<Tap<Floating>>& taps) const;
 
+  // The same weights, on consecutive samples from the one returned, for the windows of Pillow,
+  // PyTorch and OpenCV; else nothing. A picture of a new size would spend most of its time in the
+  // general form.
+  std::optional<std::int64_t> plain(double c, std::vector<double>& weights) const;
+
  private:
   struct Constants {
     Floating a;          // Of the cubic.
@@ -52,6 +57,8 @@ class TapWeights {
   [[nodiscard]] Floating weight_at(Floating offset, const Constants& constants) const;
   void add_neighbours(std::int64_t whole, Floating t, Floating a,
                       std::vector<Tap<Floating>>& taps) const;
+  std::optional<std::int64_t> plain_support(double c, const Constants& constants,
+                                            std::vector<double>& weights) const;
   void add_cell(double c, const Constants& constants, std::vector<Tap<Floating>>& taps) const;
   void add_phases(std::int64_t whole, Floating t, std::vector<Tap<Floating>>& taps) const;
   void add_support(std::int64_t origin, Floating centre, const Constants& constants,

@@ -77,7 +77,7 @@ HWY_INLINE ByteVec in_order_of_4(ByteVec packed) {
 #endif
 // NOLINTEND(portability-simd-intrinsics)
 
-// Transposes the square in each 128 bits, by as many perfect shuffles as its side has bits.
+// Transposes the kSide rows in each 128 bits, by as many perfect shuffles as kSide has bits.
 template <class T, std::size_t kSide>
 HWY_INLINE void transpose(std::array<ByteVec, kSide>& square) {
   const TagOf<T> d;
@@ -175,14 +175,36 @@ struct InRows {
 HWY_NOINLINE void fill_strip(const StripJob& job) {
   const std::byte* const* const from = job.from;
   std::byte* const strip = job.strip;
+  // The hardware does not follow so many rows at once. Four blocks span a line, and each asks for
+  // that of a quarter of the rows.
+  constexpr std::ptrdiff_t kAhead = 256;
+  const std::ptrdiff_t last = job.blocks.back();
+  std::ptrdiff_t row = 0;
   for (const std::ptrdiff_t place : job.blocks) {
-    std::array<ByteVec, kStripBlock> square;
     HALFPIXEL_UNROLL
-    for (std::size_t i = 0; i < square.size(); ++i) square[i] = load_blocks(from + i, place);
-    transpose<std::uint8_t>(square);
+    for (std::ptrdiff_t i = 0; i < kWidth / 4; ++i) {
+      __builtin_prefetch(from[row + i] + std::min(place + kAhead, last));
+    }
+    row = (row + (kWidth / 4)) % kWidth;
+    // In two halves, since a whole square would not fit the registers.
+    constexpr std::ptrdiff_t kHalf = kStripBlock / 2;
+    std::array<std::array<ByteVec, kHalf>, 2> halves;
     HALFPIXEL_UNROLL
-    for (std::ptrdiff_t i = 0; i < kStripBlock; ++i) {
-      store_lanes(square[i], Bytes(), strip + ((place + i) * kWidth));
+    for (std::ptrdiff_t half = 0; half < 2; ++half) {
+      HALFPIXEL_UNROLL
+      for (std::ptrdiff_t i = 0; i < kHalf; ++i) {
+        halves[half][i] = load_blocks(from + (half * kHalf) + i, place);
+      }
+      transpose<std::uint8_t>(halves[half]);
+    }
+    const TagOf<std::uint64_t> d;
+    HALFPIXEL_UNROLL
+    for (std::ptrdiff_t i = 0; i < kHalf; ++i) {
+      const auto upper = hn::BitCast(d, halves[0][i]);
+      const auto lower = hn::BitCast(d, halves[1][i]);
+      std::byte* const to = strip + ((place + (2 * i)) * kWidth);
+      store_lanes(hn::InterleaveLower(d, upper, lower), d, to);
+      store_lanes(hn::InterleaveUpper(d, upper, lower), d, to + kWidth);
     }
   }
 }

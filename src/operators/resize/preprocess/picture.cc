@@ -116,17 +116,32 @@ class RowWriter {
     std::memcpy(to, &word, sizeof word);
   }
 
+  // A dense row has loops of its own, in which the compiler knows the steps.
+  static constexpr std::integral_constant<std::int64_t, sizeof(Word)> kDense{};
+
   static void repeat(std::uint32_t bits, std::byte* row, std::int64_t begin, std::int64_t end,
                      std::int64_t step) {
-    for (std::int64_t x = begin; x < end; ++x) put(bits, row + (x * step));
+    const auto loop = [=](auto to_step) {
+      for (std::int64_t x = begin; x < end; ++x) put(bits, row + (x * to_step));
+    };
+    step == kDense ? loop(kDense) : loop(step);
   }
 
   static void look_up(const std::uint32_t* table, const std::byte* from, std::int64_t stride,
                       std::byte* to, std::int64_t step, std::int64_t count) {
-#pragma GCC unroll 8
-    for (std::int64_t x = 0; x < count; ++x) {
-      put(table[std::to_integer<std::size_t>(from[x * stride])], to + (x * step));
-    }
+    const auto loop = [=](auto from_step, auto to_step) {
+      const auto bits = [=](std::int64_t x) {
+        return static_cast<Word>(table[std::to_integer<std::size_t>(from[x * from_step])]);
+      };
+      std::int64_t x = 0;
+      for (; x + 4 <= count; x += 4) {
+        const std::array four{bits(x), bits(x + 1), bits(x + 2), bits(x + 3)};
+        for (std::int64_t i = 0; i < 4; ++i) put(four[i], to + ((x + i) * to_step));
+      }
+      for (; x < count; ++x) put(bits(x), to + (x * to_step));
+    };
+    constexpr std::integral_constant<std::int64_t, kColours> kRgb;
+    step == kDense&& stride == kRgb ? loop(kRgb, kDense) : loop(stride, step);
   }
 
   const Settings& settings_;
