@@ -159,6 +159,21 @@ TEST_F(CResize, PassesOnEveryOption) {
   EXPECT_EQ(y.bytes, expected.bytes);
 }
 
+TEST_F(CResize, GivesAConventionsBits) {
+  const halfpixel_setting choice{"rounding", "ceil"};
+  halfpixel_convention* like = nullptr;
+  ASSERT_EQ(halfpixel_convention_create(&choice, 1, &like), HALFPIXEL_OK);
+  options_.like = like;
+  const PlanPointer made = plan();
+  halfpixel_convention_destroy(like);
+  ASSERT_EQ(halfpixel_resize_plan_run(made.get(), x_.data(), y_.data(), nullptr, 0, nullptr),
+            HALFPIXEL_OK);
+  EXPECT_EQ(y_, (std::array<std::uint8_t, 4>{0, 2, 6, 7}));
+  EXPECT_TRUE(failed(halfpixel_convention_profile("gimp", &like), HALFPIXEL_INVALID_ARGUMENT,
+                     "'gimp' is not a profile"));
+  EXPECT_EQ(like, nullptr);
+}
+
 TEST_F(CResize, FollowsStrides) {
   const std::int64_t backward = -1;
   output_.data = &y_.back();
@@ -194,7 +209,7 @@ TEST_F(CResize, RefusesEachBadArgumentAndWritesNothing) {
       {[&] { output_.layout.type = HALFPIXEL_BOOL; }, "bool", HALFPIXEL_INVALID_TYPE},
       {[&] { options_.scales = nullptr; }, "options->scales is a null pointer"},
       {[&] { options_.axes_count = -1; }, "options->axes_count is -1"},
-      {[&] { options_.mode = 3; }, "mode"},
+      {[&] { options_.mode = 5; }, "mode"},
       {[&] { options_.coordinate_transformation_mode = -1; }, "coordinate_transformation_mode"},
       {[&] { options_.struct_size = 0; }, "options->struct_size is 0"},
       {[&] { execution_.struct_size = 0xdeadbeef; }, "execution->struct_size"},

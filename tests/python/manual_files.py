@@ -55,6 +55,10 @@ def write_faulty_outputs(folder):
 def write_files(folder):
     random = np.random.default_rng(0)
     Image.fromarray(random.integers(0, 256, (48, 64, 3), np.uint8)).save(folder / "photo.jpg")
+    Image.open(folder / "photo.jpg").resize((32, 24)).save(folder / "small.png")
+    (folder / "preprocessor_config.json").write_text(
+        '{"image_processor_type": "CLIPImageProcessor"}'
+    )
     (folder / "hw.json").write_text(the_example("json", "conventions.md").text)
 
     x = random.random((1, 3, 64, 64), np.float32)

@@ -21,6 +21,7 @@ import oracle
 from models import declare, model_of, resize_model, save_case
 
 COMMANDS = ["resize", "run", "explain", "audit", "deviation", "taps", "compare-quantizers", "info"]
+COMMANDS += ["identify", "preprocess"]
 X = np.arange(20, dtype=np.float32).reshape(4, 5) ** 2
 
 
@@ -208,6 +209,8 @@ def test_info(cli):
 def test_help_has_examples_that_run(cli, command):
     for name in ("photo.jpg", "icon.png"):
         Image.new("RGB", (2, 2)).save(name)
+    Image.new("RGB", (3, 3)).save("small.png")
+    Path("preprocessor_config.json").write_text('{"do_resize": true}')
     onnx.save(pyramid(), "pyramid.onnx")
     onnx.save_tensor(numpy_helper.from_array(X), "input_0.pb")
     Path("hw.json").write_text('{"format_version": 1, "weight_bits": 8}')

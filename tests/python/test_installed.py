@@ -6,6 +6,7 @@ import shutil
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import halfpixel as hp
@@ -106,9 +107,14 @@ def test_a_c_program_that_only_resizes_links_no_conventions_or_diagnosis(run, tm
     )
 
 
-def test_the_examples_with_cmake(run):
+def test_the_examples_with_cmake(run, tmp_path):
     assert run(the_example("sh", "embedding.md", "-S examples").text).endswith("the same bits\n")
     assert run("build-examples/resize_c").startswith(WIDENED)
+    plan = hp.preprocessor({"image_processor_type": "CLIPImageProcessor", "crop_size": 30})
+    plan.save(tmp_path / "plan.txt")
+    ramp = (np.arange(48 * 64 * 3) % 251).astype(np.uint8).reshape(48, 64, 3)
+    printed = np.float32(run("build-examples/preprocess_c plan.txt").split())
+    assert printed.tobytes() == plan(ramp).tobytes()
 
 
 def cmake_project(folder, language, source, library="halfpixel::halfpixel"):

@@ -1,6 +1,14 @@
 // Shrinks 8-bit samples down the columns, by pieces. A straight line of weights needs only the sum
 // of the samples, and their sum times the distance from the middle row. Both are exact in 16 bits,
 // and take additions alone.
+//
+// Why this is exact. The symbols are those of docs/proofs.md.
+//
+// Over n ≤ 8 consecutive rows, let an output's whole weights lie on a line: W + k·V at k rows
+// from the middle one. Its sum over them is W·Σx + V·Σk·x. With 8-bit samples and |k| ≤ 4, both
+// moments fit 16 bits, and the sum is the one that the weights give, exactly. Linear antialias
+// has such weights between any two outputs' centres, and the same two moments serve both
+// outputs.
 #include "cpu/kernels/byte_intrinsics.h"
 #include "cpu/kernels/table.h"
 #include "cpu/kernels/weighted_sum.h"

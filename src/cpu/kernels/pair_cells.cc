@@ -1,4 +1,4 @@
-// Cells in pairs of float32. docs/proofs.md shows that all but the last addition are exact.
+// Cells in pairs of float32. methods/pairs.cc shows that all but the last addition are exact.
 #include "cpu/kernels/cell_sweep.h"
 #include "cpu/kernels/narrow.h"
 #include "cpu/kernels/shuffle.h"

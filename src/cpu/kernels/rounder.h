@@ -1,4 +1,19 @@
 // Rounds vectors of sums by one of the methods of Rounding, and tests whether that is certain.
+//
+// Two shortcuts to the brackets, and their cases. The symbols are those of docs/proofs.md.
+//
+// The guard spares float32 outputs those two roundings. Let ŷ be a float64 with |ŷ| ≥ m, where
+// m is 2⁻¹²⁵, or in case 2 at least 2⁻¹³·M·G. Then e is under R units of ŷ's last place, with R
+// = ⌈2⁵³·ε⌉ + 1, or 2¹³ times as many in case 2. float32 has its boundaries where the low 29
+// bits of a float64 are 2²⁸. So if those of ŷ are more than R from that, ŷ rounds as y does.
+// The boundary below a power of two is 2²⁷ units from it, so the guard is used only if R < 2²⁶.
+// In case 1, ŷ = 0 is right too. One addition, mask and minimum on 32-bit lanes test both words
+// of ŷ. What fails goes on to the bracket.
+//
+// In fixed point. From float32 into 8 bits, e is always that of case 2, and results are below
+// 2¹⁴. Let r = ⌈2¹⁶·e⌉ + 1, and v be 2¹⁶·(ŷ + ½) + r rounded to a whole number. The 1 covers
+// that rounding, and those that the constants add. So 2¹⁶·(y + ½) lies strictly between v − 2r
+// and v. If v mod 2¹⁶ ≥ 2r, then y is no tie, and rounds to ⌊v / 2¹⁶⌋.
 #pragma once
 
 #include "cpu/kernels/doubt_lists.h"

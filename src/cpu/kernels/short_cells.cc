@@ -1,4 +1,4 @@
-// Cells in 16-bit integers. docs/proofs.md shows that they round as the exact sums do.
+// Cells in 16-bit integers. methods/short_cells.cc shows that they round as the exact sums do.
 #include "cpu/kernels/byte_intrinsics.h"
 #include "cpu/kernels/cell_sweep.h"
 #include "cpu/kernels/shuffle.h"

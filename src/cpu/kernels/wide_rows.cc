@@ -1,5 +1,26 @@
 // Double-double arithmetic: for 64-bit types, and for tiles that are full of ties. Each value is a
 // high part, a low part and a magnitude, Σ|weight · sample|, on which its error bound rests.
+//
+// The error bound. The symbols are those of docs/proofs.md.
+//
+// 64-bit types, and tiles in which the brackets leave many doubts, use pairs of doubles. Errors
+// here are in units of u²·A, with u = 2⁻⁵³.
+//
+// - A product of pairs drops low · low and rounds twice. It errs by at most 14, and leaves a
+//   low part below 5u of itself.
+// - The high parts are added without error (Knuth's two-sum). The sum of the low parts stays
+//   below (T + 5)u·A, and two additions to it round at each of the T taps: 2T(T + 5) in all.
+// - The weights err by 16, and multiplying by the inverse of their sum by 8.
+//
+// So a pass errs by less than 2T(T + 5) + 40, and the last steps add 32. An underflow errs by
+// 2⁻¹⁰⁷⁵. Where the samples are small enough for that to matter, 2⁻¹⁰⁰⁰ is added to the bound,
+// which covers 2⁴⁰ of them at a gain of 2³⁰.
+//
+// Ties. No estimate can round a tie, but it can prove one. Let D bound the result's
+// denominator. y is a multiple of q/D, and a boundary β is a multiple of half the output's
+// unit, h. So y = β, or |y − β| ≥ min(q, h)/D. If the error bound is below an eighth of that
+// and the estimate is still in doubt, then y = β, and it goes to even. In the same way, an
+// estimate within q/(2D) of zero, its error included, is exactly zero.
 #include "cpu/kernels/doubt_lists.h"
 #include "cpu/kernels/table.h"
 #include "cpu/kernels/weighted_sum.h"

@@ -1,4 +1,24 @@
-// QuantizeLinear (Q1 to Q3). docs/proofs.md shows that each shortcut keeps the result.
+// QuantizeLinear (Q1 to Q3).
+//
+// Why its products may stand for quotients, with u = 2⁻²⁴ and the scale s. The symbols are those of
+// docs/proofs.md.
+//
+// A reciprocal, for 8 bits or fewer. Let r = RN(1/s), with 2⁻¹⁰⁰ < |s| < 2¹⁰⁰, and let r₋ and
+// r₊ be RN(r·(1 ∓ 4u)). After their two roundings they are still more than u from 1/s,
+// relatively, so the rounded quotient lies strictly between x·r₋ and x·r₊; or all three are too
+// small or too large for that to matter. One fused multiply-add rounds each product, plus the
+// zero point, to a whole number. If the two agree, the quotient is no tie, and rounds to the
+// same. Otherwise the kernel divides.
+//
+// A 16-bit precision. A quotient of two numbers of t bits, rounded first to at least 2t + 2
+// bits, rounds to t bits as it would directly. So the kernels divide in float32 and round
+// again.
+//
+// With one float16 scale and an output of 8 bits or fewer, they multiply by r. A boundary β of
+// float16 has an odd significand of 12 bits, so s·β has 12 to 23 bits and cannot be x. They
+// differ by more than 2u(1 + 2⁻¹¹), relatively. r errs by at most u and the product by at most
+// u, so it stays strictly on the quotient's side of β. Quotients outside float16's normal range
+// give 0 or saturate either way.
 #include "operators/quantize/kernels/codes.h"
 #include "operators/quantize/kernels/groups.h"
 #include "operators/quantize/kernels/table.h"

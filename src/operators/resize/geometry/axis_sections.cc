@@ -1,3 +1,9 @@
+// Why blocks repeat. The symbols are those of docs/proofs.md.
+//
+// Let the coordinate advance by a/b for each output, in lowest terms. Output j + b then lies
+// exactly a samples beyond output j. Where neither's filter reaches an edge, they have the same
+// weights (R5), or the same rounding of c (R4), so one block's table serves every block between
+// the ends.
 #include "operators/resize/geometry/axis_sections.h"
 
 #include <algorithm>

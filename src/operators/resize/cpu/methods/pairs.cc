@@ -1,7 +1,33 @@
 // Cells of floats whose weights are multiples of 1/16, as at a scale of 2. Each sum is an exact
 // high and an exact low part in float32, so adding them is the one rounding, and float64 is not
-// needed. docs/proofs.md has the proof. A tile that it does not cover goes to RowsFirst, in
+// needed. A tile that it does not cover goes to RowsFirst, in
 // float64.
+//
+// Why this is exact. The symbols are those of docs/proofs.md.
+//
+// Two taps on each axis, between floats of up to 32 bits, with weights that are not negative.
+// Their denominators X and Y are powers of two, and Y ≥ 2. Let M·(1 + 2⁻²⁰) ≤ 2ᵉ with −103 ≤ e
+// ≤ 120. Let the grid be g = max(Y, 4)·2ᵉ⁻²⁴, and s = 1.5·2²³·g. All arithmetic is in float32.
+// Along a row, from samples a and b with weights v and w:
+//
+//     t₁ = fma(v, a, s)      t₂ = fma(w, b, t₁)
+//     H = t₂ − s             L = fma(v, a, s − t₁) + fma(w, b, t₁ − t₂)
+//
+// t₁ and t₂ stay within 2²²·g of s, where the last place is g. So the three differences are
+// exact, and H is a multiple of g with |H| ≤ 2ᵉ. Each term of L is what one rounding lost, so
+// |L| ≤ g. If the samples are multiples of q = X·Y·g·2⁻²⁴, L is a multiple of q/X and exact,
+// and H + L = v·a + w·b.
+//
+// Down a column, each part becomes B + t·(A − B), with one fused multiply-add. B is a row that
+// the output reads, so a row of weight zero has no effect, even if its parts are not exact. For
+// the high parts, that is a multiple of g/Y and at most 2ᵉ. For the low parts, it is a multiple
+// of g·2⁻²⁴ ≥ 2⁻¹⁴⁹ and at most g. Both are exact, and so are the differences, which are twice
+// as large and Y times as coarse. Adding the two parts is then the one rounding. No high part
+// is −0, so neither is the sum.
+//
+// Into 16 bits that sum is rounded to odd. The high part is a multiple of the low one's last
+// place, so low − (sum − high) is exactly what the sum lost. Outputs that read a sample which q
+// does not divide are settled, as around fine samples.
 #include <algorithm>
 #include <array>
 #include <bit>

@@ -1,6 +1,21 @@
 // Cells of 8-bit samples whose weights have a small denominator, as at scales of 2, 4, 3/2 and 1/2.
-// Whole sums then fit 16 bits, which have twice the lanes of float32. docs/proofs.md shows that
+// Whole sums then fit 16 bits, which have twice the lanes of float32. What follows shows that
 // they round as the exact ones do, so it leaves no doubts.
+//
+// Why this is exact. The symbols are those of docs/proofs.md.
+//
+// Two taps on each axis, from 8 bits into the same type, with weights that are not negative.
+// Let D ≤ 128, or D ≤ 64 if it is odd. A result that is no tie is then at least 1/128 from one.
+// The kernel finds h, which is 128·y in 16 bits:
+//
+// - If D divides 128, the weights are whole over 128, and h = 128·y.
+// - Otherwise they are whole over N = D·⌊256/D⌋, so that the sum S = N·y is below 2¹⁶. With c =
+//   ⌈2²³/N⌉, which is below 2¹⁶ too, h = ⌊S·c / 2¹⁶⌋. S·c / 2¹⁶ exceeds 128·y by less than 1.
+//
+// A tie makes 128·y whole, so h equals it. Any other y gives an h that is strictly on its own
+// side of the tie. So h/128 rounds as y does. Its low byte tells whether it is a tie with an
+// even whole part; then 1 is taken off, and all else rounds half up. An odd zero point swaps
+// even and odd (R8). Signed samples are read as 128 too large, which changes no tie.
 #include <algorithm>
 #include <cmath>
 #include <cstring>
