@@ -198,13 +198,14 @@ TEST(ChoiceKeys, RefuseWhatIsBad) {
     EXPECT_TRUE(refused({{"always_resampled", axes}}, "axes from 0 to 63")) << axes;
   }
   EXPECT_TRUE(refused({{"cubic_coeff_a", "inf"}}, "a finite number"));
-  EXPECT_TRUE(refuses([] { return Convention::profile("Pillow"); }, "opencv or pillow"));
+  EXPECT_TRUE(refuses([] { return Convention::profile("Pillow"); }, "opencv, pillow"));
 }
 
 TEST(Profiles, AreRowsOfChoices) {
   const Tensor input = tensor_of(uint8, {1, 1, 2, 3}, {7, 200, 31, 90, 255, 4});
   std::set<Values> outputs;
   for (const std::string_view name : Convention::profile_names()) {
+    if (name == "tosa" || name == "cmsis-nn") continue;  // They have only layers.
     const ResizeOptions options{
         .sizes = {1, 1, 27, 23}, .mode = linear, .like = Convention::profile(name)};
     const Values values = resized(input, options).values();

@@ -72,7 +72,13 @@ void check_answer(const ResizeScope& scope) {
     const ResizeCase resize = draw_resize(scope);
     Placed input(resize.input, resize.input_strides);
     const ResizeEvaluator evaluator(input.layout, resize.options, {});
-    const Tensor answer = reference_resize(resize.input, resize.options);
+    Tensor answer = resize.input;
+    try {
+      answer = reference_resize(resize.input, resize.options);
+    } catch (const Error&) {  // With exclude_outside, an area's cell may hold no sample.
+      RC_ASSERT_THROWS_AS(evaluator.prepare(), Error);
+      return;
+    }
     require(same_bits(element_by_element(evaluator, input.origin()), answer), resize);
     require(same_bits(whole_output(evaluator, input.origin(), resize.output_strides), answer),
             resize);
@@ -229,6 +235,7 @@ TEST(ResizeWithAnyChoices, ASumIsInTheOutputsSteps) {
 
 TEST(ResizeWithAnyChoices, ThreadsChangeNothing) {
   for (const std::string_view name : Convention::profile_names()) {
+    if (name == "tosa" || name == "cmsis-nn") continue;  // They have only layers.
     for (const auto& [type, mode, height] :
          {std::tuple{ElementType::uint8, ResizeMode::nearest, 9001},
           {ElementType::float32, ResizeMode::nearest, 331},

@@ -99,7 +99,7 @@ TEST(ResizeOptions, BadValuesAreNamed) {
       {{.sizes = {1, 1}, .roi = {0, 1}, .coordinate_transformation_mode = kCrop}, "roi has 2"},
       {{.sizes = {1, 1}, .roi = {0, 0, 1, NAN}, .coordinate_transformation_mode = kCrop}, "roi[3]"},
       {{.sizes = {1, 1}, .mode = cubic, .cubic_coeff_a = NAN}, "cubic_coeff_a is nan"},
-      {{.sizes = {1, 1}, .mode = ResizeMode{3}}, "mode has the unknown value 3"},
+      {{.sizes = {1, 1}, .mode = ResizeMode{5}}, "mode has the unknown value 5"},
       {{.sizes = {1, 1}, .coordinate_transformation_mode = CoordinateTransformation{-1}},
        "value -1"},
       {{.sizes = {1, 1}, .nearest_mode = NearestMode{5}}, "nearest_mode"},

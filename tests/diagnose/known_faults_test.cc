@@ -199,7 +199,7 @@ TEST(KnownFaults, FaultsOfTheOnnxReferenceAreWrong) {
                           .coordinate_transformation_mode = tf_crop_and_resize,
                           .keep_aspect_ratio_policy = AspectRatioPolicy::not_larger},
                          tensor_of(float32, {2, 2}, {1, 4, 0, 0})),
-                 wrong, "unwritten-output"));
+                 wrong, "unexplained"));  // Those zeros were extrapolated, not left unwritten.
   EXPECT_EQ(explain(floats({1, kInfinity, 3}), {.scales = {2}},
                     floats({1, kNan, kInfinity, kInfinity, kNan, 3}))
                 .verdict,

@@ -222,7 +222,7 @@ TEST(Verdicts, AnOutputOfAnotherShape) {
   const Explanation turned = explain(input, bilinear(), picture_of({23, 17}));
   EXPECT_TRUE(is(turned, wrong, "unexplained"));
   EXPECT_TRUE(says(turned.report, "the output has shape [23, 17], where the answer has [17, 23]"));
-  EXPECT_TRUE(says(turned.report, "The shape alone is what swapped-axes gives"));
+  EXPECT_TRUE(says(turned.report, "shape alone is what swapped-axes gives"));
   EXPECT_TRUE(is(explain(input, bilinear(), Tensor(float32, {})), wrong, "unexplained"));
   EXPECT_TRUE(is(explain(input, bilinear(), Tensor(float32, {0})), wrong, "unexplained"));
 
