@@ -44,7 +44,7 @@ test: extension $(VENV)/group-test
 	@tools/install_packages.sh pkg-config verilator
 	cmake --build $(BUILD) --parallel $(JOBS)
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
-	"$(BIN)/python" -m pytest
+	"$(BIN)/python" -m pytest --numprocesses $(JOBS)
 
 test-peers: extension $(VENV)/group-peers
 	"$(BIN)/python" -m pytest tests/peers tests/python/test_docs.py --all-peers

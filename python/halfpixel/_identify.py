@@ -1,6 +1,7 @@
 """identify(): which package and call made one picture from another."""
 
 import os
+import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -92,6 +93,9 @@ def _call_of(fields: tuple[Any, ...], x: Array) -> Call:
     before, after = source if source[2:] != x.shape[:2] else None, kept if kept != resized else None
     line = _line(package, words, (before, resized, after), route != "bytes" and x.dtype == np.uint8)
     is_tensor = package == "pytorch"
+    if route == "bytes" and x.dtype != np.uint8:
+        cast = {"pillow": "Image.fromarray(np.uint8(x))", "opencv": "np.uint8(x)"}
+        line = re.sub(r"\bx\b", cast.get(package, "x.byte()"), line)
     if package == "pillow" and (is_reversed or divisor != 1 or route in ("rounded", "truncated")):
         line = f"np.asarray({line})"
     if route in ("rounded", "truncated"):
@@ -105,7 +109,8 @@ def _call_of(fields: tuple[Any, ...], x: Array) -> Call:
         "red and blue exchanged": is_reversed,
         "a division by 255": divisor != 1,
     }
-    line += " / 255" * (divisor != 1)
+    if divisor != 1:
+        line += " / 255" if is_tensor else " / np.float32(255)"
     return Call(package, line, [it for it in steps if steps[it]], agreement, mean_error, max_error)
 
 
@@ -114,8 +119,14 @@ def _as_picture(value: Any, name: str, notes: list[str]) -> Array:
     if isinstance(value, str | os.PathLike):
         from halfpixel import _files as files  # That package loads the picture codecs.
 
-        value = files.as_array(files.read(Path(value)))
-    array = np.asarray(value) if hasattr(value, "__array_interface__") else as_array(value, name)
+        content = files.read(Path(value))
+        if getattr(content, "colour", "") == "cmyk":
+            raise ValueError(
+                f"identify: {value} is CMYK; give its channels as an array, one at a time"
+            )
+        value = files.as_array(content)
+    is_plain = hasattr(value, "__array_interface__")
+    array = np.asarray(value) if is_plain else as_array(value, name, "identify")
     array = array[0] if array.ndim == 4 and len(array) == 1 else array
     array = array[..., None] if array.ndim == 2 else array
     if array.ndim != 3 or array.dtype.kind not in "iuf":
@@ -127,6 +138,8 @@ def _as_picture(value: Any, name: str, notes: list[str]) -> Array:
         notes.append(f"{name} was read with its channels first")
         array = np.moveaxis(array, 0, -1)
     is_bytes = array.dtype.kind in "iu" and array.size and 0 <= array.min() <= array.max() <= 255
+    if is_bytes and array.dtype != np.uint8:
+        notes.append(f"{name} was read as uint8")
     return array.astype(np.uint8 if is_bytes else np.float32)
 
 

@@ -35,10 +35,10 @@ def is_text(dtype: np.dtype[Any]) -> bool:
     return dtype.kind in "OSUT"
 
 
-def as_array(value: Any, name: str = "y") -> Array:
+def as_array(value: Any, name: str = "y", function: str = "explain") -> Array:
     if is_numbers(value) or isinstance(value, np.generic):
         return np.asarray(value)
-    return _native.as_ndarray("explain", name, value)
+    return _native.as_ndarray(function, name, value)
 
 
 def converted(array: Array, dtype: np.dtype[Any], what: str) -> Array:

@@ -18,10 +18,11 @@ class Designed final : public ProblemAround {
  public:
   Designed(Problem& problem, const Convention& convention)
       : ProblemAround(problem),
+        convention_(convention),
         facts_(problem.facts()),
         design_(problem.design(convention)),
         answer_(output_of(problem, design_.whole)) {
-    facts_.design = convention.name();
+    facts_.design = convention_.name();
   }
 
   [[nodiscard]] const Facts& facts() const override { return facts_; }
@@ -62,6 +63,16 @@ class Designed final : public ProblemAround {
     return all;
   }
 
+  std::unique_ptr<Problem> on_bytes(const Tensor& bytes) override try {
+    std::unique_ptr<Problem> plain = inner().on_bytes(bytes);
+    if (!plain) return nullptr;
+    auto designed = std::make_unique<Designed>(*plain, convention_);
+    designed->owned_ = std::move(plain);
+    return designed;
+  } catch (const Error&) {
+    return nullptr;  // The design has no such kernel.
+  }
+
   std::vector<Hypothesis> guesses() override { return {design_.undoing}; }
   std::vector<SkippedAxis> skipped_axes() override { return {}; }
   [[nodiscard]] std::string work_out_shape(const Shape& /*observed*/) const override { return {}; }
@@ -78,6 +89,8 @@ class Designed final : public ProblemAround {
     return all;
   }
 
+  std::unique_ptr<Problem> owned_;  // The inner problem, unless the caller keeps that.
+  Convention convention_;
   Facts facts_;
   Design design_;
   Tensor answer_;

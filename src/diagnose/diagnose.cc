@@ -188,7 +188,11 @@ class Diagnosis {
     const std::vector<double> shares = shares_of(finding, judge_);
     for (std::size_t i = 0; i < shares.size(); ++i) {
       fit.causes[i].share = shares[i];
-      fit.causes[i].remedy = remedy_for(fit.causes[i].name);
+      // The usual remedies lead to the answer, which is not what a design wants.
+      const bool is_choice = i < finding.variants.size() && !finding.variants[i]->is_of_any_kernel;
+      fit.causes[i].remedy = is_choice && !facts_.design.empty()
+                                 ? "Make the kernel and its design agree on this."
+                                 : remedy_for(fit.causes[i].name);
     }
     std::ranges::stable_sort(fit.causes, std::ranges::greater(), &Cause::share);
     return fit;

@@ -18,6 +18,13 @@ bool includes(const Hypothesis& all, const Hypothesis& some) {
       some, [&](const Variant* each) { return std::ranges::find(all, each) != all.end(); });
 }
 
+bool is_blank(const Tensor& output) {
+  constexpr std::int64_t kLeastBlank = 16;
+  std::int64_t zeros = 0;
+  while (zeros < output.size() && output.bits(zeros) == 0) ++zeros;
+  return zeros == output.size() && zeros >= kLeastBlank;
+}
+
 bool is_last_resort(const Finding& finding) {
   return finding.tolerance > Tolerance::honest || any_has(finding.variants, &Nature::frees_ties);
 }
@@ -161,6 +168,11 @@ Hypothesis Findings::weigh(Finding& finding) {
   // A rounding that nothing here models is one more thing to assume.
   if (finding.tolerance > Tolerance::honest) finding.margin -= cost::kOneSetting;
   if (finding.from_profile) return all;
+  // "Nothing was written" describes a blank output in full, so no cause saves anything there.
+  if (is_blank(judge_.observed())) {
+    finding.margin = -finding.cost;
+    return {};
+  }
   Hypothesis strong;
   for (const Variant* variant : all) {
     const double margin = evidence_.margin_of(variant, all, finding.tolerance);

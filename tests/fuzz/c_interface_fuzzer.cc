@@ -181,13 +181,27 @@ testing::AssertionResult check_resize() {
   std::ranges::transform(axes, axes.begin(), spoil<std::int64_t>);
   const std::array<halfpixel_quantization, 2> sides{
       {{draw_real(1, 30), spoil(between(0, 9))}, {draw_real(1, 30), spoil(between(0, 9))}}};
-  const auto options = with_any_size<halfpixel_resize_options>(
-      {sizeof(halfpixel_resize_options), draw_constant(0, 2), draw_constant(0, 6),
-       draw_constant(0, 4), draw_constant(0, by_sizes ? 2 : 0), draw_constant(0, 1),
-       draw_constant(0, 1), std::bit_cast<float>(spoil(0U)), draw_real(-10, 0),
-       or_null(scales.data()), or_null(sizes.data()), or_null(axes.data()), or_null(roi.data()),
-       draw_count(scales), draw_count(sizes), draw_count(axes), draw_count(roi),
-       one_in(5) ? &sides.front() : nullptr, one_in(5) ? &sides.back() : nullptr});
+  const auto options =
+      with_any_size<halfpixel_resize_options>({sizeof(halfpixel_resize_options),
+                                               draw_constant(0, 2),
+                                               draw_constant(0, 6),
+                                               draw_constant(0, 4),
+                                               draw_constant(0, by_sizes ? 2 : 0),
+                                               draw_constant(0, 1),
+                                               draw_constant(0, 1),
+                                               std::bit_cast<float>(spoil(0U)),
+                                               draw_real(-10, 0),
+                                               or_null(scales.data()),
+                                               or_null(sizes.data()),
+                                               or_null(axes.data()),
+                                               or_null(roi.data()),
+                                               draw_count(scales),
+                                               draw_count(sizes),
+                                               draw_count(axes),
+                                               draw_count(roi),
+                                               one_in(5) ? &sides.front() : nullptr,
+                                               one_in(5) ? &sides.back() : nullptr,
+                                               nullptr});
   halfpixel_resize_shape(or_null(&x.layout), or_null(&options), or_null(shape.data()));
   Buffer y(one_in(4) ? draw_type(HALFPIXEL_FLOAT32) : x.layout.type, shape);
   const halfpixel_execution execution = draw_execution();
@@ -210,7 +224,7 @@ testing::AssertionResult check_linear() {
   if (block == 0 && !shape.empty() && one_in(2)) parameters = {shape[axis]};
   const auto options = with_any_size<halfpixel_quantize_options>(
       {sizeof(halfpixel_quantize_options), draw_constant(0, 1), spoil(axis), spoil(block),
-       one_in(4) ? draw_type(HALFPIXEL_FLOAT16) : 0, draw_constant(0, 1)});
+       one_in(4) ? draw_type(HALFPIXEL_FLOAT16) : 0, draw_constant(0, 1), nullptr});
   const auto packing = static_cast<Packing>(options.packing);
   const std::int32_t code_type = draw_type(HALFPIXEL_INT4);
   const std::int32_t real_type = one_in(3) ? draw_type(HALFPIXEL_FLOAT16) : HALFPIXEL_FLOAT32;

@@ -52,6 +52,7 @@ def test_transformers(heavy, name, like):
         ("CLIP", {"resample": 1, "do_rescale": False}),
         ("ViT", {"size": [97, 131], "do_rescale": False, "do_normalize": False}),
         ("ViT", {"size": {"max_height": 150, "max_width": 211}, "rescale_factor": 0.01}),
+        ("CLIP", {"do_normalize": None, "do_center_crop": None}),
         ("Siglip", {"size": 99}),
         ("ConvNext", {"size": 384}),
         ("Detr", {"size": 300, "max_size": 400}),

@@ -98,6 +98,10 @@ def has_seams(operation, y):
     return y
 
 
+def takes_area(operation, y):
+    return like(mode="area")(operation) if not operation.settings()["exclude_outside"] else y
+
+
 def holds_bit_1(operation, y):
     return y if y.dtype == np.float32 else y | 2
 
@@ -181,7 +185,7 @@ FAULTS = [
             PRODUCTS,
             like(scaling="fixed_point", double_rounding=True, rounding="half_away"),
         ),
-        ("other-filter", "Area for any mode", RESIZE, like(mode="area")),
+        ("other-filter", "Area for any mode", RESIZE, of_pictures(takes_area)),
         ("nudged-range", "As TensorFlow", ("FakeQuantize",), like(lowering="nudged")),
         ("wrong-stride", "Reads rows padded to 4", RESIZE, of_pictures(reads_rows_of_4)),
         ("wrong-plane", "Reverses the channels", RESIZE, of_pictures(lambda _, y: y[:, ::-1])),

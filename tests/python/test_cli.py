@@ -209,6 +209,8 @@ def test_info(cli):
 def test_help_has_examples_that_run(cli, command):
     for name in ("photo.jpg", "icon.png"):
         Image.new("RGB", (2, 2)).save(name)
+    Path("samples").mkdir()
+    np.save("samples/first.npy", X)
     Image.new("RGB", (3, 3)).save("small.png")
     Path("preprocessor_config.json").write_text('{"do_resize": true}')
     onnx.save(pyramid(), "pyramid.onnx")

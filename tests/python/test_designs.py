@@ -71,3 +71,17 @@ def test_no_convention_is_written_for_a_device_that_has_none(cli, case):
 
 def test_a_convention_is_not_written_over_a_file(cli, case):
     cli.fails("check halfpixel --write-convention hw.json", "it exists")
+
+
+def test_a_designs_own_bytes_seen_as_floats_have_no_other_cause(case):
+    call = {"sizes": [1, 2, 17, 45], "mode": "linear"}
+    y = hp.resize(case.data, **call, like=DESIGN).astype(np.float32)
+    assert hp.explain_resize(case.data, y, **call, against=DESIGN).causes == ["eight-bit-detour"]
+
+
+def test_a_device_that_refuses_fresh_cases_confirms_nothing(cli, case):
+    case.run(1, hp.convention(DESIGN))[0].tofile("y.bin")
+    case.data.tofile("x.bin")
+    Path("device").write_text("cmp -s x.bin $1/x.bin || exit 77; cp y.bin $2")
+    command = "check --command 'sh device {case} {output}.bin' --cases cases --once"
+    assert "so it is not confirmed" in cli.judges(f"{command} --write-convention c.json", 0)

@@ -53,7 +53,7 @@ def test_the_line_gives_the_output_through_bgr_a_crop_and_a_division(make):
     y = make(photo())
     call = hp.identify(photo(), y).calls[0]
     assert call.steps
-    np.testing.assert_allclose(pasted(call, photo()), y, rtol=1e-6)
+    np.testing.assert_array_equal(pasted(call, photo()), y, strict=True)
 
 
 @pytest.mark.parametrize("quality", [75, 95])
@@ -76,6 +76,21 @@ def test_it_says_that_it_cannot(cli, make):
     np.save("y.npy", make(photo()))
     found = json.loads(cli.judges("identify x.npy y.npy --json", 1))
     assert (found["identified"], found["calls"]) == (False, [])
+
+
+@pytest.mark.parametrize("offset", [0, 1000])
+def test_floats_far_from_zero_or_with_an_outlier_do_not_fit_anything(offset):
+    x = offset + photo() / np.float32(255)
+    x[0, 0, 0] = offset or -9999
+    assert hp.identify(x, cv2.resize(x, SIZE))
+    assert not hp.identify(x, offset + np.random.default_rng(0).random((47, 61, 3), np.float32))
+    assert not hp.identify(x, cv2.resize(x, SIZE) + np.float32(0.01))
+
+
+def test_the_line_converts_an_input_of_whole_floats():
+    y = cv2.resize(photo(), SIZE)
+    (call, *_) = hp.identify(np.float32(photo()), y).calls
+    np.testing.assert_array_equal(pasted(call, np.float32(photo())), y, strict=True)
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ from halfpixel import _plugin
 from halfpixel._suite import generate
 from halfpixel.runtimes import Unsupported
 from halfpixel.runtimes._registry import find
+from layer_models import LAYERS
 from networks import CHANNELS, NEAREST, convolutional, noise, parsed, quantized_chain, scales
 
 pytestmark = pytest.mark.skipif(_plugin.library() is None, reason="it needs `make plugin`")
@@ -134,8 +135,9 @@ def test_check_finds_it_exact_but_for_the_hosts_two_choices(cli):
     for case in generate():
         result = runtime["cases"][case.name]
         if result["verdict"] == "unsupported":
-            with pytest.raises(Unsupported):
-                alone.load(case.model)
+            if case.operator not in LAYERS:  # The plugin has no layers.
+                with pytest.raises(Unsupported):
+                    alone.load(case.model)
             continue
         judged += 1
         if result["verdict"] != "exact":

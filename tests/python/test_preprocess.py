@@ -119,6 +119,7 @@ def test_a_bad_file(cli, text, reason):
         ({"image_processor_type": "Qwen2VLImageProcessor"}, {}, "Qwen2VLImageProcessor is not"),
         ({"do_resize": True, "do_center_crop": True}, {}, "names no processor"),
         (CLIP | {"do_flip_channel_order": True}, {}, "do_flip_channel_order is True"),
+        (CLIP | {"image_mean": None}, {}, "image_mean is None"),
         (CLIP | {"resample": 5}, {}, "resample is 5"),
         (CLIP | {"size": {"longest_edge": 9}}, {}, "size is"),
         (CLIP | {"size": "224"}, {}, "whole numbers"),
@@ -144,6 +145,17 @@ def test_the_model_type_beside_a_config_names_its_processor(cli):
     Path("config.json").write_text('{"model_type": "beit"}')
     with pytest.raises(ValueError, match="beit is not modelled"):
         hp.preprocessor(".")
+    Path("processor_config.json").write_text(json.dumps({"image_processor": CLIP}))
+    assert hp.preprocessor(".").settings == hp.preprocessor(CLIP).settings
+
+
+def test_a_null_flag_is_off_and_a_setting_replaces_what_its_key_implied():
+    assert "crop" not in hp.preprocessor(CLIP | {"do_center_crop": None}).settings
+    x = noise(50, 70, 3)
+    np.testing.assert_allclose(
+        hp.preprocessor(CLIP, rescale="divide")(x), hp.preprocessor(CLIP)(x), atol=1e-5
+    )
+    assert hp.preprocessor(DETR, resize="none")(x).shape == (1, 3, 50, 70)
 
 
 @pytest.mark.parametrize(
@@ -151,6 +163,7 @@ def test_the_model_type_beside_a_config_names_its_processor(cli):
     [
         ([], "no picture"),
         ([noise(9, 9, 3), noise(3, 9, 9)], r"picture 1 is uint8 of the shape \[3, 9, 9\]"),
+        ([Image.new("I;16", (9, 9))], "the mode I;16"),
         ([np.zeros((9, 9, 3))], "picture 0 is float64"),
         ([noise(9, 9, 3), noise(9, 9, 3)], r"the batch is float32 \[1, 3, 36, 36\]"),
     ],

@@ -48,6 +48,16 @@ class Recording(Runner):
                 raise result
             yield result
 
+    def has_other_types(self) -> bool:
+        """No convention changes an output's type."""
+        return any(
+            isinstance(case, Case)
+            and isinstance(result := self._results.get(case.name), Outputs)
+            and not is_text(case.first_expected.dtype)
+            and first_array(result).dtype != case.first_expected.dtype
+            for case in self.cases
+        )
+
     def samples(self) -> list[tuple[_native.Operation, Any]]:
         """Those outputs whose bits are known."""
         found = []
@@ -111,13 +121,17 @@ def fit(
         new = fresh(number)
         operations = [case.native() for case in new]
         chosen = _native.separating_operations(recording.samples(), convention(fields), operations)
+        known = len(recording.samples())
         run("separating", renamed([new[index] for index in chosen], number))
-        separating += len(chosen)
+        separating += len(recording.samples()) - known
         if _misses(convention(fields), recording.samples()):
             fields, fits = search()
         known = len(recording.samples())
         run("confirming", renamed(fresh(number + 1)[:_MOST_CONFIRMING], number + 1))
         unseen = recording.samples()[known:]
+        if not unseen:
+            note = "it gave no output for any fresh case, so it is not confirmed"
+            break
         if fits and not _misses(convention(fields), unseen):
             note = (
                 f"{count_of(separating, 'further case')} settled what was open, and it was then "
@@ -127,6 +141,7 @@ def fit(
         fields, fits = search()
         note = "it had to change for the last fresh cases, so it is not confirmed; give more cases"
     runner.release()
+    fits = fits and not recording.has_other_types()
     keys = ", ".join(f"{key}={value}" for key, value in convention(fields).choices.items())
     recording.notes.append(
         f"its convention is {keys or 'the answer'}; {note}"

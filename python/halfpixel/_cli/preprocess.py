@@ -25,7 +25,7 @@ EXAMPLES = examples(
 
 
 def _read(path: Path) -> Any:
-    """A picture's file counts as a Pillow image, which is how the libraries load one."""
+    """A picture's file counts as the image that Pillow opens, turned upright."""
     content = files.read(path)
     if not isinstance(content, Picture):
         return content
@@ -78,7 +78,7 @@ def _settings_of(words: Sequence[str]) -> dict[str, Any]:
     for word in words:
         if "=" not in word or word.startswith(("like=", "threads=", "config=")):
             raise ValueError(f"--set is {word!r}; give a plan's KEY=VALUE, such as dtype=float16")
-    return dict(word.split("=", 1) for word in words)
+    return {key: value or None for key, _, value in (word.partition("=") for word in words)}
 
 
 def preprocess(
@@ -110,8 +110,8 @@ def preprocess(
         raise ValueError("give pictures and -o FILE, or --write-plan FILE")
     sources = [config, *(pictures or ())]
     if output:
-        if files.is_picture(output):
-            raise ValueError(f"cannot write {output}: a batch is no picture; give a .npy or .pb")
+        if output.suffix.lower() not in (".npy", ".pb"):
+            raise ValueError(f"cannot write {output}: give a .npy or a .pb file for the batch")
         files.check_destinations([output], sources)
     if write_plan:
         check_destination(write_plan, sources)

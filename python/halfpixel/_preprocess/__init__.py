@@ -1,5 +1,6 @@
 """preprocessor(): a model's preprocessing, from its config or from settings."""
 
+import operator
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -12,7 +13,10 @@ from halfpixel._observed import Array, as_array
 from halfpixel._preprocess import hugging_face, timm
 from halfpixel._text import decode, parse_json, printable
 
-_CONFIGS = ("preprocessor_config.json", "config.json")
+_CONFIG, _MODEL_CONFIG = "preprocessor_config.json", "config.json"
+_PILLOW_MODES = ("1", "L", "LA", "P", "PA", "RGB", "RGBA", "CMYK")
+# What a config's value for a key implies, and so goes when a setting replaces it.
+_DEPENDENT = {"resize": ("longest_edge", "size_rounding"), "rescale": ("factor",)}
 _LARGEST_FILE = 1 << 24  # A config may list its model's labels.
 _PLAN_HEADING = "halfpixel_preprocessor"
 
@@ -30,8 +34,11 @@ def _is_pillows(picture: Any) -> bool:
 
 def _pixels_of(picture: Any) -> Array:
     if not _is_pillows(picture):
-        return as_array(picture, "a picture")
-    mode = "RGBA" if picture.has_transparency_data else "L" if picture.mode == "L" else "RGB"
+        return as_array(picture, "a picture", "preprocess")
+    if picture.mode not in _PILLOW_MODES:
+        raise ValueError(f"preprocess: a picture has the mode {picture.mode}; convert it to RGB")
+    has_alpha = "A" in picture.getbands() or picture.info.get("transparency") is not None
+    mode = "RGBA" if has_alpha else "L" if picture.mode == "L" else "RGB"
     return np.asarray(picture if picture.mode == mode else picture.convert(mode))
 
 
@@ -89,7 +96,7 @@ class Preprocessor:
 
     def placement(self, height: int, width: int) -> Placement:
         """Where a picture of this size lies in the output, once it is resized."""
-        return Placement(*self._plan.placement(height, width))
+        return Placement(*self._plan.placement(operator.index(height), operator.index(width)))
 
     def text(self) -> str:
         """The plan, as its file has it."""
@@ -109,36 +116,47 @@ class Preprocessor:
         return f"preprocessor({listed})"
 
 
-def _settings_of(fields: Any, like: str | None, model_type: Any = None) -> dict[str, Any]:
+def _settings_of(fields: Any, like: str | None, model: Mapping[str, Any]) -> dict[str, Any]:
+    if isinstance(fields, Mapping):
+        fields = fields.get("image_processor", fields)  # As in a processor_config.json.
     if isinstance(fields, Mapping) and timm.is_config(fields):
         return timm.settings_of(fields, like)
     if isinstance(fields, Mapping) and hugging_face.is_config(fields):
-        return hugging_face.settings_of(fields, like, model_type)
+        return hugging_face.settings_of(fields, like, model)
     raise ValueError("it is no preprocessor_config.json of transformers, nor a config.json of timm")
 
 
-def _model_type_beside(path: Path) -> Any:
-    """transformers takes the processor from there, if its own config names none."""
-    other = path.with_name("config.json")
-    if path.name != _CONFIGS[0] or not other.is_file():
-        return None
-    fields = parse_json(other.read_bytes())
-    return fields.get("model_type") if isinstance(fields, dict) else None
+def _object_in(path: Path) -> dict[str, Any]:
+    """Empty if there is no such file."""
+    from halfpixel._files.access import reading  # That package loads the picture codecs.
+
+    if not path.is_file():
+        return {}
+    with reading(path):
+        fields = parse_json(path.read_bytes())
+    return fields if isinstance(fields, dict) else {}
+
+
+def _config_in(folder: Path) -> Path:
+    """In the order in which transformers looks."""
+    if "image_processor" in _object_in(nested := folder / "processor_config.json"):
+        return nested
+    is_timms = not (folder / _CONFIG).exists() and (folder / _MODEL_CONFIG).exists()
+    return folder / (_MODEL_CONFIG if is_timms else _CONFIG)
 
 
 def _read(path: Path, like: str | None) -> dict[str, Any]:
-    from halfpixel._files.access import reading  # That package loads the picture codecs.
+    from halfpixel._files.access import reading
 
-    if path.is_dir():
-        path = next(
-            (path / name for name in _CONFIGS if (path / name).exists()), path / _CONFIGS[0]
-        )
+    path = _config_in(path) if path.is_dir() else path
+    is_of_model = path.name in (_CONFIG, "processor_config.json")
+    model = _object_in(path.with_name(_MODEL_CONFIG)) if is_of_model else {}
     with reading(path):
         if path.stat().st_size > _LARGEST_FILE:
             raise ValueError("it is far too large for a config")
         data = path.read_bytes()
         if not (text := decode(data)).lstrip().startswith(_PLAN_HEADING):
-            return _settings_of(parse_json(data), like, _model_type_beside(path))
+            return _settings_of(parse_json(data), like, model)
         if like is not None:
             raise ValueError("it is a plan, whose back end is fixed; leave like out")
         return dict(PreprocessPlan.from_text(text).settings())
@@ -158,10 +176,17 @@ def preprocessor(
     `settings`, such as dtype="float16", change the plan; with no config they are all of it, and
     `like` is any profile. A processor or a key that is not modelled raises ValueError.
     """
+    if not isinstance(like, str | None):
+        raise TypeError(f"preprocess: like must be a profile's name, not {type(like).__name__}")
     if config is None:
         own: dict[str, Any] = {"like": like}
     elif isinstance(config, Mapping):
-        own = _settings_of(config, like)
+        own = _settings_of(config, like, {})
     else:
         own = _read(Path(config), like)
+    for key in settings.keys() & _DEPENDENT:
+        if settings[key] != own.get(key):
+            own |= dict.fromkeys(_DEPENDENT[key])
+    if settings.get("resize") == "none":
+        own["size"] = None
     return Preprocessor(own | settings, threads)

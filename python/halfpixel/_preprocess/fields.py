@@ -7,11 +7,9 @@ IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
 class Fields:
-    """A key that is null counts as left out, as it does in both libraries."""
-
     def __init__(self, given: Mapping[str, Any], defaults: Mapping[str, Any]) -> None:
         self._unread = {key: value for key, value in given.items() if value is not None}
-        self._values = {**defaults, **self._unread}
+        self._values = {**defaults, **given}
 
     def get(self, key: str) -> Any:
         self._unread.pop(key, None)
@@ -20,7 +18,13 @@ class Fields:
     def refuse(self, key: str, reason: str = "which is not modelled") -> NoReturn:
         raise ValueError(f"{key} is {self._values.get(key)!r}, {reason}")
 
+    def required(self, key: str) -> Any:
+        if (value := self.get(key)) is None:
+            self.refuse(key, "but it is needed")
+        return value
+
     def flag(self, key: str) -> bool:
+        """Null turns a step off."""
         if (value := self.get(key)) not in (None, False, True):
             self.refuse(key, "but must be true or false")
         return bool(value)
@@ -46,5 +50,5 @@ class Fields:
         return known[value]
 
     def require_read(self, idle: Collection[str]) -> None:
-        for key in self._unread.keys() - set(idle):
+        for key in sorted(self._unread.keys() - set(idle), key=str):
             self.refuse(key, "a key that is not modelled and may change the result")

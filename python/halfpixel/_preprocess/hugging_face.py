@@ -65,10 +65,11 @@ def is_config(given: Mapping[str, Any]) -> bool:
     return any(key in given for key in (*_TYPE_KEYS, "do_resize", "do_normalize", "image_mean"))
 
 
-def _processor_of(given: Mapping[str, Any], model_type: Any) -> str:
-    if named := next(filter(None, map(given.get, _TYPE_KEYS)), None):
+def _processor_of(given: Mapping[str, Any], model: Mapping[str, Any]) -> str:
+    names = (each.get(key) for each in (given, model) for key in _TYPE_KEYS)
+    if named := next(filter(None, names), None):
         name = re.sub("(ImageProcessor(Fast|Pil)?|FeatureExtractor)$", "", str(named))
-    elif model_type:
+    elif model_type := model.get("model_type"):
         named, name = f"of the model type {model_type}", _OF_MODEL_TYPE.get(str(model_type), "")
     elif given.keys() <= _PLAIN_KEYS:
         return "ViT"
@@ -91,7 +92,7 @@ def _size_of(fields: Fields, key: str, is_square: bool) -> dict[str, int]:
 
 
 def _size_rule(fields: Fields, processor: str) -> dict[str, Any]:
-    size = _size_of(fields, "size", fields.flag("default_to_square"))
+    size = _size_of(fields, "size", processor != "Detr" and fields.flag("default_to_square"))
     if processor == "ConvNext":
         if size.keys() != {"shortest_edge"}:
             fields.refuse("size")
@@ -122,20 +123,25 @@ def _filter(fields: Fields, is_pillow: bool) -> dict[str, Any]:
 def _values(fields: Fields, is_pillow: bool) -> dict[str, Any]:
     settings: dict[str, Any] = {}
     if normalises := fields.flag("do_normalize"):
-        settings |= {"mean": fields.get("image_mean"), "std": fields.get("image_std")}
+        settings |= {"mean": fields.required("image_mean"), "std": fields.required("image_std")}
     if fields.flag("do_rescale"):
         formula = "multiply_float64" if is_pillow else "fused" if normalises else "multiply"
+        if formula == "multiply" and isinstance(fields.get("rescale_factor"), int):
+            fields.refuse("rescale_factor", "with which the library multiplies in 8 bits")
         settings |= {"rescale": formula, "factor": fields.share("rescale_factor")}
     return settings or {"dtype": "uint8"}
 
 
-def settings_of(given: Mapping[str, Any], like: str | None, model_type: Any) -> dict[str, Any]:
+def settings_of(
+    given: Mapping[str, Any], like: str | None, model: Mapping[str, Any]
+) -> dict[str, Any]:
+    """`model` is the model's own config, which may name the processor."""
     if like not in _BACK_ENDS:
         raise ValueError(
             f"like is {like!r}, but the back ends of transformers are pytorch and pillow"
         )
     is_pillow = like == "pillow"
-    processor = _processor_of(given, model_type)
+    processor = _processor_of(given, model)
     defaults = _COMMON | _PROCESSORS[processor]
     if processor == "Detr":
         defaults["do_pad"] = given.get("pad_and_return_pixel_mask", True)

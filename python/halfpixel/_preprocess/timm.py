@@ -34,7 +34,7 @@ def settings_of(given: Mapping[str, Any], like: str | None) -> dict[str, Any]:
         raise ValueError(f"like is {like!r}, but timm is modelled only on Pillow images")
     if not isinstance(own := given.get("pretrained_cfg", given), Mapping):
         raise ValueError("pretrained_cfg must be a JSON object")
-    fields = Fields(own, _DEFAULTS)
+    fields = Fields({key: value for key, value in own.items() if value is not None}, _DEFAULTS)
     shape = fields.lengths("input_size", fields.get("input_size"))
     if len(shape) != 3 or shape[0] != 3:
         fields.refuse("input_size", "but only 3 channels, a height and a width are modelled")

@@ -29,7 +29,7 @@ def brief(message: str) -> str:
     return f"{line[:head]} ... {line[head - _LONGEST_MESSAGE :]}"
 
 
-def _finding_lines(finding: Finding) -> Iterator[Text]:
+def _finding_lines(finding: Finding, has_design: bool) -> Iterator[Text]:
     status = wording.status_of(finding)
     first = next((it for it in finding.outcomes if it.fails or it.verdict == "unjudged"), None)
     yield Text.assemble(
@@ -48,7 +48,7 @@ def _finding_lines(finding: Finding) -> Iterator[Text]:
     else:
         reasons = [brief(it) for it in first.failures[:1] if not it.startswith(_PLAINLY_WRONG)]
         reasons += [one_line(f"not judged: {gap}") for gap in first.gaps[:1]]
-        if finding.fails and finding.causes:
+        if finding.fails and finding.causes and not has_design:  # Remedies lead to the answer.
             reasons.append(f"to do: {remedy_for(finding.causes[0])}")
     yield from (Text(f"{'':18}{reason}", "dim") for reason in reasons)
 
@@ -61,14 +61,14 @@ def runtime_heading(runtime: RuntimeResult) -> Text:
     )
 
 
-def _runtime_lines(runtime: RuntimeResult) -> Iterator[Text]:
+def _runtime_lines(runtime: RuntimeResult, has_design: bool) -> Iterator[Text]:
     yield runtime_heading(runtime)
     yield Text(f"  {wording.counts_phrase(runtime.counts) or 'no cases'}; {runtime.seconds:.1f} s")
     findings = wording.ordered_findings(runtime)
     failing = sum(finding.fails for finding in findings)
     shown = _MOST_FAILING if failing > _MOST_FAILING else failing + _MOST_PASSING
     for finding in findings[:shown]:
-        yield from _finding_lines(finding)
+        yield from _finding_lines(finding, has_design)
     if rest := findings[shown:]:
         failing = sum(finding.fails for finding in rest)
         more = count_of(len(rest), "more finding")
@@ -91,7 +91,7 @@ def show(check: Check, written: Sequence[Path] = ()) -> None:
     budget = wording.budget_phrase(check.budget)
     lines = [Text(one_line(wording.source_phrase(check) + (f", with {budget}" if budget else "")))]
     for runtime in check.runtimes:
-        lines += [Text(), *_runtime_lines(runtime)]
+        lines += [Text(), *_runtime_lines(runtime, bool(check.against))]
     lines += [Text(), *(Text(one_line(f"wrote {what}")) for what in [*_scripts(check), *written])]
     findings = [finding for runtime in check.runtimes for finding in runtime.findings]
     if any(finding.script and not finding.script_path for finding in findings):

@@ -26,6 +26,9 @@ constexpr std::int64_t kManyPixels = 192;
 constexpr std::size_t kKeptFrames = 6;
 // Float sums are within this share of the range, on a picture of up to some thousand pixels a side.
 constexpr double kFloatSlack = 1e-3;
+// On average they are within these shares of the output's own variation, and of its size.
+constexpr double kSlackOfVariation = 1e-4;
+constexpr double kSlackOfSize = 0x1p-21;
 // The mean error of a profile on bytes, where the package's last bits depend on the CPU.
 constexpr double kGuessedSlack = 0.1;
 
@@ -47,6 +50,16 @@ Tensor as_floats(const Tensor& picture) {
     floats.set_bits(i, std::bit_cast<std::uint32_t>(static_cast<float>(picture.value(i))));
   }
   return floats;
+}
+
+double mean_slack_of(const Tensor& output) {
+  const std::int64_t step = output.shape()[2];
+  double sum = 0;
+  for (std::int64_t i = step; i < output.size(); ++i) {
+    sum += (kSlackOfVariation * std::abs(output.value(i) - output.value(i - step))) +
+           (kSlackOfSize * std::abs(output.value(i)));
+  }
+  return sum / static_cast<double>(output.size());
 }
 
 std::vector<std::int64_t> centred(std::int64_t whole, std::int64_t part) {
@@ -102,7 +115,8 @@ class Identifier {
         storage_(storage),
         channels_(input.shape()[2]),
         floats_(as_floats(input)),
-        range_(std::max(input.extent().largest, 0x1p-20)) {
+        range_(std::max(input.extent().largest, 0x1p-20)),
+        mean_slack_(mean_slack_of(output)) {
     // Floats from 0 to 1 are of the input's own units, unless the input goes far beyond them.
     const bool is_small = output.layout().type == kFloat && output.extent().largest < 2;
     whole_.divisor = is_small && range_ > 4 ? 255 : 1;
@@ -261,7 +275,8 @@ class Identifier {
     // A profile that vouches for its bits must give them, unless floats took another path.
     const bool may_round = !attempt.is_checked || recipe.route != Route::bytes;
     const bool is_near =
-        has_floats ? recipe.max_error <= kFloatSlack * range_
+        has_floats ? recipe.max_error <= kFloatSlack * range_ &&
+                         recipe.mean_error <= mean_slack_ * recipe.divisor
                    : recipe.max_error <= 1 &&
                          recipe.mean_error <= (recipe.route == Route::bytes ? kGuessedSlack : 0.01);
     recipe.agreement = recipe.max_error == 0               ? Agreement::bits
@@ -341,6 +356,7 @@ class Identifier {
   Tensor floats_;
   std::optional<Tensor> bytes_;
   double range_;
+  double mean_slack_;
   bool gives_bytes_ = false;
   Recipe whole_;
 };
