@@ -77,8 +77,7 @@ class Array {
 struct Observed {
   static constexpr std::size_t kArguments = 3;
 
-  explicit Observed(const RawCall& call)
-      : y({"explain", "y", checked(call).values[0]}, Access::read) {
+  explicit Observed(const RawCall& call) : y({"explain", "y", output_of(call)}, Access::read) {
     uncertainty = {nb::cast<double>(nb::handle(call.values[1])),
                    nb::cast<double>(nb::handle(call.values[2]))};
   }
@@ -87,9 +86,9 @@ struct Observed {
   Uncertainty uncertainty;
 
  private:
-  static const RawCall& checked(const RawCall& call) {
+  static nb::handle output_of(const RawCall& call) {
     if (call.positional_count < kArguments) throw TypeError("explain: the output is missing");
-    return call;
+    return call.values[0];
   }
 };
 

@@ -50,11 +50,24 @@ double distance(const Tensor& first, double levels, const Tensor& second) {
   return sum;
 }
 
+// The problem on each way to take its input to 8 bits.
+std::vector<std::unique_ptr<Problem>> on_codes(Problem& problem, double levels, ElementType type,
+                                               double slack) {
+  std::vector<std::unique_ptr<Problem>> all;
+  const bool is_whole = as_bytes(problem.input(), levels, type, slack, nearest).has_value();
+  for (const auto whole : {nearest, truncated}) {
+    const std::optional<Tensor> codes = as_bytes(problem.input(), levels, type, 1, whole);
+    std::unique_ptr<Problem> inner = codes ? problem.on_bytes(*codes) : nullptr;
+    if (inner) all.push_back(std::move(inner));
+    if (is_whole) break;
+  }
+  return all;
+}
+
 }  // namespace
 
 std::vector<Detour> detours_of(Problem& problem, const Tensor& observed) {
   const Tensor& answer = problem.answer();
-  const Tensor& input = problem.input();
   std::vector<Detour> all;
   if (!answer.scalar().is_float() || answer.parts() != 1 || observed.shape() != answer.shape())
     return all;
@@ -67,13 +80,9 @@ std::vector<Detour> detours_of(Problem& problem, const Tensor& observed) {
       if (!bytes || slack > kFarFromLevel / 2) continue;
       const std::set<double> moved = moved_levels(answer, *bytes, levels);
       if (moved.size() < kLeastMoved) continue;
-      const bool is_whole = as_bytes(input, levels, type, slack, nearest).has_value();
-      for (const auto whole : {nearest, truncated}) {
-        const std::optional<Tensor> codes = as_bytes(input, levels, type, 1, whole);
-        std::unique_ptr<Problem> inner = codes ? problem.on_bytes(*codes) : nullptr;
-        const bool needs_bits = levels == 1 && *moved.begin() >= kFineInBfloat16;
-        if (inner) all.push_back({levels, std::move(inner), *bytes, needs_bits});
-        if (is_whole) break;
+      const bool needs_bits = levels == 1 && *moved.begin() >= kFineInBfloat16;
+      for (std::unique_ptr<Problem>& inner : on_codes(problem, levels, type, slack)) {
+        all.push_back({levels, std::move(inner), *bytes, needs_bits});
       }
       if (!all.empty()) return all;
     }

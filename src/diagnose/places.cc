@@ -177,7 +177,7 @@ std::optional<std::string> Places::in_words(const std::vector<std::size_t>& pict
     if (depth_of(0, length) == 1) shortest = std::min(shortest, length);
   }
   const bool is_border = depth_ <= shortest / 4;
-  if (const std::string crossing = in_crossing_slices(picture_axes);
+  if (std::string crossing = in_crossing_slices(picture_axes);
       !is_listed && !crossing.empty() && (!is_border || !crossing.starts_with("only at"))) {
     return crossing;
   }

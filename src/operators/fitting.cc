@@ -272,6 +272,7 @@ Fitted fit_convention(std::span<const Sample> samples) {
   const std::map<Scope, Samples> groups = by_scope(samples);
   // A filter shows more of a design's coordinates than nearest does, so it goes first.
   std::vector<Scope> order;
+  order.reserve(groups.size());
   for (const auto& [scope, group] : groups) order.push_back(scope);
   std::ranges::stable_partition(order, [](Scope scope) { return scope != Scope::nearest; });
 

@@ -267,9 +267,10 @@ class AxisTable::Builder {
   Entry work_out(std::int64_t j) {
     Entry entry{.begin = samples_.size(), .ready = true};
     if (bits_ && !nearest_ && choices_.sum == WeightSum::uncorrected) {
+      const int bits = *bits_;
       if (const std::optional<std::int64_t> first = weigh_plainly(j)) {
-        entry.count = append_plain(j, *first, *bits_);
-        entry.denominator = static_cast<std::uint32_t>(*bits_);
+        entry.count = append_plain(j, *first, bits);
+        entry.denominator = static_cast<std::uint32_t>(bits);
         return entry;
       }
     }

@@ -154,10 +154,9 @@ class ByteFilter::Planner {
   bool choose_rounded() {
     const BetweenPasses& between = model_.between;
     const auto& saturation = between.saturation;
-    if (has_two_passes() && !(between.bits == 0 && between.rounding == Rounding::half_up &&
-                              saturation && saturation->low == 0 && saturation->high == 255)) {
-      return false;
-    }
+    const bool keeps_bytes = between.bits == 0 && between.rounding == Rounding::half_up &&
+                             saturation && saturation->low == 0 && saturation->high == 255;
+    if (has_two_passes() && !keeps_bytes) return false;
     const auto choose = [](const Facts& facts, BytePass& pass) {
       pass = {facts.fits(kLargestShort) ? ByteSums::rounded : ByteSums::wide_rounded, facts.bits};
       return facts.fits(kLargestWide) &&

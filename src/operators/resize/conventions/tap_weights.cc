@@ -299,10 +299,10 @@ std::optional<std::int64_t> TapWeights::plain_support(double c, const Constants&
   const double reach = constants.reach.value();
   // The cast is a floor, since what is negative is cut off.
   const auto bound = [&](double place) {
-    return std::clamp<std::int64_t>(static_cast<std::int64_t>(place + 0.5), 0, length_);
+    return std::clamp<std::int64_t>(static_cast<std::int64_t>(place), 0, length_);
   };
-  const auto first = static_cast<std::int32_t>(bound(centre - reach));
-  const auto count = static_cast<std::int32_t>(bound(centre + reach) - first);
+  const auto first = static_cast<std::int32_t>(bound(centre - reach + 0.5));
+  const auto count = static_cast<std::int32_t>(bound(centre + reach + 0.5) - first);
   weights.resize(static_cast<std::size_t>(count));
   const auto fill = [=, to = weights.data(), narrowing = constants.narrowing.value()](auto filter) {
     for (std::int32_t i = 0; i < count; ++i) to[i] = filter((first + i - centre + 0.5) * narrowing);

@@ -294,7 +294,7 @@ class Identifier {
     return all;
   }
 
-  [[nodiscard]] std::vector<Recipe> best_in(const std::vector<Recipe>& frames) const {
+  [[nodiscard]] std::vector<Attempt> attempts_in(const std::vector<Recipe>& frames) const {
     std::vector<Attempt> attempts;
     for (Recipe frame : frames) {
       for (const Route route : routes()) {
@@ -307,6 +307,11 @@ class Identifier {
         }
       }
     }
+    return attempts;
+  }
+
+  [[nodiscard]] std::vector<Recipe> best_in(const std::vector<Recipe>& frames) const {
+    const std::vector<Attempt> attempts = attempts_in(frames);
     if (attempts.empty()) return {};
     const auto error_of = [](const Attempt& each) { return each.recipe.mean_error; };
     const double least = error_of(*std::ranges::min_element(attempts, {}, error_of));

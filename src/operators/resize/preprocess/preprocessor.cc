@@ -27,9 +27,8 @@ TensorView checked(const TensorView& given, std::size_t index) {
   const std::string name = name_of_picture(index);
   const Shape& shape = given.layout.shape;
   const std::int64_t count = checked_element_count(given.layout.type, shape, name);
-  const bool has_channels = shape.size() == 3 && shape[2] <= 4;
-  if (given.layout.type != ElementType::uint8 || count == 0 ||
-      !(has_channels || shape.size() == 2)) {
+  const bool is_plane = shape.size() == 2 || (shape.size() == 3 && shape[2] <= 4);
+  if (given.layout.type != ElementType::uint8 || count == 0 || !is_plane) {
     throw Error(name + " is " + std::string(facts_of(given.layout.type).name) + " of the shape " +
                 to_text(shape) + "; give uint8 with a height, a width and then 1 to 4 channels");
   }

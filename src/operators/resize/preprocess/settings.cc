@@ -59,7 +59,8 @@ Key key(std::string_view name, Field& field, Kind kind) {
   return {name, [name, &field, kind = std::move(kind)](const std::string& text) {
             const auto value = kind.parse(text);
             if (!value) refuse(std::string(name) + " is '" + text + "'; give " + kind.allowed());
-            field = *value;
+            const auto& parsed = *value;
+            field = parsed;
           }};
 }
 
