@@ -130,7 +130,7 @@ def _pipelines(records: Sequence[Record]) -> str:
         ratio = record["original"] / record["milliseconds"]
         short = f" (under {record['target']})" * (ratio < record["target"])
         times = _time(record), f"{record['original']:.3g}"
-        return [record["description"], record["source"], *times, f"{ratio:.1f}{short}"]
+        return [record["description"], record["source"], *times, f"{ratio:.2f}{short}"]
 
     return _table(["work", "picture", "ours, ms", "original, ms", "ratio"], map(line, records))
 

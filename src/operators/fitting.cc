@@ -14,8 +14,7 @@
 namespace halfpixel::conventions {
 namespace {
 
-constexpr int kExpansions = 30;
-constexpr int kFewExpansions = 8;
+constexpr int kExpansions = 40;
 constexpr std::size_t kFirstLook = 3;    // Samples.
 constexpr std::size_t kSecondLook = 24;  // Moves.
 constexpr std::size_t kWorkingSet = 16;
@@ -145,36 +144,15 @@ class Search {
  public:
   explicit Search(const Samples& samples) : samples_(samples), moves_(samples) {}
 
-  // One key can mimic another so well that no single change improves on it. So a search that fails
-  // starts again from its best, with each key in turn left out and barred.
   Choices run(const std::vector<Choices>& starts) {
+    Choices best = starts.front();
     for (const Choices& each : starts) {
       if (reproduces(each, samples_)) return each;
     }
-    add_missed(starts.front(), kWorkingSet);
-    const Choices best = descend(starts, kExpansions);
-    if (reproduces(best, samples_)) return best;
-    const std::vector<Choice> keys = print_choices(best);
-    for (const Choice& each : keys) {
-      barred_ = each.key;
-      std::vector<Choice> others = keys;
-      std::erase(others, each);
-      const Choices other = descend({parse_choices(others).in(Scope::all)}, kFewExpansions);
-      if (reproduces(other, samples_)) return other;
-    }
-    return best;
-  }
-
- private:
-  using Rank = std::pair<double, std::size_t>;  // The loss, and the number of keys.
-
-  Choices descend(const std::vector<Choices>& starts, int expansions) {
-    frontier_.clear();
-    losses_.clear();
+    add_missed(best, kWorkingSet);
     for (const Choices& each : starts) push(each);
-    Choices best = starts.front();
     double least = HUGE_VAL;
-    for (int left = expansions; !frontier_.empty() && left > 0;) {
+    for (int left = kExpansions; !frontier_.empty() && left > 0;) {
       const auto [rank, choices] = *frontier_.begin();
       frontier_.erase(frontier_.begin());
       if (rank.first == 0) {
@@ -193,6 +171,9 @@ class Search {
     }
     return best;
   }
+
+ private:
+  using Rank = std::pair<double, std::size_t>;  // The loss, and the number of keys.
 
   // Returns whether there was any.
   bool add_missed(const Choices& choices, std::size_t most) {
@@ -225,10 +206,8 @@ class Search {
       double loss = 0;
       for (std::size_t i = 0; i < missed.size() && loss < 2 * own; ++i)
         loss += loss_of(child, {&missed[i], 1});
-      if (loss == own || loss >= 2 * own) continue;
-      const std::vector<Choice> keys = print_choices(child);
-      if (std::ranges::count(keys, barred_, &Choice::key) == 0)
-        children.emplace(Rank{loss, keys.size()}, child);
+      if (loss != own && loss < 2 * own)
+        children.emplace(Rank{loss, print_choices(child).size()}, child);
     }
     std::map<double, std::size_t> alike;
     std::size_t pushed = 0;
@@ -244,7 +223,6 @@ class Search {
   Samples working_;
   std::multimap<Rank, Choices> frontier_;
   std::set<double> losses_;
-  std::string barred_;
 };
 
 Choices without_idle_keys(const Choices& choices, const Samples& samples) {
