@@ -169,7 +169,7 @@ Hypothesis Findings::weigh(Finding& finding) {
   if (finding.tolerance > Tolerance::honest) finding.margin -= cost::kOneSetting;
   if (finding.from_profile) return all;
   // "Nothing was written" describes a blank output in full, so no cause saves anything there.
-  if (is_blank(judge_.observed())) {
+  if (is_blank(judge_.observed()) && judge_.problem().other_outputs().empty()) {
     finding.margin = -finding.cost;
     return {};
   }

@@ -219,8 +219,9 @@ def test_help_has_examples_that_run(cli, command):
     save_case("cases/resize_0", onnx.load("model.onnx"), [X])
     y = hp.resize(X, scales=[2, 2])
     np.save("y.npy", y)
-    Path("tensors").mkdir()
-    np.save("tensors/Y.npy", y)
+    if command.startswith("audit"):  # `run` writes this folder.
+        Path("tensors").mkdir()
+        np.save("tensors/Y.npy", y)
     y.tofile("y.bin")
     np.savetxt("y.txt", y)
     np.savetxt("dump.hex", y.view(np.uint32), "%08x")
