@@ -70,7 +70,9 @@ class Search {
         for_each_plain({}, size, [&](const Ids& ids) {
           const Hypothesis plain = hypothesis_of(ids);
           // Where there are weights, the losses have led to all that is near.
-          if (any_has(plain, &Nature::changes_filter) || (size > 1 && cost_of(plain) > cost::kSeldom)) return;
+          if (any_has(plain, &Nature::changes_filter) ||
+              (size > 1 && cost_of(plain) > cost::kSeldom))
+            return;
           if (!has(Tolerance::exact)) expand(ids, [](const Entry& /*entry*/) { return false; });
         });
       }

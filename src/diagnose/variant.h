@@ -48,7 +48,7 @@ struct Nature {
   // It is one of many that each move some elements far. It is searched only if it mends some.
   bool is_screened = false;
   bool may_bias = false;             // On a gentle slope it looks like a shift of the samples.
-  bool changes_filter = false;  // Its outputs read other samples than the call's do.
+  bool changes_filter = false;       // Its outputs read other samples than the call's do.
   bool narrows_type = false;         // Its own bound is wide enough to hide a second cause.
   bool frees_ties = false;           // It computes the answer, but lets each tie fall either way.
   bool may_tip_ties = false;         // It is harmless if the variant that frees ties covers it.

@@ -123,7 +123,7 @@ Choices draw_choices(std::int64_t rank) {
                            .extrapolates = !one_in(4)};
   }
   choices.weights = {one_in(2) ? Edge::clamp : up_to(Edge::symmetric),
- up_to(AreaForm::pair),
+                     up_to(AreaForm::pair),
                      draw_precision(),
                      up_to(Window::support_reciprocal),
                      up_to(CubicFormula::powers),

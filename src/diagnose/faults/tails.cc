@@ -120,8 +120,9 @@ void propose_tails(Judge& judge, const Propose& propose) {
        i < std::min(parts.size(), kMostParts) && parts[i].first >= kLeastSurprise; ++i) {
     for (const Entry& entry : judge.problem().catalogue()) {
       const Variant& variant = *entry.variant;
-      if (entry.family >= 0 || variant.sets_shape || variant.nature.frees_ties || variant.nature.is_screened ||
-          variant.nature.cost > cost::kUncommon || !variant.may_matter({})) {
+      if (entry.family >= 0 || variant.sets_shape || variant.nature.frees_ties ||
+          variant.nature.is_screened || variant.nature.cost > cost::kUncommon ||
+          !variant.may_matter({})) {
         continue;
       }
       propose(std::make_unique<InPart>(variant, parts[i].second));

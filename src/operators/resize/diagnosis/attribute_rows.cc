@@ -219,8 +219,9 @@ ResizeRow mode(int turn) {
                     .sentence = describe_mode,
                     .nature =
                         [](Change change, Call) {
-                          return Nature{.cost = has_other_filter(change) ? cost::kUncommon
-                                                                         : cost::kPlain, .changes_filter = true};
+                          return Nature{
+                              .cost = has_other_filter(change) ? cost::kUncommon : cost::kPlain,
+                              .changes_filter = true};
                         }});
 }
 
