@@ -46,7 +46,7 @@ test: extension $(VENV)/group-test
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
 	"$(BIN)/python" -m pytest --numprocesses $(JOBS)
 
-test-peers: extension $(VENV)/group-peers
+test-peers: extension $(VENV)/group-peers $(VENV)/group-tosa
 	"$(BIN)/python" -m pytest tests/peers tests/python/test_docs.py --all-peers
 
 test-huge: configure
@@ -135,6 +135,8 @@ $(VENV)/package: pyproject.toml | packages
 $(VENV)/group-%: $(VENV)/package
 	$(PIP) --group $*
 	touch $@
+
+$(VENV)/group-tosa: private PIP += --no-deps
 
 $(VENV)/bench: bench/requirements.txt $(VENV)/package
 	$(PIP) --requirement $<

@@ -34,7 +34,7 @@ constexpr std::array kProfiles{
             {"default", "builtin", "reference", "micro"}},
     Profile{Package::opencv, "opencv", "opencv-python-headless 5.1.0.95"},
     Profile{Package::pillow, "pillow", "pillow 13.0.0"},
-    Profile{Package::tosa, "tosa", "", "rounding", {"single", "double"}},
+    Profile{Package::tosa, "tosa", "tosa-tools 2026.11.0", "rounding", {"single", "double"}},
     Profile{Package::cmsis_nn, "cmsis-nn", "", "rounding", {"double", "single"}},
 };
 

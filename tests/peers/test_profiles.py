@@ -29,7 +29,8 @@ def test_profile_names_the_installed_release(peer):
 
 
 def test_every_profile_that_names_a_release_is_held_to_it():
-    assert set(PEERS) == {each.name for each in _native.profiles() if each.checked_against}
+    named = {each.name for each in _native.profiles() if each.checked_against}
+    assert named == {*PEERS, "tosa"}  # test_tosa.py has that one.
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the profiles are of x86-64 builds")

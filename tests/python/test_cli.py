@@ -198,7 +198,7 @@ def test_info(cli):
     assert "pillow" in facts["profiles"]
     for name, releases in facts["profiles"].items():
         assert releases == hp.convention(name).checked_against
-        first = releases[0] if name not in ("tosa", "cmsis-nn") else "no package"
+        first = releases[0] if name != "cmsis-nn" else "no package"
         assert re.search(rf"profile {name} +checked against {first}", cli.succeeds("info"))
     assert "scale-from-sizes" in facts["causes"]
     assert facts["choices"]["rounding"]["answer"] == "half_even"

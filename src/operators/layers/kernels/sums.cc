@@ -197,12 +197,22 @@ void multiply_channels(const ChannelProduct& job) {
   (job.is_signed ? multiply_channels_of<std::int8_t> : multiply_channels_of<std::uint8_t>)(job);
 }
 
+using LowBytes = hn::Rebind<std::uint8_t, Tag<std::int32_t>>;
+
+HWY_INLINE hn::Vec<LowBytes> low_bytes(Words words) {
+#if HALFPIXEL_AVX512
+  // Highway 1.0.3's TruncateTo takes the wrong bytes on a CPU with VBMI.
+  return {_mm512_maskz_cvtepi32_epi8(0xFFFF, words.raw)};
+#else
+  return hn::TruncateTo(LowBytes(), bits_as<std::uint32_t>(words));
+#endif
+}
+
 template <bool kIsWhole>
 HWY_INLINE std::int32_t* rescale_vector(const Rescaling& job, std::int64_t column,
                                         std::int64_t first_row, std::int64_t end_row,
                                         std::int32_t* doubts) {
   constexpr Tag<float> kFloats;
-  const hn::Rebind<std::uint8_t, Tag<float>> bytes;
   // The last place of a float near 1.5·2^23 is 1, and its low byte is that of the whole number.
   const Vec<float> shifter = splat(0x1.8p23F);
   const Words offset = hn::LoadU(kWords, job.offsets + column);
@@ -219,10 +229,9 @@ HWY_INLINE std::int32_t* rescale_vector(const Rescaling& job, std::int64_t colum
     const Vec<float> sum = hn::ConvertTo(kFloats, hn::Add(hn::LoadU(kWords, sums), offset));
     const Vec<float> steps = hn::Min(hn::Max(hn::MulAdd(sum, multiplier, addend), low), high);
     const Vec<float> shifted = hn::Add(steps, shifter);
-    const auto code = hn::TruncateTo(
-        bytes, bits_as<std::uint32_t>(hn::Add(bits_as<std::int32_t>(shifted), zero)));
+    const auto code = low_bytes(hn::Add(bits_as<std::int32_t>(shifted), zero));
     std::array<std::byte, kWordLanes> part;
-    store_lanes(code, bytes, kIsWhole ? codes : part.data());
+    store_lanes(code, LowBytes(), kIsWhole ? codes : part.data());
     if (!kIsWhole) std::memcpy(codes, part.data(), count);
     const Mask<float> in_doubt = hn::Gt(hn::Abs(hn::Sub(steps, hn::Sub(shifted, shifter))), limit);
     if (HWY_UNLIKELY(!hn::AllFalse(kFloats, in_doubt))) {
