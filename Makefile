@@ -14,7 +14,7 @@
 #   make cuda        the CUDA kernels, which the other targets then build and test too; it needs nvcc
 #   make test-gpu    those kernels on a GPU, also under compute-sanitizer; `make bench-gpu` times them
 #   make lint        formatters, linters and type checks
-#   make sanitize    also fuzz, test-arm and test-highway: other builds; see docs/testing.md
+#   make sanitize    also fuzz, test-arm, test-avx512 and test-highway: other builds; see docs/testing.md
 #   make clean       remove all that the others made in this folder
 
 PYTHON ?= python3

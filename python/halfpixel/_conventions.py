@@ -37,8 +37,8 @@ def convention(like: Like) -> Convention:
         return _from_fields(like, "custom")
     if not isinstance(like, str | bytes | os.PathLike):
         raise TypeError(
-            "like must be a profile's name, a convention file's path, a dict of choices or a "
-            f"Convention, not {type(like).__name__}"
+            "give a convention as a profile's name, a file's path, a dict of choices or a "
+            f"Convention, not as {type(like).__name__}"
         )
     text = os.fsdecode(like)
     path = Path(text)
@@ -50,8 +50,7 @@ def convention(like: Like) -> Convention:
             return _profile(printable(text))
         if path.name == text and not path.suffix and not path.is_file():
             raise ValueError(
-                f"like is {text!r}, which is neither a file nor a profile; "
-                f"the profiles are {', '.join(known)}"
+                f"{text!r} is neither a file nor a profile; the profiles are {', '.join(known)}"
             )
     return _from_file(path)
 

@@ -47,7 +47,7 @@ Int128 nan_value(NanTo choice, Limits limits, std::int64_t zero_point) {
 
 }  // namespace
 
-double round_whole(double value, Rounding rounding) {
+double round_whole_by_quarters(double value, Rounding rounding) {
   if (!(std::abs(value) < 0x1p52)) return value;
   const double twice = 2 * value;
   auto halves = static_cast<std::int64_t>(twice);

@@ -52,7 +52,18 @@ class ShiftRounder {
 };
 
 // To a whole number. NaN and infinities pass through.
-double round_whole(double value, Rounding rounding);
+double round_whole_by_quarters(double value, Rounding rounding);
+inline double round_whole(double value, Rounding rounding) {
+  // The last place of this sum is 1. Away from ties, all the rules that go to the nearest agree.
+  constexpr double kShifter = 0x1.8p52;
+  const double nearest = (value + kShifter) - kShifter;
+  const bool is_directed = rounding == Rounding::floor || rounding == Rounding::ceil ||
+                           rounding == Rounding::toward_zero;
+  if (is_directed || !(std::abs(value) < 0x1p51) || std::abs(value - nearest) == 0.5) {
+    return round_whole_by_quarters(value, rounding);
+  }
+  return std::copysign(nearest, value);
+}
 
 // The float type of a precision; float64 for `exact`.
 constexpr ElementType type_of(Precision precision) {

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <numeric>
 #include <string>
 #include <vector>
 
@@ -69,6 +70,33 @@ TEST_P(Preprocessing, AProfileTakesItsOwnDefaultsInC) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Packages, Preprocessing, testing::Values("pillow", "opencv", "pytorch"));
+
+// Planes of float32 come from arithmetic in vectors, and pixels from the table.
+TEST(Preprocessor, PlanesHaveTheBitsOfPixels) {
+  for (const char* const rescale : {"none", "divide", "multiply", "multiply_float64", "fused"}) {
+    for (const std::int64_t width : {1, 9, 10, 17, 256}) {
+      const auto count = static_cast<std::size_t>(2 * width);
+      std::vector<std::uint8_t> pixels(3 * count);
+      std::iota(pixels.begin(), pixels.end(), 0);
+      const std::array picture{TensorView{pixels.data(), {ElementType::uint8, {2, width, 3}}}};
+      const auto in_layout = [&](const char* layout) {
+        const Preprocessor plan({{"rescale", rescale},
+                                 {"mean", "0.485,0.456,0.406"},
+                                 {"std", "0.229,1,0.225"},
+                                 {"order", "bgr"},
+                                 {"layout", layout}});
+        std::vector<std::uint32_t> bits(3 * count);
+        plan.run(picture, bits.data(), plan.output(picture));
+        return bits;
+      };
+      const auto planes = in_layout("chw");
+      const auto expected = in_layout("hwc");
+      for (std::size_t i = 0; i < expected.size(); ++i) {
+        ASSERT_EQ(planes[(i % 3 * count) + (i / 3)], expected[i]) << rescale << ", " << width;
+      }
+    }
+  }
+}
 
 TEST(PreprocessorPlan, SurvivesItsTextAndNamesAMissingFile) {
   const Preprocessor plan({{"resize", "inside"}, {"size", "64"}, {"crop", "64"}});

@@ -18,6 +18,8 @@ struct Draw {
     Shape plane{between(1, 150), between(32, 150)};
     if (seed % 4 == 1) plane = {sizes[0] * between(1, 3), sizes[1] * between(1, 4)};
     if (seed % 8 == 2) plane[seed / 8 % 2] = sizes[seed / 8 % 2];
+    // From a strong reduction, fewer and fewer outputs have their taps in one block.
+    if (seed % 4 == 3) plane = {between(1, 20), sizes[1] * (3 + seed) + between(0, 30)};
     const bool is_planar = seed % 3 == 0;
     input.shape = plane;
     input.shape.insert(is_planar ? input.shape.begin() : input.shape.end(), channels);

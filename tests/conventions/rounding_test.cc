@@ -1,4 +1,4 @@
-// The short way to round to a 16-bit float, against the general one.
+// The short ways to round, against the general ones.
 #include "arithmetic/rounding.h"
 
 #include <gtest/gtest.h>
@@ -21,6 +21,25 @@ TEST(RoundTo, EveryValueAndTieOfTheNarrowTypes) {
           ASSERT_EQ(std::bit_cast<std::uint64_t>(round_to(value, precision)),
                     std::bit_cast<std::uint64_t>(expected))
               << value;
+        }
+      }
+    }
+  }
+}
+
+TEST(RoundWhole, TheShortWayIsTheGeneralOne) {
+  using enum Rounding;
+  for (const Rounding rounding :
+       {half_even, half_up, half_down, half_away, half_toward_zero, floor, ceil, toward_zero}) {
+    for (const double base : {0.0, 254.0, 0x1p51 - 1, 0x1p52 - 2, 0x1p53}) {
+      for (int quarter = 0; quarter < 12; ++quarter) {
+        const double at = base + (quarter / 4.0);
+        for (const double size : {std::nextafter(at, 0), at, std::nextafter(at, HUGE_VAL)}) {
+          for (const double value : {size, -size}) {
+            ASSERT_EQ(std::bit_cast<std::uint64_t>(round_whole(value, rounding)),
+                      std::bit_cast<std::uint64_t>(round_whole_by_quarters(value, rounding)))
+                << value;
+          }
         }
       }
     }

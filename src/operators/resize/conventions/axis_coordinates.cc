@@ -28,6 +28,10 @@ bool starts_at_half_a_step(CoordinateTransformation transformation) {
          transformation == tf_half_pixel_for_nn;
 }
 
+bool is_upward(Rounding rounding) {
+  return rounding == Rounding::half_up || rounding == Rounding::floor;
+}
+
 Rounding rounding_of(NearestMode mode, NearestTies ties, const AxisSpec& axis) {
   if (ties == NearestTies::half_even) return Rounding::half_even;
   // Away from zero and up differ only below 0, where both end at the first sample.
@@ -173,10 +177,10 @@ Coordinate AxisCoordinates::at(std::int64_t j) const {
   return c;
 }
 
-std::optional<double> AxisCoordinates::plain_at(std::int64_t j) const {
-  if (!constants_ || crops_ || choices_.phase_bits) return {};
+double AxisCoordinates::plain_at(std::int64_t j) const {
+  if (!constants_ || crops_ || choices_.phase_bits) return NAN;
   const double c = round_to(by_formula(*constants_, j).value(), choices_.stored_as);
-  return std::abs(c) < kFarthest ? std::optional(c) : std::nullopt;
+  return std::abs(c) < kFarthest ? c : NAN;
 }
 
 std::optional<Coordinate> AxisCoordinates::inside(std::int64_t j) const {
@@ -190,28 +194,29 @@ std::optional<Coordinate> AxisCoordinates::inside(std::int64_t j) const {
 }
 
 std::int64_t AxisCoordinates::nearest(const Coordinate& c) const {
+  if (c.binary && (constants_ || choices_.nearest_tolerance == 0)) return nearest(*c.binary);
   const Rounding rounding = nearest_rounding_;
-  if (rounding == Rounding::half_even) {  // It prefers no side, so no tolerance applies.
-    return c.binary ? static_cast<std::int64_t>(round_whole(*c.binary, rounding))
-                    : static_cast<std::int64_t>(c.ratio.rounded(rounding));
-  }
-  const bool upward = rounding == Rounding::half_up || rounding == Rounding::floor;
+  const Ratio place = c.exact();
+  // It prefers no side, so no tolerance applies.
+  if (rounding == Rounding::half_even) return static_cast<std::int64_t>(place.rounded(rounding));
+  const double tolerance = choices_.nearest_tolerance;
+  const Ratio shift = Ratio::of(is_upward(rounding) ? tolerance : -tolerance);
+  const Ratio moved{place.top * shift.bottom + shift.top * place.bottom,
+                    place.bottom * shift.bottom};
+  return static_cast<std::int64_t>(moved.rounded(rounding));
+}
+
+std::int64_t AxisCoordinates::nearest(double c) const {
+  const Rounding rounding = nearest_rounding_;
+  if (rounding == Rounding::half_even) return static_cast<std::int64_t>(round_whole(c, rounding));
   const bool to_nearest = rounding == Rounding::half_up || rounding == Rounding::half_down;
   const double tolerance = choices_.nearest_tolerance;
-  if (!c.binary || (tolerance != 0 && !constants_)) {
-    const Ratio place = c.exact();
-    const Ratio shift = Ratio::of(upward ? tolerance : -tolerance);
-    const Ratio moved{place.top * shift.bottom + shift.top * place.bottom,
-                      place.bottom * shift.bottom};
-    return static_cast<std::int64_t>(moved.rounded(rounding));
-  }
   // A tolerance at a tie is a comparison, which loses nothing. Anything else is one addition.
   const bool adds = constants_ && (!to_nearest || tolerance == 0);
   const double shift = tolerance + (to_nearest ? 0.5 : 0);
-  const Floating moved = Floating(*c.binary, adds ? choices_.precision : Precision::float64) +
-                         (upward ? shift : -shift);
-  return static_cast<std::int64_t>(
-      round_whole(moved.value(), upward ? Rounding::floor : Rounding::ceil));
+  const Floating place(c, adds ? choices_.precision : Precision::float64);
+  return static_cast<std::int64_t>(is_upward(rounding) ? std::floor((place + shift).value())
+                                                       : std::ceil((place - shift).value()));
 }
 
 }  // namespace halfpixel::conventions

@@ -29,11 +29,13 @@ class AxisCoordinates {
   [[nodiscard]] std::optional<Coordinate> inside(std::int64_t j) const;
   [[nodiscard]] Coordinate at(std::int64_t j) const;
 
-  // As at(), where a floating formula gives it and nothing else has a say.
-  [[nodiscard]] std::optional<double> plain_at(std::int64_t j) const;
+  // As at(), where a floating formula gives it and nothing else has a say. Otherwise NaN: an
+  // optional would come back through memory, which takes longer than the formula.
+  [[nodiscard]] double plain_at(std::int64_t j) const;
 
   // R4, before the clamp.
   [[nodiscard]] std::int64_t nearest(const Coordinate& c) const;
+  [[nodiscard]] std::int64_t nearest(double c) const;  // Of one that plain_at() gave.
 
   // r = 1/s, as the formula has it in a precision.
   [[nodiscard]] Floating step_in(Precision precision) const;

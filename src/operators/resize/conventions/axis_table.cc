@@ -37,10 +37,15 @@ class AxisTable::Builder {
         coordinates_(spec, axis, choices),
         filter_(spec, axis, choices, coordinates_),
         bits_(nearest_ ? 0 : choices_.bits) {
-    const double tap_bytes = 24 + (keeps_numerators() ? sizeof(BigInt) : 0);
+    const double tap_bytes =
+        24 + (choices_.word_bits ? sizeof(double) : 0) + (keeps_numerators() ? sizeof(BigInt) : 0);
     require_affordable_tables(static_cast<double>(outputs_) * tap_bytes *
                               (1 + (nearest_ ? 1 : filter_.most_taps())));
     pages_.resize(static_cast<std::size_t>((outputs_ + kPage - 1) / kPage));
+    if (!nearest_ && choices_.bits) {
+      plain_pitch_ = static_cast<std::int64_t>(filter_.most_taps());
+      plain_weights_.resize(static_cast<std::size_t>(plain_pitch_));
+    }
     if (!nearest_ && choices_.bits && choices_.word_bits) {
       bits_ = bits_that_fit(*choices_.bits, *choices_.word_bits);
     }
@@ -51,7 +56,7 @@ class AxisTable::Builder {
     std::vector<Entry>& page = pages_[static_cast<std::size_t>(j) / kPage];
     if (page.empty()) page.resize(static_cast<std::size_t>(std::min(kPage, outputs_)));
     Entry& entry = page[static_cast<std::size_t>(j) % kPage];
-    if (!entry.ready) entry = work_out(j);
+    if (!entry.ready) work_out(j, entry);
     return {entry.outside,
             {samples_.data() + entry.begin, entry.count},
             {weights_.data() + entry.begin, entry.count}};
@@ -98,6 +103,7 @@ class AxisTable::Builder {
 
   [[nodiscard]] std::size_t bytes() const {
     return static_cast<std::size_t>(outputs_) * sizeof(Entry) + samples_.size() * (4 + 8) +
+           plain_weights_.size() * sizeof(double) + weighed_.size() * sizeof(PlainTaps) +
            (numerators_.size() + denominators_.size()) * sizeof(BigInt);
   }
 
@@ -139,17 +145,23 @@ class AxisTable::Builder {
     return sum;
   }
 
-  // Fills plain_, and returns its first sample.
-  std::optional<std::int64_t> weigh_plainly(std::int64_t j) {
-    const std::optional<double> c = is_sound_ ? coordinates_.plain_at(j) : std::nullopt;
-    return c ? filter_.plain(*c, plain_) : std::nullopt;
+  // The usual entries need no big number, and skip the general steps.
+  [[nodiscard]] double plain_coordinate(std::int64_t j) const {
+    return is_sound_ ? coordinates_.plain_at(j) : NAN;
   }
 
+  // It weighs every entry, so it keeps the plain ones for when they are asked for.
   int bits_that_fit(int most, int word_bits) {
+    plain_weights_.resize(static_cast<std::size_t>(outputs_ * plain_pitch_));
+    weighed_.resize(static_cast<std::size_t>(outputs_));
+    for (std::int64_t j = 0; j < outputs_; ++j) {
+      weighed_[j] = filter_.plain(plain_coordinate(j), &plain_weights_[j * plain_pitch_]);
+    }
     double largest = 0;
     for (std::int64_t j = 0; j < outputs_; ++j) {
-      if (weigh_plainly(j)) {
-        largest = std::max(largest, std::ranges::max(plain_));
+      if (weighed_[j].count > 0) {
+        const double* const weights = &plain_weights_[j * plain_pitch_];
+        largest = std::max(largest, *std::max_element(weights, weights + weighed_[j].count));
         continue;
       }
       const auto c = coordinates_.inside(j);
@@ -238,46 +250,55 @@ class AxisTable::Builder {
     return static_cast<std::uint32_t>(bits);
   }
 
-  // As append_fixed(), for plain_. Returns the number of taps.
-  std::size_t append_plain(std::int64_t j, std::int64_t first, int bits) {
+  // As append_fixed(). False if the entry is not a plain one.
+  bool append_plain(std::int64_t j, int bits, Entry& entry) {
+    const bool is_weighed = !weighed_.empty();
+    double* const weights = plain_weights_.data() + (is_weighed ? j * plain_pitch_ : 0);
+    const auto [first, count] =
+        is_weighed ? weighed_[j] : filter_.plain(plain_coordinate(j), weights);
+    if (count == 0) return false;
     const auto one = static_cast<double>(std::int64_t{1} << bits);
     const double unit = 1 / one;
-    const std::size_t before = samples_.size();
-    const ShiftRounder<std::int64_t> round(2, choices_.rounding);
+    const Rounding rounding = choices_.rounding;
     double total = 0;
-    for (const double weight : plain_) {
-      // As round_whole(), with its rule worked out once. What is too large is refused below.
-      const double twice = std::clamp(2 * weight * one, -0x1p54, 0x1p54);
-      const auto halves = static_cast<std::int64_t>(twice);
-      const auto near = static_cast<double>(halves);
-      const std::int64_t quarters = (2 * halves) + (twice > near ? 1 : 0) - (twice < near ? 1 : 0);
-      const auto whole = static_cast<double>(round(quarters));
-      const auto sample = static_cast<std::int32_t>(first++);
+    for (std::int32_t i = 0; i < count; ++i) {
+      const double whole = round_whole(weights[i] * one, rounding);
       if (whole == 0 && !keeps_zeros_) continue;
       total += std::abs(whole);
-      samples_.push_back(sample);
+      samples_.push_back(first + i);
       weights_.push_back(whole * unit);
     }
     if (!(total < 0x1p52)) refuse(j, " take more than 52 bits in fixed point");
+    entry.count = samples_.size() - entry.begin;
+    entry.denominator = static_cast<std::uint32_t>(bits);
     bounds.gain = std::max(bounds.gain, total * unit);
-    bounds.width = std::max(bounds.width, samples_.size() - before);
-    return samples_.size() - before;
+    bounds.width = std::max(bounds.width, entry.count);
+    return true;
   }
 
-  Entry work_out(std::int64_t j) {
-    Entry entry{.begin = samples_.size(), .ready = true};
-    if (bits_ && !nearest_ && choices_.sum == WeightSum::uncorrected) {
-      const int bits = *bits_;
-      if (const std::optional<std::int64_t> first = weigh_plainly(j)) {
-        entry.count = append_plain(j, *first, bits);
-        entry.denominator = static_cast<std::uint32_t>(bits);
-        return entry;
-      }
-    }
+  bool append_plain_nearest(std::int64_t j, Entry& entry) {
+    const double c = plain_coordinate(j);
+    if (std::isnan(c)) return false;
+    readable_ = {0, length_};
+    append(coordinates_.nearest(c), 1);
+    entry.count = 1;
+    return true;
+  }
+
+  void work_out(std::int64_t j, Entry& entry) {
+    entry.begin = samples_.size();
+    const bool is_plain = nearest_ ? append_plain_nearest(j, entry)
+                                   : bits_ && choices_.sum == WeightSum::uncorrected &&
+                                         append_plain(j, *bits_, entry);
+    if (!is_plain) append_any(j, entry);
+    entry.ready = true;
+  }
+
+  void append_any(std::int64_t j, Entry& entry) {
     const auto c = faults_.at_border(coordinates_.inside(j));
     if (!c) {
       entry.outside = bounds.any_outside = true;
-      return entry;
+      return;
     }
     readable_ = faults_.readable(coordinates_, j);
     if (nearest_) {
@@ -292,7 +313,6 @@ class AxisTable::Builder {
     for (std::size_t i = entry.begin; i < weights_.size(); ++i) gain += std::abs(weights_[i]);
     bounds.gain = std::max(bounds.gain, gain);
     bounds.width = std::max(bounds.width, entry.count);
-    return entry;
   }
 
   std::size_t axis_;
@@ -321,7 +341,11 @@ class AxisTable::Builder {
   std::vector<Tap<BigInt>> exact_;
   std::vector<Tap<Floating>> floating_;
   std::vector<Tap<double>> binary_;
-  std::vector<double> plain_;
+
+  // The plain weights of that entry; or those of all, if `weighed_` has them.
+  std::int64_t plain_pitch_ = 0;
+  std::vector<double> plain_weights_;
+  std::vector<PlainTaps> weighed_;
 };
 
 AxisTable::AxisTable(const ResizeSpec& spec, std::size_t axis, const Choices& choices)

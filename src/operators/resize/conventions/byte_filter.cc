@@ -66,18 +66,19 @@ Stretch ByteFilter::Table::reach_of(std::int64_t j) const {
 
 std::size_t ByteFilter::table_bytes() const {
   return ((across_.pairs.size() + down_.pairs.size()) * sizeof(cpu::TapPair)) +
+         (picks_.size() * sizeof(cpu::PickStep)) +
          (4 * (across_.begins.size() + down_.begins.size() + blocks_.size() + used_rows_.size()));
 }
 
 ByteFilter::Worker::Worker(const ByteFilter& filter)
     : filter_(&filter), sources_(filter.used_rows_.size()) {
   if (!filter.across_.is_used()) return;
-  const std::int64_t strip_rows = cpu::convention_kernels().strip_rows;
+  const std::int64_t strip_rows = filter.strip_rows_;
   const std::int64_t size = cpu::bytes_between(filter.across_.pass.sums);
   const std::int64_t strip = strip_rows * in_lines(filter.read_.count);
   const std::int64_t results = in_lines(strip_rows * cpu::kStripBlock * filter.channels_ * size);
   const std::int64_t staged = filter.columns_first_ ? 0 : strip;
-  const std::int64_t pitch = in_lines(filter.scalars_ * size);
+  const std::int64_t pitch = in_lines(filter.scalars_ * size) + cpu::kCacheLine;
   const std::int64_t ring = filter.rows_at_once_ - 1 + strip_rows;
   memory_ = std::make_unique_for_overwrite<std::byte[]>(
       static_cast<std::size_t>(cpu::kCacheLine + strip + results + staged + (ring * pitch)));
@@ -97,6 +98,10 @@ ByteFilter::Worker::Worker(const ByteFilter& filter)
   if (filter.columns_first_) std::copy_n(made_.begin(), rows, sources_.begin());
 }
 
+const std::byte* ByteFilter::Worker::input_row(std::int64_t used) const {
+  return plane_ + (filter_->used_rows_[used] * filter_->row_stride_) + filter_->read_.first;
+}
+
 void ByteFilter::Worker::filter_columns(std::int64_t y, std::byte* to) {
   const ByteFilter& filter = *filter_;
   const std::int64_t scalars = filter.columns_first_ ? filter.scalars_ : filter.read_.count;
@@ -107,24 +112,32 @@ void ByteFilter::Worker::filter_columns(std::int64_t y, std::byte* to) {
 void ByteFilter::Worker::filter_next_strip() {
   const ByteFilter& filter = *filter_;
   const cpu::ConventionKernels& kernels = cpu::convention_kernels();
-  const std::int64_t rows = std::ssize(made_) - kernels.strip_rows;
+  const std::int64_t rows = std::ssize(made_) - filter.strip_rows_;
   std::array<const std::byte*, kMostStripRows> from{};
-  for (std::int64_t i = 0; i < kernels.strip_rows; ++i) {
+  for (std::int64_t i = 0; i < filter.strip_rows_; ++i) {
     if (next_ + i >= rows) {
       from[i] = from[0];
     } else if (filter.columns_first_) {
-      from[i] = plane_ + (filter.used_rows_[next_ + i] * filter.row_stride_) + filter.read_.first;
+      from[i] = input_row(next_ + i);
     } else {
       std::byte* const row = staged_ + (i * in_lines(filter.read_.count));
       filter_columns(next_ + i, row);
       from[i] = row;
     }
   }
-  kernels.filter_strip({filter.across_.pass, from.data(), made_.data() + next_, filter.blocks_,
-                        filter.across_.begins, filter.across_.pairs.data(), filter.channels_,
-                        strip_, results_});
+  const cpu::BytePass& pass = filter.across_.pass;
+  std::byte* const* const to = made_.data() + next_;
+  if (filter.picks_.empty()) {
+    kernels.filter_strip({pass, from.data(), to, filter.blocks_, filter.across_.begins,
+                          filter.across_.pairs.data(), filter.channels_, strip_, results_});
+  } else {
+    for (std::int64_t i = cpu::kPickedRows; i < 2 * cpu::kPickedRows; ++i) {
+      from[i] = filter.columns_first_ && next_ + i < rows ? input_row(next_ + i) : from[0];
+    }
+    kernels.filter_picks({pass, from.data(), to, filter.picks_, filter.scalars_in_block_});
+  }
   oldest_ = std::max(oldest_, next_ + 1 - filter.rows_at_once_);
-  next_ += kernels.strip_rows;
+  next_ += filter.strip_rows_;
 }
 
 void ByteFilter::Worker::write_row(const std::byte* plane, std::int64_t y, std::byte* to) {
@@ -134,7 +147,7 @@ void ByteFilter::Worker::write_row(const std::byte* plane, std::int64_t y, std::
     plane_ = plane;
     oldest_ = next_ = 0;
     for (std::size_t i = 0; i < sources_.size() && !(has_strips && filter.columns_first_); ++i) {
-      sources_[i] = plane + (filter.used_rows_[i] * filter.row_stride_) + filter.read_.first;
+      sources_[i] = input_row(static_cast<std::int64_t>(i));
     }
   }
   if (!has_strips) return filter_columns(y, to);

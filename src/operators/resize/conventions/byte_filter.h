@@ -42,6 +42,7 @@ class ByteFilter {
     void write_row(const std::byte* plane, std::int64_t y, std::byte* to);
 
    private:
+    [[nodiscard]] const std::byte* input_row(std::int64_t used) const;
     void filter_next_strip();
     void filter_columns(std::int64_t y, std::byte* to);
 
@@ -78,7 +79,11 @@ class ByteFilter {
   bool columns_first_ = true;
   Table across_;  // Its places count from read_.first.
   Table down_;    // Its places are indices of used_rows_.
+  // The horizontal pass has either the blocks that it transposes, or the steps that pick its taps.
   std::vector<std::int32_t> blocks_;
+  std::vector<cpu::PickStep> picks_;
+  std::int64_t scalars_in_block_ = 0;
+  std::int64_t strip_rows_ = 0;  // That it takes at once.
   std::vector<std::int32_t> used_rows_;
   std::int64_t rows_ = 0;
   std::int64_t rows_at_once_ = 1;  // That an output row needs of the horizontal pass.

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 
+#include "cpu/workspace.h"
 #include "operators/resize/conventions/byte_filter.h"
 
 namespace halfpixel::conventions {
@@ -53,6 +54,10 @@ Facts facts_of(const AxisTable& table, Stretch outputs) {
 
 // Whether 32 bits hold a sum of bytes with this gain, and the half that rounds it.
 bool sum_fits(double gain, int bits) { return std::ldexp((255 * gain) + 1, bits) < 0x1p31; }
+
+std::uint32_t halves(std::int32_t low, std::int32_t high) {
+  return static_cast<std::uint16_t>(low) | (static_cast<std::uint32_t>(high) << 16);
+}
 
 bool has_plain_bytes(const ResizeModel& model) {
   const auto is_byte = [](const TypeFacts& type) {
@@ -220,9 +225,6 @@ class ByteFilter::Planner {
       if (sums != ByteSums::floats) return static_cast<std::int32_t>(weight * one);
       return std::bit_cast<std::int32_t>(has_ones ? 1.0F : static_cast<float>(weight));
     };
-    const auto halves = [](std::int32_t low, std::int32_t high) {
-      return static_cast<std::uint16_t>(low) | (static_cast<std::uint32_t>(high) << 16);
-    };
     table.begins.reserve(static_cast<std::size_t>(outputs.count) + 1);
     table.pairs.reserve(static_cast<std::size_t>(outputs.count) * ((facts.most_taps + 1) / 2));
     table.begins.push_back(0);
@@ -247,20 +249,71 @@ class ByteFilter::Planner {
     }
   }
 
-  // A large reduction without antialias skips many blocks.
   void plan_across(Stretch columns) {
+    const auto channels = static_cast<std::int32_t>(filter_.channels_);
+    pair_up(*across_, columns, horizontal_, filter_.across_,
+            [&](std::int32_t sample) { return (sample - horizontal_.low) * channels; });
+    const ByteSums sums = filter_.across_.pass.sums;
+    if (horizontal_.most_taps <= 2 && (sums == ByteSums::rounded || sums == ByteSums::floored)) {
+      for (std::int64_t scalars = cpu::kPickedScalars; scalars > 0; --scalars) {
+        if (plan_picks(scalars)) return;
+      }
+    }
+    plan_strips();
+  }
+
+  // Each output has one pair. False if the taps of so many scalars can lie beyond one block.
+  bool plan_picks(std::int64_t scalars_in_block) {
+    using cpu::PickStep;
+    constexpr std::int64_t kInStep = PickStep::kRuns * PickStep::kBlocks;
+    const auto last_place = static_cast<std::int32_t>(filter_.read_.count - cpu::kStripBlock);
+    const std::int64_t blocks = cpu::divide_up(filter_.scalars_, scalars_in_block);
+    std::vector<PickStep> steps(static_cast<std::size_t>(cpu::divide_up(blocks, kInStep)));
+    const cpu::TapPair* pair = filter_.across_.pairs.data();
+    std::int32_t channel = 0;
+    for (std::int64_t block = 0; block < blocks; ++block) {
+      PickStep& step = steps[block / kInStep];
+      const std::int64_t run = block % kInStep / PickStep::kBlocks;
+      const std::int64_t q = block % PickStep::kBlocks;
+      const std::int64_t count =
+          std::min(scalars_in_block, filter_.scalars_ - (block * scalars_in_block));
+      std::array<std::array<std::int32_t, 2>, cpu::kPickedScalars> taps{};
+      std::int32_t place = last_place;
+      for (std::int64_t i = 0; i < count; ++i) {
+        taps[i] = {pair->places[0] + channel, pair->places[1] + channel};
+        place = std::min({place, taps[i][0], taps[i][1]});
+        step.weights[q][run][i] = pair->weights[0];
+        if (++channel < filter_.channels_) continue;
+        channel = 0;
+        ++pair;
+      }
+      step.places[q][run] = place;
+      for (std::int64_t i = 0; i < count; ++i) {
+        if (std::max(taps[i][0], taps[i][1]) >= place + cpu::kStripBlock) return false;
+        constexpr std::int32_t kHighByte = cpu::kPickZero << 8;
+        step.picks[q][run][i] =
+            halves(kHighByte + taps[i][0] - place, kHighByte + taps[i][1] - place);
+      }
+    }
+    filter_.picks_ = std::move(steps);
+    filter_.scalars_in_block_ = scalars_in_block;
+    filter_.strip_rows_ = cpu::kPickedRows;
+    return true;
+  }
+
+  // A large reduction without antialias skips many blocks.
+  void plan_strips() {
     constexpr auto kBlock = static_cast<std::int32_t>(cpu::kStripBlock);
     const auto channels = static_cast<std::int32_t>(filter_.channels_);
     const auto length = static_cast<std::int32_t>(filter_.read_.count);
-    std::vector<std::uint8_t> is_read(static_cast<std::size_t>(horizontal_.high) + 1);
-    pair_up(*across_, columns, horizontal_, filter_.across_, [&](std::int32_t sample) {
-      is_read[sample] = 1;
-      return (sample - horizontal_.low) * channels;
-    });
+    filter_.strip_rows_ = cpu::convention_kernels().strip_rows;
+    std::vector<std::uint8_t> is_read(static_cast<std::size_t>(length));
+    for (const cpu::TapPair& pair : filter_.across_.pairs) {
+      is_read[pair.places[0]] = is_read[pair.places[1]] = 1;
+    }
     std::int32_t covered = 0;
-    for (std::int32_t sample = horizontal_.low; sample <= horizontal_.high; ++sample) {
-      const std::int32_t place = (sample - horizontal_.low) * channels;
-      while (is_read[sample] != 0 && covered < place + channels) {
+    for (std::int32_t place = 0; place < length; place += channels) {
+      while (is_read[place] != 0 && covered < place + channels) {
         filter_.blocks_.push_back(std::min(std::max(place, covered), length - kBlock));
         covered = filter_.blocks_.back() + kBlock;
       }

@@ -11,6 +11,8 @@
 namespace halfpixel::conventions {
 namespace {
 
+constexpr std::size_t kRgbBytes = 3;
+
 // The last resized axis, if what follows it is one block of bytes; else the last axis.
 std::size_t gathered_axis(const ResizeModel& model) {
   std::size_t axis = model.input_shape.size() - 1;
@@ -38,6 +40,9 @@ class CopyingMethod final : public RowMethod {
       }
       offsets_[static_cast<std::size_t>(j)] = sample * model.input_strides[axis];
     }
+    if (block_ == kRgbBytes) {
+      with_spare_byte_ = std::ranges::max_element(offsets_) - offsets_.begin();
+    }
   }
 
   void run(const std::byte* input, std::byte* output, const Shape& strides,
@@ -61,7 +66,13 @@ class CopyingMethod final : public RowMethod {
 
  private:
   void gather(const std::byte* source, std::byte* dense) const {
-    cpu::with_known_size(block_, [source, dense, offsets = std::span(offsets_)](auto bytes) {
+#pragma GCC unroll 4
+    for (const std::int64_t offset : std::span(offsets_).first(with_spare_byte_)) {
+      std::memcpy(dense, source + offset, kRgbBytes + 1);
+      dense += kRgbBytes;
+    }
+    const auto offsets = std::span(offsets_).subspan(with_spare_byte_);
+    cpu::with_known_size(block_, [source, dense, offsets](auto bytes) {
       const std::byte* const from = source;
       std::byte* to = dense;
 #pragma GCC unroll 4
@@ -75,6 +86,9 @@ class CopyingMethod final : public RowMethod {
   RowLayout layout_;
   std::size_t block_ = 0;
   std::vector<std::int64_t> offsets_;
+  // Four bytes move sooner than three. So many blocks come before the furthest, and so have a byte
+  // beyond them in both rows.
+  std::size_t with_spare_byte_ = 0;
 };
 
 // Planes of single bytes are slow to gather one by one, so they go to the answer's own shuffles.

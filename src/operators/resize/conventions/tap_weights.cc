@@ -293,8 +293,7 @@ void TapWeights::add_phases(std::int64_t whole, Floating t,
   for (Tap<Floating>& tap : taps) tap.weight = tap.weight * (1 / sum);
 }
 
-std::optional<std::int64_t> TapWeights::plain_support(double c, const Constants& constants,
-                                                      std::vector<double>& weights) const {
+PlainTaps TapWeights::plain_support(double c, const Constants& constants, double* weights) const {
   const double centre = c + 0.5;
   const double reach = constants.reach.value();
   // The cast is a floor, since what is negative is cut off.
@@ -303,14 +302,17 @@ std::optional<std::int64_t> TapWeights::plain_support(double c, const Constants&
   };
   const auto first = static_cast<std::int32_t>(bound(centre - reach + 0.5));
   const auto count = static_cast<std::int32_t>(bound(centre + reach + 0.5) - first);
-  weights.resize(static_cast<std::size_t>(count));
-  const auto fill = [=, to = weights.data(), narrowing = constants.narrowing.value()](auto filter) {
-    for (std::int32_t i = 0; i < count; ++i) to[i] = filter((first + i - centre + 0.5) * narrowing);
+  const auto fill = [=, narrowing = constants.narrowing.value()](auto filter) {
+    for (std::int32_t i = 0; i < count; ++i)
+      weights[i] = filter((first + i - centre + 0.5) * narrowing);
   };
   if (mode_ == ResizeMode::cubic) {
     fill([a = constants.a.value(), formula = choices_.cubic_formula](double x) {
       const double d = std::abs(x);
-      return d < 1 ? near_cubic(d, a) : d < 2 ? far_cubic(d, a, formula) : 0;
+      // Both are worked out, so that the loop has no branch.
+      const double near = near_cubic(d, a);
+      const double far = far_cubic(d, a, formula);
+      return d < 1 ? near : d < 2 ? far : 0;
     });
   } else if (mode_ == ResizeMode::lanczos) {
     fill([lobes = lobes_](double x) { return lanczos(x, lobes); });
@@ -319,27 +321,26 @@ std::optional<std::int64_t> TapWeights::plain_support(double c, const Constants&
   } else {
     fill([](double x) { return std::max(1 - std::abs(x), 0.0); });
   }
-  const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
+  const double sum = std::accumulate(weights, weights + count, 0.0);
   if (sum == 0) return {};
-  for (double& weight : weights) weight /= sum;
-  return first;
+  for (std::int32_t i = 0; i < count; ++i) weights[i] /= sum;
+  return {first, count};
 }
 
-std::optional<std::int64_t> TapWeights::plain(double c, std::vector<double>& weights) const {
-  if (!floating_) return {};
+PlainTaps TapWeights::plain(double c, double* weights) const {
+  if (!floating_ || std::isnan(c)) return {};
   if (is_support(choices_.window)) {
     const bool is_plain = choices_.precision == Precision::float64 && shares_precision_ &&
                           choices_.window == Window::support && excludes_outside_ &&
                           (mode_ != ResizeMode::area || choices_.area_form == AreaForm::centres);
-    return is_plain ? plain_support(c, *floating_, weights) : std::nullopt;
+    return is_plain ? plain_support(c, *floating_, weights) : PlainTaps{};
   }
   const auto whole = static_cast<std::int64_t>(c);
   if (mode_ != ResizeMode::linear || excludes_outside_ || c < 0 || whole + 1 >= length_) return {};
   const Floating t = floating_->a.with(c - static_cast<double>(whole));
-  weights.resize(2);
   weights[0] = (1 - t).value();
   weights[1] = t.value();
-  return whole;
+  return {static_cast<std::int32_t>(whole), 2};
 }
 
 bool TapWeights::floating(const Coordinate& c, std::vector<Tap<Floating>>& taps) const {

@@ -22,6 +22,12 @@ struct Tap {
   Weight weight;
 };
 
+// Consecutive samples.
+struct PlainTaps {
+  std::int32_t first = 0;
+  std::int32_t count = 0;
+};
+
 class TapWeights {
  public:
   TapWeights(const ResizeSpec& spec, std::size_t axis, const Choices& choices,
@@ -38,10 +44,10 @@ class TapWeights {
   // Returns false if the weights sum to zero.
   bool floating(const Coordinate& c, std::vector<Tap<Floating>>& taps) const;
 
-  // The same weights, on consecutive samples from the one returned, for the windows of Pillow,
-  // PyTorch and OpenCV; else nothing. A picture of a new size would spend most of its time in the
-  // general form.
-  std::optional<std::int64_t> plain(double c, std::vector<double>& weights) const;
+  // The same weights, for the windows of Pillow, PyTorch and OpenCV; else, or for NaN, none. A
+  // picture of a new size would spend most of its time in the general form. `weights` has room for
+  // most_taps().
+  PlainTaps plain(double c, double* weights) const;
 
  private:
   struct Constants {
@@ -57,8 +63,7 @@ class TapWeights {
   [[nodiscard]] Floating weight_at(Floating offset, const Constants& constants) const;
   void add_neighbours(std::int64_t whole, Floating t, Floating a,
                       std::vector<Tap<Floating>>& taps) const;
-  std::optional<std::int64_t> plain_support(double c, const Constants& constants,
-                                            std::vector<double>& weights) const;
+  PlainTaps plain_support(double c, const Constants& constants, double* weights) const;
   void add_cell(double c, const Constants& constants, std::vector<Tap<Floating>>& taps) const;
   void add_phases(std::int64_t whole, Floating t, std::vector<Tap<Floating>>& taps) const;
   void add_support(std::int64_t origin, Floating centre, const Constants& constants,

@@ -1,8 +1,8 @@
 // The 8-bit filters of Pillow, PyTorch and OpenCV. Both passes add up whole vectors: of rows for
-// the vertical one, and of a transposed strip for the horizontal one.
+// the vertical one, and of a transposed strip or of picked taps for the horizontal one.
 #include "operators/resize/kernels/byte_filters.h"
 
-#include "cpu/kernels/simd.h"
+#include "operators/resize/kernels/blocks.h"
 
 #if HALFPIXEL_PLAIN
 
@@ -14,17 +14,9 @@ HWY_BEFORE_NAMESPACE();
 namespace halfpixel::cpu::HALFPIXEL_KERNELS {
 namespace {
 
-// A strip of 64 rows would outgrow the caches.
-using Bytes = hn::CappedTag<std::uint8_t, 32>;
-template <class T>
-using TagOf = hn::Repartition<T, Bytes>;
-template <class T>
-using VecOf = hn::Vec<TagOf<T> >;
-using ByteVec = hn::Vec<Bytes>;
 using ShortVec = VecOf<std::int16_t>;
 using IntVec = VecOf<std::int32_t>;
 using FloatVec = VecOf<float>;
-constexpr std::ptrdiff_t kWidth = hn::MaxLanes(Bytes());
 constexpr TagOf<std::int16_t> kShorts;
 constexpr TagOf<std::int32_t> kInts;
 constexpr TagOf<float> kFloats;
@@ -42,13 +34,6 @@ HWY_INLINE ShortVec pack(IntVec a, IntVec b) {
 HWY_INLINE ByteVec pack(ShortVec a, ShortVec b) {
   return ByteVec(vqmovun_high_s16(vqmovun_s16(a.raw), b.raw));
 }
-// Block i of a vector belongs to the row 16·i further on.
-HWY_INLINE ByteVec load_blocks(const std::byte* const* rows, std::ptrdiff_t place) {
-  return load_lanes(Bytes(), rows[0] + place);
-}
-HWY_INLINE void store_blocks(ByteVec blocks, std::byte* const* rows, std::ptrdiff_t place) {
-  store_lanes(blocks, Bytes(), rows[0] + place);
-}
 // For packs of two, or four, vectors that were loaded one after another.
 HWY_INLINE ByteVec in_order_of_2(ByteVec packed) { return packed; }
 HWY_INLINE ByteVec in_order_of_4(ByteVec packed) { return packed; }
@@ -58,16 +43,6 @@ HWY_INLINE IntVec pair_products(ShortVec a, ShortVec b) {
 }
 HWY_INLINE ShortVec pack(IntVec a, IntVec b) { return {_mm256_packs_epi32(a.raw, b.raw)}; }
 HWY_INLINE ByteVec pack(ShortVec a, ShortVec b) { return {_mm256_packus_epi16(a.raw, b.raw)}; }
-HWY_INLINE ByteVec load_blocks(const std::byte* const* rows, std::ptrdiff_t place) {
-  const hn::Half<Bytes> block;
-  return hn::Combine(Bytes(), load_lanes(block, rows[kStripBlock] + place),
-                     load_lanes(block, rows[0] + place));
-}
-HWY_INLINE void store_blocks(ByteVec blocks, std::byte* const* rows, std::ptrdiff_t place) {
-  const hn::Half<Bytes> block;
-  store_lanes(hn::LowerHalf(block, blocks), block, rows[0] + place);
-  store_lanes(hn::UpperHalf(block, blocks), block, rows[kStripBlock] + place);
-}
 HWY_INLINE ByteVec in_order_of_2(ByteVec packed) {
   return {_mm256_permute4x64_epi64(packed.raw, 0xd8)};
 }
@@ -172,6 +147,12 @@ struct InRows {
   }
 };
 
+// Block i of a vector belongs to the row 16·i further on.
+template <class Byte>
+HWY_INLINE auto in_strip_rows(Byte* const* rows, std::ptrdiff_t place) {
+  return [=](std::ptrdiff_t block) { return rows[block * kStripBlock] + place; };
+}
+
 HWY_NOINLINE void fill_strip(const StripJob& job) {
   const std::byte* const* const from = job.from;
   std::byte* const strip = job.strip;
@@ -193,7 +174,7 @@ HWY_NOINLINE void fill_strip(const StripJob& job) {
     for (std::ptrdiff_t half = 0; half < 2; ++half) {
       HALFPIXEL_UNROLL
       for (std::ptrdiff_t i = 0; i < kHalf; ++i) {
-        halves[half][i] = load_blocks(from + (half * kHalf) + i, place);
+        halves[half][i] = load_blocks(in_strip_rows(from + (half * kHalf) + i, place));
       }
       transpose<std::uint8_t>(halves[half]);
     }
@@ -225,7 +206,7 @@ HWY_NOINLINE void write_results(const std::byte* results, std::ptrdiff_t scalars
       transpose<T>(square);
       HALFPIXEL_UNROLL
       for (std::ptrdiff_t i = 0; i < kSide; ++i) {
-        store_blocks(square[i], rows + (part * kSide) + i, (first + scalar) * kSize);
+        store_blocks(square[i], in_strip_rows(rows + (part * kSide) + i, (first + scalar) * kSize));
       }
     }
   }
@@ -261,6 +242,69 @@ void filter_strip_in(const StripJob& given) {
     }
     write_results<hwy::UnsignedFromSize<kSize> >(job.results, (last - first) * job.channels, job.to,
                                                  first * job.channels);
+  }
+}
+
+// The shuffle that closes the gaps which blocks of fewer than four scalars leave in their results.
+template <std::ptrdiff_t kSize>
+HWY_INLINE ByteVec gap_closer(std::ptrdiff_t scalars) {
+  static constexpr auto kEach = [] {
+    std::array<std::array<std::uint8_t, kStripBlock>, kPickedScalars> each{};
+    for (std::ptrdiff_t used = kSize; used <= kPickedScalars * kSize; used += kSize) {
+      for (std::ptrdiff_t i = 0; i < kStripBlock; ++i) {
+        const std::ptrdiff_t from = (i / used * kPickedScalars * kSize) + (i % used);
+        each[(used / kSize) - 1][i] = static_cast<std::uint8_t>(from % kStripBlock);
+      }
+    }
+    return each;
+  }();
+  alignas(kStripBlock) const auto own = kEach[scalars - 1];
+  return hn::LoadDup128(Bytes(), own.data());
+}
+
+template <class T>
+HWY_INLINE VecOf<T> from_runs(const std::array<std::uint32_t, kPickedScalars>& first) {
+  return load_lanes(TagOf<T>(), reinterpret_cast<const std::byte*>(first.data()));
+}
+
+template <ByteSums kSums>
+void filter_picks_in(const PickJob& given) {
+  constexpr std::ptrdiff_t kSize = bytes_between(kSums);
+  constexpr std::ptrdiff_t kRuns = kWidth / kStripBlock;  // In a vector.
+  const PickJob job = given;
+  const int shift = job.pass.shift;
+  const IntVec half = half_of(shift);
+  const ByteVec closer = gap_closer<kSize>(job.scalars_in_block);
+  const std::ptrdiff_t run_bytes = PickStep::kBlocks * job.scalars_in_block * kSize;
+  std::ptrdiff_t written = 0;
+  for (const PickStep& step : job.steps) {
+    for (std::ptrdiff_t run = 0; run < PickStep::kRuns; run += kRuns) {
+      const PickStep::ForEach<std::int32_t> places = step.places;
+      const std::array picks{from_runs<std::uint8_t>(step.picks[0][run]),
+                             from_runs<std::uint8_t>(step.picks[1][run])};
+      const std::array weights{from_runs<std::int16_t>(step.weights[0][run]),
+                               from_runs<std::int16_t>(step.weights[1][run])};
+      HALFPIXEL_UNROLL
+      for (std::ptrdiff_t row = 0; row < kPickedRows; ++row) {
+        const std::byte* const from = job.from[row];
+        __builtin_prefetch(job.from[kPickedRows + row] + places[0][run]);
+        std::array<IntVec, PickStep::kBlocks> sums;
+        HALFPIXEL_UNROLL
+        for (std::size_t q = 0; q < sums.size(); ++q) {
+          const ByteVec blocks =
+              load_blocks([&](std::ptrdiff_t i) { return from + places[q][run + i]; });
+          const ByteVec taps = hn::TableLookupBytesOr0(blocks, picks[q]);
+          sums[q] = pair_products(hn::BitCast(kShorts, taps), weights[q]);
+          if constexpr (kSize == 1) sums[q] = hn::Add(sums[q], half);
+        }
+        const ShortVec shorts = shifted_shorts(sums[0], sums[1], shift);
+        const ByteVec results = kSize == 1 ? pack(shorts, shorts) : hn::BitCast(Bytes(), shorts);
+        std::byte* const to = job.to[row] + written;
+        store_blocks(hn::TableLookupBytes(results, closer),
+                     [&](std::ptrdiff_t i) { return to + (i * run_bytes); });
+      }
+      written += kRuns * run_bytes;
+    }
   }
 }
 
@@ -314,8 +358,7 @@ HWY_INLINE ByteVec float_column(const ColumnJob& job, const InRows& origin) {
 }
 
 template <ByteSums kSums>
-void filter_columns_in(const ColumnJob& given) {
-  const ColumnJob job = given;
+HWY_INLINE void sum_rows(const ColumnJob& job) {
   const int shift = job.pass.shift;
   for (std::ptrdiff_t next = 0; next < job.scalars; next += kWidth) {
     // The last vector overlaps the one before it.
@@ -338,12 +381,30 @@ void filter_columns_in(const ColumnJob& given) {
   }
 }
 
+template <ByteSums kSums>
+void filter_columns_in(const ColumnJob& given) {
+  ColumnJob job = given;
+  if (job.pairs.size() > 1) return sum_rows<kSums>(job);
+  // In copies, which no store can seem to change, a lone pair stays in registers.
+  const auto [places, weights] = job.pairs.front();
+  const TapPair pair{{0, 1}, weights};
+  const std::array rows{job.rows[places[0]], job.rows[places[1]]};
+  job.pairs = {&pair, 1};
+  job.rows = rows.data();
+  sum_rows<kSums>(job);
+}
+
 void filter_strip(const StripJob& job) {
   using enum ByteSums;
   constexpr std::array kEach{filter_strip_in<rounded>, filter_strip_in<wide_rounded>,
                              filter_strip_in<floored>, filter_strip_in<whole>,
                              filter_strip_in<floats>};
   kEach[static_cast<std::size_t>(job.pass.sums)](job);
+}
+
+void filter_picks(const PickJob& job) {
+  using enum ByteSums;
+  (job.pass.sums == rounded ? filter_picks_in<rounded> : filter_picks_in<floored>)(job);
 }
 
 void filter_columns(const ColumnJob& job) {
@@ -359,6 +420,7 @@ void filter_columns(const ColumnJob& job) {
 void add_byte_filters(ConventionKernels& kernels) {
   kernels.strip_rows = kWidth;
   kernels.filter_strip = filter_strip;
+  kernels.filter_picks = filter_picks;
   kernels.filter_columns = filter_columns;
 }
 

@@ -58,6 +58,33 @@ struct StripJob {
   std::byte* results = nullptr;  // For kStripBlock outputs.
 };
 
+// With two taps, a transpose costs more than the sums. So a block of 16 bytes is read where it
+// lies, and a shuffle picks both taps of up to four scalars from it.
+inline constexpr std::ptrdiff_t kPickedRows = 4;  // That share each reading of the table.
+inline constexpr std::ptrdiff_t kPickedScalars = 4;
+inline constexpr std::uint8_t kPickZero = 0x80;
+
+// Two runs of two blocks. In 16 bits, a run's results fill a block again.
+struct PickStep {
+  static constexpr std::ptrdiff_t kRuns = 2;
+  static constexpr std::ptrdiff_t kBlocks = 2;
+  template <class T>
+  using ForEach = std::array<std::array<T, kRuns>, kBlocks>;
+
+  // For each scalar, the bytes of the block that make its two 16-bit samples.
+  ForEach<std::array<std::uint32_t, kPickedScalars>> picks;
+  ForEach<std::array<std::uint32_t, kPickedScalars>> weights;
+  ForEach<std::int32_t> places;
+};
+
+struct PickJob {
+  BytePass pass;                           // Its sums are rounded, or floored.
+  const std::byte* const* from = nullptr;  // kPickedRows of them, and as many to prefetch.
+  std::byte* const* to = nullptr;          // Each has room for a cache line beyond its last scalar.
+  std::span<const PickStep> steps;
+  std::ptrdiff_t scalars_in_block = 0;
+};
+
 struct ColumnJob {
   BytePass pass;
   std::span<const TapPair> pairs;
@@ -66,11 +93,32 @@ struct ColumnJob {
   std::byte* to = nullptr;
 };
 
+// (level · high + level · low − mean) / deviation, in float32. The first product is exact unless
+// `low` is 0, so fusing it changes nothing.
+struct LevelFormula {
+  float high = 1;
+  float low = 0;
+  float mean = 0;
+  float deviation = 1;
+};
+
+// From one channel of a row of RGB pixels, to a dense row.
+struct PlaneJob {
+  LevelFormula formula;
+  const std::byte* from = nullptr;
+  std::int32_t channel = 0;
+  std::ptrdiff_t count = 0;
+  std::byte* to = nullptr;
+};
+
 struct ConventionKernels {
   conventions::CompiledLoops loops{};
-  std::ptrdiff_t strip_rows = 0;  // With no vectors, this is 0, and the two below are null.
+  std::ptrdiff_t strip_rows = 0;  // With no vectors, this is 0, and those below are null.
   void (*filter_strip)(const StripJob& job) = nullptr;
+  void (*filter_picks)(const PickJob& job) = nullptr;
   void (*filter_columns)(const ColumnJob& job) = nullptr;
+  // Returns how many pixels it took. It leaves the last few.
+  std::ptrdiff_t (*write_plane)(const PlaneJob& job) = nullptr;
 };
 
 // Those of chosen_target(). They are not in its table, so that a program which never asks for a

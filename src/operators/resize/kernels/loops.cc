@@ -2,6 +2,7 @@
 #include "core/made_once.h"
 #include "cpu/kernels/simd.h"
 #include "operators/resize/kernels/byte_filters.h"
+#include "operators/resize/kernels/level_planes.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace halfpixel::cpu::HALFPIXEL_KERNELS {
@@ -22,6 +23,7 @@ ConventionKernels make_kernels() {
   ConventionKernels kernels;
   compile(kernels.loops);
   add_byte_filters(kernels);
+  add_level_planes(kernels);
   return kernels;
 }
 

@@ -95,22 +95,32 @@ class RowWriter {
     const std::int64_t count = kept != nullptr ? std::min(frame_.resized[1], canvas) : 0;
     const std::int64_t step = destination_.strides[1];
     for (std::int64_t channel = 0; channel < 3; ++channel) {
-      const std::uint32_t* const table = levels_.of_channel[channel].data();
       std::byte* const row =
           destination_.data + (y * destination_.strides[0]) + (channel * destination_.strides[2]);
-      const std::uint32_t fill = table[settings_.fill[channel]];
+      const std::uint32_t fill = levels_.of_channel[channel][settings_.fill[channel]];
       repeat(fill, row, 0, left, step);
-      if (kept != nullptr) {
-        const std::int64_t source = settings_.is_bgr ? 2 - channel : channel;
-        look_up(table, kept + (channels_ < 3 ? 0 : source), channels_, row + (left * step), step,
-                count);
-      }
+      if (kept != nullptr) encode(channel, kept, count, row + (left * step));
       repeat(fill, row, left + count, canvas, step);
       repeat(levels_.zero, row, canvas, destination_.size[1], step);
     }
   }
 
  private:
+  void encode(std::int64_t channel, const std::byte* pixels, std::int64_t count,
+              std::byte* to) const {
+    const std::int64_t step = destination_.strides[1];
+    const auto source = static_cast<std::int32_t>(channels_ < 3      ? 0
+                                                  : settings_.is_bgr ? 2 - channel
+                                                                     : channel);
+    std::int64_t done = 0;
+    if (levels_.formulas && channels_ == kColours && step == kDense) {
+      done = cpu::convention_kernels().write_plane(
+          {(*levels_.formulas)[channel], pixels, source, count, to});
+    }
+    look_up(levels_.of_channel[channel].data(), pixels + (done * channels_) + source, channels_,
+            to + (done * step), step, count - done);
+  }
+
   static void put(std::uint32_t bits, std::byte* to) {
     const auto word = static_cast<Word>(bits);
     std::memcpy(to, &word, sizeof word);
