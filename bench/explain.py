@@ -1,9 +1,10 @@
-"""How long it takes to explain a 1x3x1080x1920 tensor, whether or not a cause is found."""
+"""How long it takes to explain a large tensor, and a small one that has no cause."""
 
 import statistics
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ LIMIT_SECONDS = 5
 _FULL = (1, 3, 1080, 1920)
 _HALF = (1, 3, 541, 961)
 _SMALL = (1, 3, 224, 224)
+_SMALL_LIMIT_SECONDS = 0.5
 _RUNS = 3
 _ANTIALIAS: dict[str, Any] = {
     "mode": "cubic",
@@ -48,6 +50,12 @@ def _scattered(operator: Callable[..., Array]) -> Array:
 
 def _shuffled(operator: Callable[..., Array]) -> Array:
     return np.roll(operator(), 3, axis=-1)
+
+
+def _darkened(operator: Callable[..., Array]) -> Array:
+    """Errors of a step or two, which any rounding might have made, take the longest search."""
+    y = operator()
+    return np.asarray(255 * (np.abs(y) / 255) ** 1.02, y.dtype)
 
 
 def _unwritten(operator: Callable[..., Array]) -> Array:
@@ -106,8 +114,21 @@ def _cases() -> Iterator[Case]:
         yield f"quantize, {name}", _quantize(fault), *nothing
 
 
+def _small_cases() -> Iterator[Case]:
+    small = partial(_resize, source=(1, 3, 23, 29), sizes=(1, 3, 31, 41))
+    for name, fault in {"scattered faults": _scattered, "darkened": _darkened}.items():
+        for dtype, mode in product(("float32", "uint8"), ("linear", "cubic")):
+            explain = small(dtype, fault=fault, mode=mode)
+            yield f"small {dtype} {mode}, {name}", explain, "wrong", "unexplained"
+
+
 def run() -> Iterator[dict[str, Any]]:
-    for description, explain, verdict, cause in _cases():
+    yield from _timed(_cases(), LIMIT_SECONDS)
+    yield from _timed(_small_cases(), _SMALL_LIMIT_SECONDS)
+
+
+def _timed(cases: Iterator[Case], limit: float) -> Iterator[dict[str, Any]]:
+    for description, explain, verdict, cause in cases:
         seconds = []
         for _ in range(_RUNS):
             start = time.perf_counter()
@@ -120,5 +141,5 @@ def run() -> Iterator[dict[str, Any]]:
             "verdict": verdict,
             "seconds": statistics.median(seconds),
             "slowest": max(seconds),
-            "limit": LIMIT_SECONDS,
+            "limit": limit,
         }

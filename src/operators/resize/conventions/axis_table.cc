@@ -79,8 +79,10 @@ class AxisTable::Builder {
       return {numerators_[entry.begin + tap], denominators_[entry.denominator]};
     }
     const auto shift = static_cast<int>(entry.denominator);
-    const auto [top, bottom] = Ratio::of(weights_[entry.begin + tap]);
     const BigInt common = BigInt(1) << shift;
+    if (bits_)
+      return {static_cast<std::int64_t>(std::ldexp(weights_[entry.begin + tap], shift)), common};
+    const auto [top, bottom] = Ratio::of(weights_[entry.begin + tap]);
     return {top * (common >> msb(bottom)), common};
   }
 

@@ -205,9 +205,44 @@ class Element {
       return Exact::of(
           decode_bits(type, encode_float(type, sum.over(bottom).binary(), between.rounding)));
     }
-    BigInt units = sum.over(bottom).scaled(*between.bits).rounded(between.rounding);
-    if (between.saturation) units = between.saturation_in<BigInt>(*between.bits)(units);
-    return {std::move(units), -*between.bits};
+    return saturated(sum.over(bottom).scaled(*between.bits).rounded(between.rounding),
+                     *between.bits);
+  }
+
+  [[nodiscard]] Exact saturated(BigInt units, int bits) const {
+    const BetweenPasses& between = model_.between;
+    if (between.saturation) units = between.saturation_in<BigInt>(bits)(units);
+    return {std::move(units), -bits};
+  }
+
+  // The first pass as it is rounded, where doubles can tell. With n taps, the sample, the weight,
+  // their product and n − 1 sums each round once, and so does each end of the interval: n + 3 times
+  // 2^-53 of the magnitude, of which twice is allowed. Fixed-point sums below 2^53 do not round.
+  [[nodiscard]] std::optional<Exact> first_pass_in_doubles(const std::byte* origin) const {
+    const std::optional<int> bits = model_.between.bits;
+    if (!bits || !model_.whole_samples || model_.from.bits > 32) return {};
+    const auto [value, magnitude] = estimate(1, origin, 0);
+    const std::optional<int> weight_bits = model_.passes[0].table->fraction_bits();
+    const bool is_exact = weight_bits && std::ldexp(magnitude, *weight_bits) < 0x1p52;
+    const double error =
+        is_exact ? 0 : static_cast<double>(reads_[0].count() + 3) * 0x1p-52 * magnitude;
+    const double unit = std::ldexp(1, *bits);
+    const double low = round_whole((value - error) * unit, model_.between.rounding);
+    const double high = round_whole((value + error) * unit, model_.between.rounding);
+    if (low != high || !(std::abs(low) < 0x1p52)) return {};
+    return saturated(static_cast<std::int64_t>(low), *bits);
+  }
+
+  // What the next pass reads.
+  [[nodiscard]] Exact passed_on(std::size_t passes, const std::byte* origin, BigInt& bottom) const {
+    bottom = 1;
+    if (passes == 0 || !model_.between.rounds()) return exactly(passes, origin, bottom);
+    if (passes == 1) {
+      if (std::optional<Exact> quick = first_pass_in_doubles(origin)) return std::move(*quick);
+    }
+    BigInt own = 1;
+    const Exact sum = exactly(passes, origin, own);
+    return rounded_between(sum, own);
   }
 
   // Sets `bottom` to the denominator of the result, which does not depend on the origin.
@@ -217,12 +252,7 @@ class Element {
     const AxisTable& table = *model_.passes[passes - 1].table;
     Exact sum;
     for (std::size_t tap = 0; tap < read.count(); ++tap) {
-      bottom = 1;
-      Exact term = exactly(passes - 1, read.address(origin, tap), bottom);
-      if (passes > 1 && model_.between.rounds()) {
-        term = rounded_between(term, bottom);
-        bottom = 1;
-      }
+      Exact term = passed_on(passes - 1, read.address(origin, tap), bottom);
       const Ratio weight = table.exact_weight(read.index, tap);
       term.top *= weight.top;
       if (!term.is_finite()) term.special *= weight.top.sign();
