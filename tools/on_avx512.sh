@@ -35,12 +35,12 @@ make_disc() {
   cp "$root/usr/bin/busybox" guest/bin
   cp "$program" guest/program
   ldd "$program" | grep -o '/[^ ]*' | xargs cp --parents --dereference --target-directory guest
-  printf '%s\0' "$@" >guest/arguments
+  for each; do printf '%s\0' "$each"; done >guest/arguments
   cat >guest/init <<END
 #!/bin/busybox sh
 busybox mount -t proc proc /proc
 RC_PARAMS="${RC_PARAMS-}" HALFPIXEL_TARGET="${HALFPIXEL_TARGET-}" busybox xargs -0 /program <arguments
-echo "exit status \$?"
+printf '\nexit status %s\n' \$?
 busybox sleep 1
 busybox poweroff -f
 END
@@ -57,7 +57,8 @@ END
 }
 
 [ -e "$folder/unpacked" ] || unpack_emulator
-cd "$(mktemp --directory "$folder/run-XXXX")"
+run=$(mktemp --directory "$folder/run-XXXX")
+cd "$run"
 make_disc "$@"
 cat >bochsrc <<END
 megs: 1024
@@ -73,11 +74,15 @@ log: bochs.log
 panic: action=fatal
 END
 
-# Bochs wants a terminal, and takes the guest's power-off for a failure.
+# Bochs wants a terminal, and takes the guest's power-off for a failure. Only SIGKILL stops it, which
+# the limit on CPU time also sends if the guest hangs.
 touch output
-libraries=$libraries root=$root TERM=vt100 LTDL_LIBRARY_PATH=$libraries/bochs/plugins script --quiet \
-  --command '"$libraries/ld-linux-x86-64.so.2" --library-path "$libraries:$libraries/pulseaudio" \
+trap 'kill -KILL "$(cat pid)"; exit 130' HUP INT TERM
+libraries=$libraries root=$root SHELL=/bin/sh TERM=vt100 LTDL_LIBRARY_PATH=$libraries/bochs/plugins \
+  script --quiet --command 'echo $$ >pid; ulimit -t 7200
+    exec "$libraries/ld-linux-x86-64.so.2" --library-path "$libraries:$libraries/pulseaudio" \
     "$root/usr/bin/bochs-bin" -q -f bochsrc' screen.log </dev/null >/dev/null &
-tail --lines +1 --follow --pid $! output
-grep -q '^exit status 0' output || { echo "It failed. The logs are in $PWD." >&2 && exit 1; }
-rm -r "$PWD"
+tail --lines +1 --follow --pid $! output &
+wait
+grep -q '^exit status 0' output || { echo "It failed. The logs are in $run." >&2 && exit 1; }
+rm -r "$run"
