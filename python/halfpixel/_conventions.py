@@ -37,8 +37,8 @@ def convention(like: Like) -> Convention:
         return _from_fields(like, "custom")
     if not isinstance(like, str | bytes | os.PathLike):
         raise TypeError(
-            "give a convention as a profile's name, a file's path, a dict of choices or a "
-            f"Convention, not as {type(like).__name__}"
+            "a convention must be a profile's name, a file's path, a dict of choices or a "
+            f"Convention, not {type(like).__name__}"
         )
     text = os.fsdecode(like)
     path = Path(text)
