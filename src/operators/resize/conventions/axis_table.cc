@@ -156,13 +156,11 @@ class AxisTable::Builder {
   int bits_that_fit(int most, int word_bits) {
     plain_weights_.resize(static_cast<std::size_t>(outputs_ * plain_pitch_));
     weighed_.resize(static_cast<std::size_t>(outputs_));
-    for (std::int64_t j = 0; j < outputs_; ++j) {
-      weighed_[j] = filter_.plain(plain_coordinate(j), &plain_weights_[j * plain_pitch_]);
-    }
     double largest = 0;
     for (std::int64_t j = 0; j < outputs_; ++j) {
+      double* const weights = &plain_weights_[j * plain_pitch_];
+      weighed_[j] = filter_.plain(plain_coordinate(j), weights);
       if (weighed_[j].count > 0) {
-        const double* const weights = &plain_weights_[j * plain_pitch_];
         largest = std::max(largest, *std::max_element(weights, weights + weighed_[j].count));
         continue;
       }

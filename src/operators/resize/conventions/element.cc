@@ -215,17 +215,15 @@ class Element {
     return {std::move(units), -bits};
   }
 
-  // The first pass as it is rounded, where doubles can tell. With n taps, the sample, the weight,
-  // their product and n − 1 sums each round once, and so does each end of the interval: n + 3 times
-  // 2^-53 of the magnitude, of which twice is allowed. Fixed-point sums below 2^53 do not round.
+  // The first pass as it is rounded, where doubles can tell. The error's factor has room for the
+  // rounding of the interval's ends. Fixed-point sums below 2^53 do not round.
   [[nodiscard]] std::optional<Exact> first_pass_in_doubles(const std::byte* origin) const {
     const std::optional<int> bits = model_.between.bits;
     if (!bits || !model_.whole_samples || model_.from.bits > 32) return {};
     const auto [value, magnitude] = estimate(1, origin, 0);
     const std::optional<int> weight_bits = model_.passes[0].table->fraction_bits();
     const bool is_exact = weight_bits && std::ldexp(magnitude, *weight_bits) < 0x1p52;
-    const double error =
-        is_exact ? 0 : static_cast<double>(reads_[0].count() + 3) * 0x1p-52 * magnitude;
+    const double error = is_exact ? 0 : model_.error_factor(1) * magnitude;
     const double unit = std::ldexp(1, *bits);
     const double low = round_whole((value - error) * unit, model_.between.rounding);
     const double high = round_whole((value + error) * unit, model_.between.rounding);

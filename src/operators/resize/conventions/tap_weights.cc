@@ -309,10 +309,7 @@ PlainTaps TapWeights::plain_support(double c, const Constants& constants, double
   if (mode_ == ResizeMode::cubic) {
     fill([a = constants.a.value(), formula = choices_.cubic_formula](double x) {
       const double d = std::abs(x);
-      // Both are worked out, so that the loop has no branch.
-      const double near = near_cubic(d, a);
-      const double far = far_cubic(d, a, formula);
-      return d < 1 ? near : d < 2 ? far : 0;
+      return d < 1 ? near_cubic(d, a) : d < 2 ? far_cubic(d, a, formula) : 0;
     });
   } else if (mode_ == ResizeMode::lanczos) {
     fill([lobes = lobes_](double x) { return lanczos(x, lobes); });

@@ -16,6 +16,8 @@ template <class T>
 using VecOf = hn::Vec<TagOf<T>>;
 using ByteVec = hn::Vec<Bytes>;
 inline constexpr std::ptrdiff_t kWidth = hn::MaxLanes(Bytes());
+inline constexpr TagOf<std::int32_t> kInts;
+inline constexpr TagOf<float> kFloats;
 
 // where(i) is the place of a vector's block i.
 template <class Where>

@@ -18,8 +18,6 @@ using ShortVec = VecOf<std::int16_t>;
 using IntVec = VecOf<std::int32_t>;
 using FloatVec = VecOf<float>;
 constexpr TagOf<std::int16_t> kShorts;
-constexpr TagOf<std::int32_t> kInts;
-constexpr TagOf<float> kFloats;
 
 // NOLINTBEGIN(portability-simd-intrinsics): Highway has these only in slower, general forms.
 // The packs saturate, and work within each 128 bits, so they undo the interleaving below.

@@ -13,8 +13,6 @@ HWY_BEFORE_NAMESPACE();
 namespace halfpixel::cpu::HALFPIXEL_KERNELS {
 namespace {
 
-constexpr TagOf<float> kFloats;
-constexpr TagOf<std::int32_t> kInts;
 constexpr std::ptrdiff_t kRgb = 3;
 constexpr std::ptrdiff_t kBlockPixels = 4;
 constexpr std::ptrdiff_t kPixels = kWidth / sizeof(float);
